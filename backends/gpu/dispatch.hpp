@@ -1,0 +1,99 @@
+// Picks the kernel for a policy and a functor, and hands it to the launcher.
+#pragma once
+
+#include <bit>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+
+#include <berth/backends/gpu/item_maps.hpp>
+#include <berth/backends/gpu/kernels.hpp>
+#include <berth/backends/gpu/launcher.hpp>
+#include <berth/core/resolve.hpp>
+#include <berth/policies/properties/launch_bounds.hpp>
+#include <berth/policies/team_policy.hpp>
+
+namespace berth::detail {
+
+template <class Space, class Vendor>
+class GpuBackend {
+ public:
+  template <Purpose purpose, class Functor, Policy P>
+  static LaunchPlan plan(std::string_view label, P const& policy) {
+    return plan_kernel<purpose>(label, policy, kernel<Functor, P>());
+  }
+
+  template <Policy P, class Functor>
+  static void run(std::string_view label, P const& policy, Functor const& functor) {
+    // Taken once: each file has its own copy of a kernel, and the one planned must be the one run.
+    Kernel const forms = kernel<Functor, P>();
+    LaunchPlan const planned = plan_kernel<Purpose::run>(label, policy, forms);
+    auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
+    Space::launcher().launch(label, policy.space().queue(), forms, planned, std::addressof(functor),
+                             &loop);
+  }
+
+  template <Policy P, class Functor>
+  static MeasuredOccupancy probe(std::string_view label, P const& policy, Functor const& functor) {
+    Kernel const forms = kernel<Functor, P>();
+    LaunchPlan const planned = plan_kernel<Purpose::report>(label, policy, forms);
+    auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
+    return Space::launcher().probe(policy.space().queue(), forms, planned, std::addressof(functor),
+                                   &loop);
+  }
+
+ private:
+  template <Purpose purpose, Policy P>
+  static LaunchPlan plan_kernel(std::string_view label, P const& policy, Kernel const& forms) {
+    return plan_policy<purpose>(label, policy, [&](LaunchRequest const& request) {
+      return Space::launcher().plan(policy.space().device(), forms, request);
+    });
+  }
+
+  template <class Tag, class Index>
+  static ItemLoop<Vendor, RangeMap<Tag, Index>> make_loop(Interval<Index> const& range,
+                                                          LaunchPlan const& /*plan*/) {
+    return {RangeMap<Tag, Index>(range)};
+  }
+
+  template <class Tag, class BoxRank, class Index>
+  static ItemLoop<Vendor, BoxMap<Tag, BoxRank, Index>> make_loop(Box<BoxRank, Index> const& box,
+                                                                 LaunchPlan const& /*plan*/) {
+    return {BoxMap<Tag, BoxRank, Index>(box)};
+  }
+
+  template <class Tag>
+  static TeamLoop<Tag> make_loop(League const& league, LaunchPlan const& plan) {
+    return {league.shape(plan),
+            static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(league.vector_length)))};
+  }
+
+  template <class Functor, Policy P>
+  static Kernel kernel() {
+    using Loop =
+        decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
+    using Set = typename P::property_set;
+    constexpr bool fits = sizeof(Functor) <= Vendor::max_functor_bytes;
+    static_assert(fits,
+                  "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "
+                  "CUDA); put its data in a Buffer and capture the pointer");
+
+    Kernel forms;
+    constexpr bool bounded = Set::template has<LaunchBoundsCategory>;
+    if constexpr (fits && bounded) {
+      using Bounds = typename Set::template Entry<LaunchBoundsCategory>::property;
+      forms.bound = Bounds::max_threads;
+      forms.bounded = reinterpret_cast<void const*>(
+          &bounded_kernel<Vendor, Functor, Loop, Bounds::max_threads, Bounds::min_blocks>);
+    }
+    // Preferred bounds give way to a larger team or to a requirement, which takes a second kernel.
+    constexpr bool bounds_can_give_way =
+        !Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required);
+    if constexpr (fits && (!bounded || bounds_can_give_way)) {
+      forms.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
+    }
+    return forms;
+  }
+};
+
+}  // namespace berth::detail

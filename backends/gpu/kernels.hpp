@@ -1,0 +1,136 @@
+// The device code of every GPU launch. `Vendor` supplies the few intrinsics that differ.
+//
+// Schedule, items per thread and probing are run-time arguments of one kernel. So no hint changes
+// its registers, a sweep compiles nothing, and a probe measures the very kernel that does the work.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <berth/backends/gpu/walk.hpp>
+#include <berth/core/atomics.hpp>
+#include <berth/policies/policy_base.hpp>
+#include <berth/policies/team_member.hpp>
+
+namespace berth::detail {
+
+/// The first item of the caller's next chunk. Each taker starts on the chunk of its own number and
+/// draws once after every chunk, so there are as many draws as chunks. The last one leaves the
+/// counter ready for the next launch.
+__device__ inline std::uint64_t draw_ticket(Walk const& walk) {
+  std::uint64_t const drawn = atomic_fetch_add(walk.tickets, walk.span);
+  if (drawn + walk.span >= walk.items) atomic_store(walk.tickets, 0);
+  return walk.round + drawn;
+}
+
+/// Runs a range or a box. Whatever stays alive across the functor costs it a register, so the loop
+/// keeps only the item and a counter, and takes the rest from `walk`, which is in constant memory.
+template <class Vendor, class Map>
+struct ItemLoop {
+  Map map;
+
+  template <class Functor>
+  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
+    constexpr unsigned warp_size = Vendor::warp_size;
+    std::uint64_t item = std::uint64_t{blockIdx.x} * walk.span + threadIdx.x;
+    if (walk.tickets != nullptr) {
+      unsigned const warp = threadIdx.x / warp_size;
+      item = std::uint64_t{blockIdx.x * walk.takers + warp} * walk.span;
+      if (warp >= walk.takers || item >= walk.items) return;
+      item += threadIdx.x % warp_size;
+    }
+    while (true) {
+#pragma unroll 1
+      for (std::uint32_t left = walk.steps; left > 0 && item < walk.items;
+           --left, item += walk.lanes) {
+        map(functor, item);
+      }
+      if (walk.tickets == nullptr) {
+        item += walk.round - walk.span;
+        if (item >= walk.items) return;
+      } else {
+        unsigned const lane = threadIdx.x % warp_size;
+        item = Vendor::from_first_lane(lane == 0 ? draw_ticket(walk) : 0, walk.lanes);
+        if (item >= walk.items) return;
+        item += lane;
+      }
+    }
+  }
+};
+
+/// Runs a league. A block takes `walk.span` teams at a time.
+template <class Tag>
+struct TeamLoop {
+  TeamShape shape;
+  unsigned lane_bits;  ///< The logarithm of the vector length.
+
+  template <class Functor>
+  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
+    extern __shared__ __align__(16) std::byte berth_scratch[];
+    Seat seat{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
+              .lane = static_cast<int>(threadIdx.x & ((1U << lane_bits) - 1)),
+              .lanes = 1 << lane_bits,
+              .scratch = berth_scratch};
+
+    std::uint64_t first = std::uint64_t{blockIdx.x} * walk.span;
+    while (first < walk.items) {
+      auto const last =
+          static_cast<int>(first + walk.span < walk.items ? first + walk.span : walk.items);
+#pragma unroll 1
+      for (seat.league_rank = static_cast<int>(first); seat.league_rank < last;
+           ++seat.league_rank) {
+        call<Tag>(functor, TeamMember(shape, seat));
+        __syncthreads();  // The next team takes over the scratch memory.
+      }
+      if (walk.tickets != nullptr) {
+        // Between two teams the scratch memory is free, so the ticket takes none of its own.
+        auto* const ticket = reinterpret_cast<std::uint64_t*>(berth_scratch);
+        if (threadIdx.x == 0) *ticket = draw_ticket(walk);
+        __syncthreads();
+        first = *ticket;
+        __syncthreads();
+      } else {
+        first += walk.round;
+      }
+    }
+  }
+};
+
+/// Keeps the block resident long enough for its multiprocessor to fill up, and counts it.
+template <class Vendor>
+__device__ __forceinline__ void count_this_block(ProbeCount* probe) {
+  if (threadIdx.x == 0) {
+    constexpr long long cycles = 150'000;
+    ProbeCount& count = probe[Vendor::multiprocessor() % probe_slots];
+    atomic_max(&count.most, atomic_fetch_add(&count.now, 1) + 1);
+    for (long long const start = clock64(); clock64() - start < cycles;) Vendor::pause();
+    atomic_sub(&count.now, 1);
+    memory_fence();
+  }
+  __syncthreads();
+}
+
+template <class Vendor, class Functor, class Loop>
+__device__ __forceinline__ void run_block(Functor const& functor, Loop const& loop,
+                                          Walk const& walk) {
+  if (walk.probe != nullptr) {
+    count_this_block<Vendor>(walk.probe);
+  } else {
+    loop.run(functor, walk);
+  }
+}
+
+template <class Vendor, class Functor, class Loop>
+__global__ void plain_kernel(__grid_constant__ Functor const functor,
+                             __grid_constant__ Loop const loop, Walk const walk) {
+  run_block<Vendor>(functor, loop, walk);
+}
+
+template <class Vendor, class Functor, class Loop, int MaxThreads, int MinBlocks>
+__global__ void __launch_bounds__(MaxThreads, MinBlocks)
+    bounded_kernel(__grid_constant__ Functor const functor, __grid_constant__ Loop const loop,
+                   Walk const walk) {
+  run_block<Vendor>(functor, loop, walk);
+}
+
+}  // namespace berth::detail

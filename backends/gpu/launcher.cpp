@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+#include <unordered_map>
+
+#include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/gpu/plan_cache.hpp>
+#include <berth/backends/gpu/ticket_pool.hpp>
+#include <berth/backends/gpu/walk.hpp>
+#include <berth/core/resolve.hpp>
+
+namespace berth::detail {
+namespace {
+
+std::atomic<std::uint64_t> launchers_made = 0;
+constinit thread_local PlanCache plan_cache;
+
+Walk walk_of(DeviceFacts const& device, LaunchPlan const& plan) {
+  auto const [takers, lanes] = takers_in_block(device, plan);
+  int const steps = plan.chunk > 0 ? plan.chunk / lanes : plan.items_per_thread;
+  int const span = steps * lanes;
+  return {.items = static_cast<std::uint64_t>(plan.request.items),
+          .round = static_cast<std::uint64_t>(plan.grid_size * takers * span),
+          .span = static_cast<std::uint32_t>(span),
+          .lanes = static_cast<std::uint32_t>(lanes),
+          .steps = static_cast<std::uint32_t>(steps),
+          .takers = static_cast<std::uint32_t>(takers)};
+}
+
+std::array<void*, 3> arguments(void const* functor, void const* domain, Walk& walk) {
+  // The runtime takes pointers to non-const, but only reads through them.
+  return {const_cast<void*>(functor), const_cast<void*>(domain), &walk};
+}
+
+}  // namespace
+
+struct GpuLauncher::Device {
+  std::once_flag asked;
+  DeviceFacts facts;
+  std::mutex mutex;
+  std::unordered_map<void const*, KernelFacts> kernels;
+  TicketPool tickets;
+};
+
+GpuLauncher::GpuLauncher(std::string_view vendor, GpuRuntime& runtime)
+    : vendor_(vendor), runtime_(runtime), serial_(++launchers_made) {
+  DeviceCensus census = runtime.count_devices();
+  why_none_ = std::move(census.why_none);
+  for (int i = 0; i < census.count; ++i) devices_.push_back(std::make_unique<Device>());
+}
+
+GpuLauncher::~GpuLauncher() = default;
+
+/// Calls `function` with `device` current, and leaves the thread's current device as it was.
+template <class Function>
+void GpuLauncher::on_device(int device, Function const& function) const {
+  int const before = devices_.size() == 1 ? device : runtime_.current_device();
+  if (before == device) {
+    function();
+    return;
+  }
+  runtime_.set_device(device);
+  try {
+    function();
+  } catch (...) {
+    runtime_.set_device(before);
+    throw;
+  }
+  runtime_.set_device(before);
+}
+
+Queue GpuLauncher::queue_on(int device, Stream stream) const {
+  if (devices_.empty()) fail("no ", vendor_, " device is available: ", why_none_);
+  return {checked("the device's number", device, 0, device_count() - 1), stream};
+}
+
+Queue GpuLauncher::default_queue() const {
+  return queue_on(device_count() > 1 ? runtime_.current_device() : 0, nullptr);
+}
+
+Queue GpuLauncher::queue_of(Stream stream) const {
+  return queue_on(device_count() > 1 ? runtime_.device_of(stream) : 0, stream);
+}
+
+DeviceFacts const& GpuLauncher::facts(int device) const {
+  Device& state = *devices_.at(static_cast<std::size_t>(device));
+  std::call_once(state.asked, [&] { state.facts = runtime_.device_facts(device); });
+  return state.facts;
+}
+
+KernelFacts GpuLauncher::kernel_facts(int device, void const* kernel) {
+  Device& state = *devices_.at(static_cast<std::size_t>(device));
+  std::scoped_lock const lock(state.mutex);
+  if (!state.kernels.contains(kernel)) {
+    on_device(device, [&] {
+      state.kernels.emplace(kernel, runtime_.prepare_kernel(kernel, facts(device)));
+    });
+  }
+  return state.kernels.at(kernel);
+}
+
+LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest const& request) {
+  DeviceFacts const& limits = facts(device);
+  PlanCache::Key key{serial_, kernel.form_for(request), device, request};
+  key.request.items = 0;
+  auto const& cached = plan_cache.find_or_make(key, [&] {
+    KernelFacts const needs = kernel_facts(device, key.kernel);
+    return PlanCache::Value{needs, choose_residence(limits, needs, request)};
+  });
+  return complete_plan(limits, cached.kernel, request, cached.residence);
+}
+
+void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kernel,
+                         LaunchPlan const& plan, void const* functor, void const* domain) {
+  if (plan.grid_size == 0) return;
+  try {
+    on_device(queue.device, [&] {
+      Walk walk = walk_of(facts(queue.device), plan);
+      if (plan.chunk > 0) {
+        auto& tickets = devices_[static_cast<std::size_t>(queue.device)]->tickets;
+        walk.tickets = tickets.counter_for(runtime_, queue.stream);
+      }
+      runtime_.launch(kernel.form_for(plan.request), plan, arguments(functor, domain, walk).data(),
+                      queue.stream);
+    });
+  } catch (Error const& error) {
+    fail_in_launch(label, error);
+  }
+}
+
+MeasuredOccupancy GpuLauncher::probe(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+                                     void const* functor, void const* domain) {
+  if (plan.grid_size == 0) return {.plan = plan};
+  DeviceFacts const& limits = facts(queue.device);
+  std::vector<ProbeCount> counts(probe_slots);
+  std::size_t const bytes = counts.size() * sizeof(ProbeCount);
+  auto const free = [&](void* memory) { deallocate(queue, memory); };
+  std::unique_ptr<void, decltype(free)> const memory(allocate(queue, bytes), free);
+  zero(queue, memory.get(), bytes);
+
+  // Twice what the device could ever hold shows the peak as well as the whole grid would.
+  LaunchPlan shortened = plan;
+  shortened.grid_size =
+      std::min(plan.grid_size, std::int64_t{2} * limits.max_blocks * limits.multiprocessors);
+  Walk walk{.probe = static_cast<ProbeCount*>(memory.get())};
+  on_device(queue.device, [&] {
+    runtime_.launch(kernel.form_for(plan.request), shortened,
+                    arguments(functor, domain, walk).data(), queue.stream);
+  });
+  copy(queue, counts.data(), memory.get(), bytes);
+
+  int const most = std::ranges::max(counts, {}, &ProbeCount::most).most;
+  return {most, 100.0 * most * warps_in(limits, plan.block_size) / limits.max_warps, plan};
+}
+
+void GpuLauncher::fence(Queue queue) const {
+  on_device(queue.device, [&] { runtime_.synchronize(queue.stream); });
+}
+
+void* GpuLauncher::allocate(Queue queue, std::size_t bytes) const {
+  void* memory = nullptr;
+  on_device(queue.device, [&] { memory = runtime_.allocate(bytes); });
+  return memory;
+}
+
+void GpuLauncher::deallocate(Queue queue, void* memory) const noexcept {
+  try {
+    on_device(queue.device, [&] { runtime_.deallocate(memory); });
+  } catch (std::exception const& error) {
+    // A destructor cannot throw, and the failure may be the only sign of a kernel's fault.
+    std::fprintf(stderr, "berth: %s\n", error.what());
+  }
+}
+
+void GpuLauncher::zero(Queue queue, void* memory, std::size_t bytes) const {
+  on_device(queue.device, [&] { runtime_.zero(memory, bytes, queue.stream); });
+}
+
+void GpuLauncher::copy(Queue queue, void* to, void const* from, std::size_t bytes) const {
+  on_device(queue.device, [&] {
+    runtime_.copy(to, from, bytes, queue.stream);
+    runtime_.synchronize(queue.stream);
+  });
+}
+
+}  // namespace berth::detail

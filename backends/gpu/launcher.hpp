@@ -1,0 +1,92 @@
+// Plans and launches compiled kernels over any vendor's runtime table.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <berth/backends/gpu/runtime.hpp>
+
+namespace berth {
+
+/// What a probe counted on a GPU.
+struct MeasuredOccupancy {
+  int resident_blocks = 0;  ///< The most that any multiprocessor held at once.
+  double percent = 0;
+  LaunchPlan plan{};  ///< The launch that was probed.
+};
+
+namespace detail {
+
+/// Where work goes.
+struct Queue {
+  int device = 0;
+  Stream stream = nullptr;
+};
+
+/// The compiled forms of one functor and policy. Each takes a functor, a domain and a Walk.
+struct Kernel {
+  void const* plain = nullptr;    ///< Null if the launch bounds can never give way.
+  void const* bounded = nullptr;  ///< Null if there are no launch bounds.
+  int bound = 0;
+
+  [[nodiscard]] void const* form_for(LaunchRequest const& request) const {
+    bool const as_compiled = request.max_block_size == bound && bounds_apply(request);
+    return plain == nullptr || as_compiled ? bounded : plain;
+  }
+};
+
+/// Safe to use from several threads. It keeps no setting per kernel: all that a hint changes is
+/// passed with the launch.
+class GpuLauncher {
+ public:
+  GpuLauncher(std::string_view vendor, GpuRuntime& runtime);
+  GpuLauncher(GpuLauncher const&) = delete;
+  GpuLauncher& operator=(GpuLauncher const&) = delete;
+  ~GpuLauncher();
+
+  [[nodiscard]] int device_count() const { return static_cast<int>(devices_.size()); }
+
+  // These three throw Error if there is no such device.
+  [[nodiscard]] Queue default_queue() const;
+  [[nodiscard]] Queue queue_of(Stream stream) const;
+  [[nodiscard]] Queue queue_on(int device, Stream stream) const;
+
+  [[nodiscard]] DeviceFacts const& facts(int device) const;
+
+  /// Asks the driver only on a kernel's first use on a device, and allocates only then.
+  [[nodiscard]] LaunchPlan plan(int device, Kernel const& kernel, LaunchRequest const& request);
+
+  void launch(std::string_view label, Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+              void const* functor, void const* domain);
+
+  /// Launches the kernel as planned, but to count its resident blocks and run no item.
+  MeasuredOccupancy probe(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+                          void const* functor, void const* domain);
+
+  void fence(Queue queue) const;
+  [[nodiscard]] void* allocate(Queue queue, std::size_t bytes) const;
+  void deallocate(Queue queue, void* memory) const noexcept;
+  void zero(Queue queue, void* memory, std::size_t bytes) const;
+  /// Complete when it returns.
+  void copy(Queue queue, void* to, void const* from, std::size_t bytes) const;
+
+ private:
+  struct Device;
+
+  template <class Function>
+  void on_device(int device, Function const& function) const;
+
+  KernelFacts kernel_facts(int device, void const* kernel);
+
+  std::string_view vendor_;
+  GpuRuntime& runtime_;
+  std::uint64_t serial_;  ///< Tells launchers apart in the threads' plan caches.
+  std::string why_none_;
+  std::vector<std::unique_ptr<Device>> devices_;
+};
+
+}  // namespace detail
+}  // namespace berth

@@ -1,0 +1,61 @@
+// The runtime table: all that the GPU back end needs from a vendor's host API.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include <berth/core/facts.hpp>
+#include <berth/core/plan.hpp>
+
+namespace berth::detail {
+
+/// A vendor's stream handle.
+using Stream = void*;
+
+/// The devices that a runtime sees.
+struct DeviceCensus {
+  int count = 0;
+  std::string why_none;
+};
+
+/// Every function acts on the calling thread's current device, and throws Error if it fails.
+class GpuRuntime {
+ public:
+  GpuRuntime() = default;
+  GpuRuntime(GpuRuntime const&) = delete;
+  GpuRuntime& operator=(GpuRuntime const&) = delete;
+  virtual ~GpuRuntime() = default;
+
+  /// A missing driver is no error: it means no device.
+  virtual DeviceCensus count_devices() = 0;
+  virtual DeviceFacts device_facts(int device) = 0;
+  virtual int current_device() = 0;
+  virtual void set_device(int device) = 0;
+  virtual int device_of(Stream stream) = 0;
+
+  /// Lets the kernel use all of a block's shared memory from now on, and returns its facts.
+  virtual KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& device) = 0;
+
+  /// The plan's carveout holds for this launch alone.
+  virtual void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
+                      Stream stream) = 0;
+  virtual void synchronize(Stream stream) = 0;
+
+  /// A number that no other stream ever has; none while the stream is being captured.
+  virtual std::optional<std::uint64_t> identify(Stream stream) = 0;
+  /// Calls `release`, on any thread, once the graph being captured and all made from it are gone.
+  virtual void on_graph_destroyed(Stream stream, std::function<void()> release) = 0;
+
+  virtual void* allocate(std::size_t bytes) = 0;
+  /// Unlike `allocate` and `zero`, allowed during a capture, and complete when it returns.
+  virtual void* allocate_zeroed_now(std::size_t bytes) = 0;
+  virtual void deallocate(void* memory) = 0;
+  virtual void zero(void* memory, std::size_t bytes, Stream stream) = 0;
+  /// Between any two memories, in stream order.
+  virtual void copy(void* to, void const* from, std::size_t bytes, Stream stream) = 0;
+};
+
+}  // namespace berth::detail

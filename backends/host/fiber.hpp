@@ -1,0 +1,50 @@
+// A function with a stack of its own, which can pause and go on later on the same thread.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <optional>
+
+#include <ucontext.h>
+
+#include <berth/core/function_ref.hpp>
+
+namespace berth::detail {
+
+class Fiber {
+ public:
+  /// The stack that a member of a large team has on the host. A guard page lies below it.
+  static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
+
+  Fiber();
+  Fiber(Fiber const&) = delete;
+  Fiber& operator=(Fiber const&) = delete;
+  ~Fiber();
+
+  /// Makes `function` what the next `resume` begins.
+  void start(FunctionRef<void()> function);
+
+  /// Runs the fiber until it suspends itself or ends.
+  void resume();
+
+  /// From inside the fiber: returns to the caller of `resume`.
+  void suspend();
+
+  [[nodiscard]] bool done() const { return !function_; }
+  /// What the function threw, if it did.
+  [[nodiscard]] std::exception_ptr const& error() const { return error_; }
+
+ private:
+  static void enter();
+
+  std::size_t guard_bytes_;
+  std::byte* mapping_;
+  ucontext_t context_{};
+  ucontext_t caller_{};
+  void const* caller_stack_ = nullptr;
+  std::size_t caller_stack_bytes_ = 0;
+  std::optional<FunctionRef<void()>> function_;
+  std::exception_ptr error_;
+};
+
+}  // namespace berth::detail

@@ -1,0 +1,83 @@
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include <berth/backends/host/fiber.hpp>
+#include <berth/backends/host/teams.hpp>
+
+namespace berth::detail {
+namespace {
+
+/// Runs the members of one team on fibers, switching to the next at each barrier.
+class FiberTeam final : public HostBarrier {
+ public:
+  void run(TeamShape const& shape, int league_rank, std::byte* scratch, TeamBody body) {
+    // A fiber whose member ends takes on the next one that has not begun. So a team that never
+    // meets a barrier needs one fiber, and two switches.
+    int next_rank = 0;
+    auto const members = [&] {
+      while (next_rank < shape.team_size) {
+        body(TeamMember(shape, {.league_rank = league_rank,
+                                .team_rank = next_rank++,
+                                .scratch = scratch,
+                                .barrier = this}));
+      }
+    };
+
+    // After an exception, the other members still run to their end, which frees what they hold.
+    std::exception_ptr error;
+    auto const resume = [&](Fiber& fiber) {
+      current_ = &fiber;
+      fiber.resume();
+      if (fiber.error() && !error) error = fiber.error();
+      return !fiber.done();
+    };
+
+    std::size_t used = 0;
+    while (next_rank < shape.team_size) {
+      if (used == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>());
+      fibers_[used]->start(members);
+      if (resume(*fibers_[used])) ++used;
+    }
+    for (bool waiting = used > 0; waiting;) {
+      waiting = false;
+      for (std::size_t i = 0; i < used; ++i) {
+        if (!fibers_[i]->done() && resume(*fibers_[i])) waiting = true;
+      }
+    }
+    if (error) std::rethrow_exception(error);
+  }
+
+  void wait() override { current_->suspend(); }
+
+ private:
+  std::vector<std::unique_ptr<Fiber>> fibers_;
+  Fiber* current_ = nullptr;
+};
+
+}  // namespace
+
+std::byte* HostScratch::reserve(TeamShape const& shape) {
+  auto const bytes =
+      static_cast<std::size_t>(shape.team_scratch + shape.team_size * shape.thread_scratch);
+  if (std::size_t const needed = bytes / sizeof(CacheLine) + 1; needed > count_) {
+    lines_ = std::make_unique<CacheLine[]>(needed);
+    count_ = needed;
+  }
+  return reinterpret_cast<std::byte*>(lines_.get());
+}
+
+void run_teams(TeamShape const& shape, std::int64_t first, std::int64_t last, TeamBody body) {
+  Recycled<HostScratch> const memory;
+  Recycled<FiberTeam> const fibers;
+  std::byte* const scratch = memory->reserve(shape);
+  for (auto team = static_cast<int>(first); team < last; ++team) {
+    if (shape.team_size == 1) {
+      body(TeamMember(shape, {.league_rank = team, .scratch = scratch}));
+    } else {
+      fibers->run(shape, team, scratch, body);
+    }
+  }
+}
+
+}  // namespace berth::detail

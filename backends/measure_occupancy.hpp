@@ -1,0 +1,44 @@
+// The front door of the probe.
+#pragma once
+
+#include <string_view>
+
+#include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/parallel_for.hpp>
+
+namespace berth {
+
+/// An execution space on a real GPU.
+template <class Space>
+concept GpuExecutionSpace = ExecutionSpace<Space> && requires { Space::device_count(); };
+
+namespace detail {
+
+struct MeasureOccupancy {
+  template <Policy P, class Functor>
+    requires GpuExecutionSpace<typename P::execution_space>
+  [[nodiscard]] MeasuredOccupancy operator()(std::string_view label, P const& policy,
+                                             Functor const& functor) const {
+    MeasuredOccupancy measured;
+    if constexpr (check_launch<P, Functor>()) {
+      measured = Backend<typename P::execution_space>::probe(label, policy, functor);
+    }
+    measured.plan.label = intern(label);
+    return measured;
+  }
+
+  template <Policy P, class Functor>
+    requires GpuExecutionSpace<typename P::execution_space>
+  [[nodiscard]] MeasuredOccupancy operator()(P const& policy, Functor const& functor) const {
+    return (*this)({}, policy, functor);
+  }
+};
+
+}  // namespace detail
+
+/// `measure_occupancy([label,] policy, functor)` launches the kernel that `parallel_for` would, as
+/// it would, and counts the blocks that are resident at once. The functor is not called. It waits
+/// for the result, which holds if nothing else runs on the device.
+inline constexpr detail::MeasureOccupancy measure_occupancy{};
+
+}  // namespace berth

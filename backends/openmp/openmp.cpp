@@ -1,0 +1,206 @@
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <deque>
+#include <exception>
+#include <thread>
+
+#include <omp.h>
+
+#include <berth/backends/openmp/openmp.hpp>
+
+namespace berth {
+
+int OpenMP::concurrency() {
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  return std::min(omp_get_max_threads(), omp_get_thread_limit());
+}
+
+namespace detail {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+/// Carries the first exception out of a parallel region.
+class FirstError {
+ public:
+  template <class Function>
+  void guard(Function const& function) noexcept {
+    try {
+      function();
+    } catch (...) {
+      if (!raised_.exchange(true)) error_ = std::current_exception();
+    }
+  }
+
+  [[nodiscard]] bool raised() const { return raised_.load(std::memory_order_relaxed); }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::atomic<bool> raised_ = false;
+  std::exception_ptr error_;
+};
+
+struct Run {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+};
+
+Run even_share(std::int64_t items, int part, int parts) {
+  std::int64_t const each = items / parts;
+  std::int64_t const extra = items % parts;
+  std::int64_t const first = each * part + std::min<std::int64_t>(part, extra);
+  return {first, first + each + (part < extra ? 1 : 0)};
+}
+
+/// Deals out `[0, items)` in chunks; an empty run means that none is left.
+class alignas(cache_line) Tickets {
+ public:
+  Tickets(std::int64_t items, int chunk) : items_(items), chunk_(chunk) {}
+
+  Run take() {
+    auto const taken =
+        next_.fetch_add(static_cast<std::uint64_t>(chunk_), std::memory_order_relaxed);
+    auto const first =
+        static_cast<std::int64_t>(std::min(taken, static_cast<std::uint64_t>(items_)));
+    return {first, first + std::min(chunk_, items_ - first)};
+  }
+
+ private:
+  std::atomic<std::uint64_t> next_ = 0;
+  std::int64_t items_;
+  std::int64_t chunk_;
+};
+
+/// The threads that run one team at a time, a member each.
+class alignas(cache_line) Crew final : public HostBarrier {
+ public:
+  void prepare(TeamShape const& shape) {
+    size_ = shape.team_size;
+    scratch = memory_.reserve(shape);
+  }
+
+  void wait() override { arrive(false); }
+
+  /// Waits until every member has ended. Meanwhile it stands in at the barriers that the others
+  /// still meet, so a member that returned early or threw blocks nobody.
+  void finish() {
+    while (!arrive(true)) {
+    }
+  }
+
+  std::byte* scratch = nullptr;
+  Run teams;  ///< Written by the first member, between two barriers.
+
+ private:
+  /// Returns whether all members arrived as `ended`.
+  bool arrive(bool ended) {
+    constexpr int spins_before_yielding = 2000;
+    unsigned const phase = phase_.load(std::memory_order_acquire);
+    if (ended) ended_.fetch_add(1, std::memory_order_relaxed);
+    if (arrived_.fetch_add(1, std::memory_order_acq_rel) + 1 == size_) {
+      all_ended_ = ended_.exchange(0, std::memory_order_relaxed) == size_;
+      arrived_.store(0, std::memory_order_relaxed);
+      phase_.store(phase + 1, std::memory_order_release);
+    }
+    for (int spins = 0; phase_.load(std::memory_order_acquire) == phase;) {
+      if (spins < spins_before_yielding) {
+        ++spins;
+      } else {
+        std::this_thread::yield();
+      }
+    }
+    return all_ended_;
+  }
+
+  HostScratch memory_;
+  int size_ = 0;
+  bool all_ended_ = false;
+  std::atomic<int> arrived_ = 0;
+  std::atomic<int> ended_ = 0;
+  std::atomic<unsigned> phase_ = 0;
+};
+
+/// Runs teams whose members are threads. Returns false, having run nothing, if OpenMP grants too
+/// few threads for one team.
+bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody body) {
+  Recycled<std::deque<Crew>> const crews;
+  auto const most = static_cast<std::size_t>(threads / shape.team_size);
+  while (crews->size() < most) crews->emplace_back();
+  for (std::size_t i = 0; i < most; ++i) crews->at(i).prepare(shape);
+
+  Tickets tickets(shape.league_size, chunk);
+  FirstError error;
+  bool ran = false;
+#pragma omp parallel num_threads(threads)
+  {
+    int const count = omp_get_num_threads() / shape.team_size;
+    int const index = omp_get_thread_num() / shape.team_size;
+    int const rank = omp_get_thread_num() % shape.team_size;
+    if (omp_get_thread_num() == 0) ran = count > 0;
+    for (bool more = index < count; more;) {
+      Crew& crew = crews->at(static_cast<std::size_t>(index));
+      if (rank == 0)
+        crew.teams = chunk > 0 ? tickets.take() : even_share(shape.league_size, index, count);
+      crew.wait();
+      Run const teams = crew.teams;
+      for (auto team = static_cast<int>(teams.first); team < teams.last; ++team) {
+        error.guard([&] {
+          body(TeamMember(
+              shape,
+              {.league_rank = team, .team_rank = rank, .scratch = crew.scratch, .barrier = &crew}));
+        });
+        crew.finish();
+      }
+      more = chunk > 0 && teams.first < teams.last;
+    }
+  }
+  error.rethrow();
+  return ran;
+}
+
+}  // namespace
+
+void share_items(std::int64_t items, int threads, int chunk, Piece piece) {
+  if (items == 0) return;
+  if (threads == 1 || items == 1) {
+    piece(0, items);
+    return;
+  }
+  Tickets tickets(items, chunk);
+  FirstError error;
+#pragma omp parallel num_threads(threads) firstprivate(items, chunk, piece)
+  error.guard([&] {
+    if (chunk == 0) {
+      Run const mine = even_share(items, omp_get_thread_num(), omp_get_num_threads());
+      piece(mine.first, mine.last);
+      return;
+    }
+    for (Run run = tickets.take(); run.first < run.last && !error.raised(); run = tickets.take()) {
+      piece(run.first, run.last);
+    }
+  });
+  error.rethrow();
+}
+
+void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body) {
+  bool const a_thread_per_member = shape.team_size > 1 && shape.team_size <= threads;
+  if (a_thread_per_member && share_among_crews(shape, threads, chunk, body)) return;
+  share_items(shape.league_size, threads, chunk,
+              [&](std::int64_t first, std::int64_t last) { run_teams(shape, first, last, body); });
+}
+
+void Memory<OpenMP>::zero(OpenMP const& /*space*/, void* memory, std::size_t bytes) {
+  constexpr std::size_t worth_threads = std::size_t{1} << 20;
+  share_items(static_cast<std::int64_t>(bytes), bytes < worth_threads ? 1 : OpenMP::concurrency(),
+              0, [&](std::int64_t first, std::int64_t last) {
+                std::memset(static_cast<std::byte*>(memory) + first, 0,
+                            static_cast<std::size_t>(last - first));
+              });
+}
+
+}  // namespace detail
+}  // namespace berth

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <berth/backends/backend.hpp>
+#include <berth/backends/host/memory.hpp>
+#include <berth/backends/host/run.hpp>
+
+namespace berth {
+
+/// Runs launches on OpenMP's threads. If a functor throws, the launch throws the first exception
+/// once all threads have stopped.
+class OpenMP {
+ public:
+  static constexpr bool is_gpu = false;
+  static constexpr std::string_view name() { return "OpenMP"; }
+  /// The threads that a launch from this thread can have: OMP_NUM_THREADS, as a rule.
+  static int concurrency();
+  static constexpr int max_scratch() { return detail::max_host_scratch; }
+
+  /// A launch is complete when it returns, so there is nothing to wait for.
+  void fence() const {}
+};
+
+namespace detail {
+
+// The parallel regions are compiled into the library, so a launch means the same in every file,
+// whatever its flags.
+
+using Piece = FunctionRef<void(std::int64_t first, std::int64_t last)>;
+
+/// Calls `piece` for runs of `[0, items)`: one a thread if `chunk` is 0, else chunk by chunk.
+void share_items(std::int64_t items, int threads, int chunk, Piece piece);
+
+void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body);
+
+template <>
+struct Memory<OpenMP> : HostMemory<OpenMP> {
+  /// In parallel, so that pages are placed near the threads that a static loop gives them to.
+  static void zero(OpenMP const& space, void* memory, std::size_t bytes);
+};
+
+template <>
+struct Backend<OpenMP> : HostBackend {
+  template <Policy P, class Functor>
+  static void run(std::string_view label, P const& policy, Functor const& functor) {
+    if constexpr (needs_plan<P>) {
+      LaunchPlan const planned = plan<Purpose::run, Functor>(label, policy);
+      if constexpr (OfTeams<P>) {
+        share_teams(policy.domain().shape(planned), planned.threads, planned.chunk,
+                    team_body<typename P::work_tag>(functor));
+      } else {
+        share_loop(policy, planned.threads, planned.chunk, functor);
+      }
+    } else {
+      share_loop(policy, OpenMP::concurrency(), 0, functor);
+    }
+  }
+
+ private:
+  template <Policy P, class Functor>
+  static void share_loop(P const& policy, int threads, int chunk, Functor const& functor) {
+    share_items(policy.domain().request().items, threads, chunk,
+                [&](std::int64_t first, std::int64_t last) {
+                  run_items<typename P::work_tag>(policy.domain(), first, last, functor);
+                });
+  }
+};
+
+}  // namespace detail
+}  // namespace berth

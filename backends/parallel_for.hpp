@@ -1,0 +1,85 @@
+// The front doors `parallel_for` and `explain`.
+#pragma once
+
+#include <string_view>
+
+#include <berth/backends/backend.hpp>
+#include <berth/core/intern.hpp>
+#include <berth/core/resolve.hpp>
+#include <berth/policies/nested_ranges.hpp>
+
+namespace berth {
+namespace detail {
+
+/// The host cannot see the signature of a lambda that is marked `__device__` alone.
+template <class Functor>
+inline constexpr bool signature_hidden =
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+    __nv_is_extended_device_lambda_closure_type(Functor);
+#else
+    false;
+#endif
+
+/// Callers go on only if this is true, so a mistake gives one message and no errors after it.
+template <Policy P, class Functor>
+constexpr bool check_launch() {
+  constexpr bool compiled = CanLaunchHere<typename P::execution_space>;
+  static_assert(compiled, "berth: to launch on a GPU, compile this file with that GPU's compiler");
+  constexpr bool callable = signature_hidden<Functor> || P::template accepts<Functor>;
+  static_assert(callable,
+                "berth: the functor needs a const operator() that takes the policy's work tag, if "
+                "it has one, and then its indices or its team member");
+  return compiled && callable;
+}
+
+struct ParallelFor {
+  template <Policy P, class Functor>
+  void operator()(std::string_view label, P const& policy, Functor const& functor) const {
+    if constexpr (check_launch<P, Functor>()) {
+      Backend<typename P::execution_space>::run(label, policy, functor);
+    }
+  }
+
+  template <Policy P, class Functor>
+  void operator()(P const& policy, Functor const& functor) const {
+    (*this)({}, policy, functor);
+  }
+
+  template <Integer Index, class Functor>
+  BERTH_INLINE_FUNCTION void operator()(NestedRange<Index> const& range,
+                                        Functor const& functor) const {
+    range.for_each(functor);
+  }
+};
+
+struct Explain {
+  template <Policy P, class Functor>
+  [[nodiscard]] LaunchPlan operator()(std::string_view label, P const& policy,
+                                      Functor const& /*functor*/) const {
+    LaunchPlan plan;
+    if constexpr (check_launch<P, Functor>()) {
+      plan = Backend<typename P::execution_space>::template plan<Purpose::report, Functor>(label,
+                                                                                           policy);
+    }
+    plan.label = intern(label);
+    return plan;
+  }
+
+  template <Policy P, class Functor>
+  [[nodiscard]] LaunchPlan operator()(P const& policy, Functor const& functor) const {
+    return (*this)({}, policy, functor);
+  }
+};
+
+}  // namespace detail
+
+/// `parallel_for([label,] policy, functor)` calls the functor once for each item of the policy.
+/// On a GPU it returns before the work is done; `space.fence()` waits for it.
+/// Inside a team, `parallel_for(TeamThreadRange(member, n), functor)` runs a nested loop.
+BERTH_FUNCTION_OBJECT detail::ParallelFor parallel_for{};
+
+/// `explain([label,] policy, functor)` returns the plan that `parallel_for` would run, or throws
+/// what it would throw. It launches nothing.
+inline constexpr detail::Explain explain{};
+
+}  // namespace berth

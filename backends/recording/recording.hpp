@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include <berth/backends/backend.hpp>
+#include <berth/backends/host/memory.hpp>
+#include <berth/backends/host/run.hpp>
+#include <berth/core/intern.hpp>
+#include <berth/core/known_devices.hpp>
+
+namespace berth {
+
+/// An execution space for unit tests. It plans each launch as a GPU would, keeps the plan, and runs
+/// the functor on the calling thread, with teams of the planned size. Copies share the plans.
+class Recording {
+ public:
+  static constexpr bool is_gpu = true;
+  static constexpr std::string_view name() { return "Recording"; }
+
+  /// Poses as `device`. No kernel is compiled for it, so `kernel` stands for every functor's.
+  explicit Recording(DeviceFacts const& device, KernelFacts const& kernel = {})
+      : state_(std::make_shared<State>(device, kernel)) {
+    detail::validate(device, kernel);
+    state_->device.name = detail::intern(device.name);
+  }
+
+  [[nodiscard]] DeviceFacts const& facts() const { return state_->device; }
+  [[nodiscard]] int max_scratch() const {
+    return facts().max_shared_per_block - state_->kernel.static_shared;
+  }
+
+  /// The plans so far, oldest first. Do not read them while another thread launches.
+  [[nodiscard]] std::vector<LaunchPlan> const& launches() const { return state_->launches; }
+
+  void clear() const {
+    std::scoped_lock const lock(state_->mutex);
+    state_->launches.clear();
+  }
+
+  /// A launch is complete when it returns, so there is nothing to wait for.
+  void fence() const {}
+
+ private:
+  friend struct detail::Backend<Recording>;
+
+  struct State {
+    State(DeviceFacts const& posed, KernelFacts const& assumed) : device(posed), kernel(assumed) {}
+
+    DeviceFacts device;
+    KernelFacts kernel;
+    std::mutex mutex;
+    std::vector<LaunchPlan> launches;
+  };
+
+  std::shared_ptr<State> state_;
+};
+
+template <>
+struct detail::Memory<Recording> : HostMemory<Recording> {};
+
+template <>
+struct detail::Backend<Recording> {
+  template <Purpose purpose, class Functor, Policy P>
+  static LaunchPlan plan(std::string_view label, P const& policy) {
+    auto const& state = *policy.space().state_;
+    return plan_policy<purpose>(label, policy, [&](LaunchRequest const& request) {
+      return plan_launch(state.device, state.kernel, request);
+    });
+  }
+
+  template <Policy P, class Functor>
+  static void run(std::string_view label, P const& policy, Functor const& functor) {
+    LaunchPlan planned = plan<Purpose::report, Functor>(label, policy);
+    planned.label = intern(label);
+    {
+      auto& state = *policy.space().state_;
+      std::scoped_lock const lock(state.mutex);
+      state.launches.push_back(planned);
+    }
+    run_on_this_thread(planned, policy, functor);
+  }
+};
+
+}  // namespace berth

@@ -1,0 +1,37 @@
+// The exception that Berth throws.
+#pragma once
+
+#include <concepts>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace berth {
+
+/// Bad input, a refused `require`, or a failed call to a GPU runtime. `what()` names the cause.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+inline std::string as_text(std::string_view text) {
+  return std::string(text);
+}
+
+template <std::integral Integer>
+std::string as_text(Integer number) {
+  return std::to_string(+number);
+}
+
+/// Throws an Error whose message is the parts, strings and integers, in a row.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Parts const&... parts) {
+  std::string message;
+  ((message += as_text(parts)), ...);
+  throw Error(message);
+}
+
+}  // namespace detail
+}  // namespace berth

@@ -1,0 +1,118 @@
+#include <iomanip>
+#include <locale>
+#include <ostream>
+#include <sstream>
+
+#include <berth/core/plan.hpp>
+
+namespace berth {
+namespace {
+
+std::ostream& row(std::ostream& out, std::string_view heading) {
+  return out << "  " << std::left << std::setw(15) << heading;
+}
+
+std::string blocks(std::int64_t count) {
+  return std::to_string(count) + (count == 1 ? " block" : " blocks");
+}
+
+void print_schedule(std::ostream& out, LaunchPlan const& plan) {
+  bool const teams = plan.request.teams;
+  row(out, "schedule");
+  if (plan.chunk > 0) {
+    out << "dynamic, " << (teams ? "teams" : "items") << " per ticket: " << plan.chunk;
+  } else if (plan.on_host()) {
+    out << "static";
+  } else {
+    out << "static, " << (teams ? "teams per block: " : "items per thread: ")
+        << plan.items_per_thread;
+  }
+  out << '\n';
+}
+
+void print_gpu_rows(std::ostream& out, LaunchPlan const& plan) {
+  constexpr int kib = 1024;
+  row(out, "grid") << blocks(plan.grid_size) << (plan.capped_grid ? " (capped)\n" : "\n");
+  row(out, "block") << plan.block_size << " threads, " << plan.kernel.registers
+                    << " registers each\n";
+  row(out, "shared memory") << plan.kernel.static_shared << " B static + "
+                            << plan.dynamic_shared - plan.padding << " B dynamic + " << plan.padding
+                            << " B padding\n";
+  if (plan.carveout_percent == default_carveout) {
+    row(out, "carveout") << "the driver's choice, at least " << plan.carveout / kib << " KiB\n";
+    row(out, "L1 left") << "at most " << plan.l1_left / kib << " KiB\n";
+  } else {
+    row(out, "carveout") << plan.carveout_percent << "%, which gives " << plan.carveout / kib
+                         << " KiB\n";
+    row(out, "L1 left") << plan.l1_left / kib << " KiB\n";
+  }
+  row(out, "occupancy") << plan.predicted_occupancy() << "% predicted";
+  if (plan.limit == Limit::too_few_items) out << ", " << plan.occupancy() << "% with enough items";
+  if (plan.request.occupancy_percent) out << ", " << *plan.request.occupancy_percent << "% asked";
+  out << '\n';
+  row(out, "resident") << plan.resident_warps << " of " << plan.max_warps
+                       << " warps per multiprocessor, in " << blocks(plan.resident_blocks) << '\n';
+  row(out, "limited by") << plan.limit << '\n';
+}
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::honoured: return "honoured";
+    case Status::clamped: return "clamped";
+    case Status::ignored: break;
+  }
+  return "ignored";
+}
+
+std::string_view to_string(Limit limit) {
+  switch (limit) {
+    case Limit::registers: return "registers";
+    case Limit::shared_memory: return "shared memory";
+    case Limit::warps: return "warps";
+    case Limit::blocks: return "blocks";
+    case Limit::too_few_items: return "too few items";
+    case Limit::hint: return "occupancy hint";
+    case Limit::none: break;
+  }
+  return "nothing";
+}
+
+std::ostream& operator<<(std::ostream& out, Status status) {
+  return out << to_string(status);
+}
+
+std::ostream& operator<<(std::ostream& out, Limit limit) {
+  return out << to_string(limit);
+}
+
+std::ostream& operator<<(std::ostream& out, Outcome const& outcome) {
+  return out << outcome.property << (outcome.required ? " (required) " : " ") << outcome.status
+             << ": " << outcome.reason;
+}
+
+std::ostream& operator<<(std::ostream& out, LaunchPlan const& plan) {
+  std::ostringstream text;  // So that the caller's stream keeps its flags.
+  text.imbue(std::locale::classic());
+  text << std::fixed << std::setprecision(1) << "launch ";
+  if (!plan.label.empty()) text << '\'' << plan.label << "' ";
+  text << "on " << plan.device << '\n';
+  if (plan.request.teams) {
+    row(text, "teams") << plan.request.items << " of size " << plan.team_size << ", vector length "
+                       << plan.request.vector_length << '\n';
+  } else {
+    row(text, "items") << plan.request.items << '\n';
+  }
+  print_schedule(text, plan);
+  if (plan.on_host()) {
+    row(text, "threads") << plan.threads << '\n';
+    if (plan.request.teams) row(text, "scratch") << plan.dynamic_shared << " B per team\n";
+  } else {
+    print_gpu_rows(text, plan);
+  }
+  for (auto const& outcome : plan.outcomes) row(text, "property") << outcome << '\n';
+  return out << text.str();
+}
+
+}  // namespace berth

@@ -1,0 +1,143 @@
+// The planner's output: how a launch runs, and what became of each property.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string_view>
+
+#include <berth/core/facts.hpp>
+#include <berth/core/request.hpp>
+#include <berth/core/residency.hpp>
+
+namespace berth {
+
+/// In order from best to worst. `require` accepts only the first.
+enum class Status : std::uint8_t { honoured, clamped, ignored };
+
+/// What keeps occupancy from being higher.
+enum class Limit : std::uint8_t {
+  none,  ///< A launch on the host.
+  registers,
+  shared_memory,
+  warps,
+  blocks,
+  too_few_items,
+  hint  ///< The launch asked for less than it could have.
+};
+
+namespace detail {
+
+/// The parts of a request that the planner reports on.
+enum class Setting : std::uint8_t {
+  occupancy,
+  block_size,
+  items_per_thread,
+  schedule,
+  thread_count,
+  launch_bounds,
+  other
+};
+
+struct Verdict {
+  Status status = Status::honoured;
+  std::string_view reason{};
+};
+
+inline constexpr std::size_t max_properties = 16;
+
+}  // namespace detail
+
+/// What became of one property.
+struct Outcome {
+  std::string_view property{};
+  Status status = Status::honoured;
+  std::string_view reason{};
+  bool required = false;
+  detail::Setting setting = detail::Setting::other;
+
+  friend constexpr bool operator==(Outcome const&, Outcome const&) = default;
+};
+
+/// The outcomes of one launch, in the order of its properties.
+class Outcomes {
+ public:
+  using value_type = Outcome;
+  using const_iterator = Outcome const*;
+
+  [[nodiscard]] constexpr const_iterator begin() const { return outcomes_.data(); }
+  [[nodiscard]] constexpr const_iterator end() const { return outcomes_.data() + size_; }
+  [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+  constexpr Outcome const& operator[](std::size_t index) const { return outcomes_.at(index); }
+  constexpr void push_back(Outcome const& outcome) { outcomes_.at(size_++) = outcome; }
+
+  friend constexpr bool operator==(Outcomes const&, Outcomes const&) = default;
+
+ private:
+  std::array<Outcome, detail::max_properties> outcomes_{};
+  std::size_t size_ = 0;
+};
+
+/// How one launch runs. Sizes are in bytes. On the host, the fields about blocks are 0.
+struct LaunchPlan {
+  std::int64_t grid_size = 0;
+  int block_size = 0;
+  int dynamic_shared = 0;  ///< The kernel's own, plus `padding`.
+  int carveout_percent = default_carveout;
+  int resident_blocks = 0;  ///< Per multiprocessor, given enough items.
+  int resident_warps = 0;
+  int padding = 0;   ///< Shared memory per block that only keeps further blocks out.
+  int carveout = 0;  ///< Per multiprocessor. With `default_carveout`, the least that will do.
+  int l1_left = 0;
+  Limit limit = Limit::none;
+  int items_per_thread = 0;  ///< For teams: teams per block. 0 with a dynamic schedule.
+  int chunk = 0;             ///< Items per ticket. 0 with a static schedule.
+  bool capped_grid = false;  ///< Whether the grid is at most the resident blocks, which loop.
+  int team_size = 0;
+  int threads = 0;  ///< Host threads. 0 on a GPU.
+  Outcomes outcomes{};
+  std::string_view label{};
+  std::string_view device{};  ///< The GPU's name, or the host space's.
+  int multiprocessors = 0;
+  int max_warps = 0;
+  KernelFacts kernel{};
+  LaunchRequest request{};
+
+  [[nodiscard]] constexpr bool on_host() const { return threads > 0; }
+
+  /// The occupancy in percent, given enough items to fill the device.
+  [[nodiscard]] constexpr double occupancy() const {
+    return max_warps == 0 ? 0.0 : 100.0 * resident_warps / max_warps;
+  }
+
+  /// The occupancy in percent with this launch's items, averaged over the multiprocessors.
+  [[nodiscard]] constexpr double predicted_occupancy() const {
+    double const room = 1.0 * resident_blocks * multiprocessors;
+    return room == 0 ? 0.0 : occupancy() * std::min(1.0, static_cast<double>(grid_size) / room);
+  }
+
+  /// The outcome of the property with this name, if the launch has it.
+  [[nodiscard]] constexpr std::optional<Outcome> outcome(std::string_view property) const {
+    for (auto const& each : outcomes) {
+      if (each.property == property) return each;
+    }
+    return std::nullopt;
+  }
+
+  friend constexpr bool operator==(LaunchPlan const&, LaunchPlan const&) = default;
+};
+
+std::string_view to_string(Status status);
+std::string_view to_string(Limit limit);
+
+std::ostream& operator<<(std::ostream& out, Status status);
+std::ostream& operator<<(std::ostream& out, Limit limit);
+std::ostream& operator<<(std::ostream& out, Outcome const& outcome);
+/// Prints the plan as a short table.
+std::ostream& operator<<(std::ostream& out, LaunchPlan const& plan);
+
+}  // namespace berth

@@ -1,0 +1,35 @@
+// Macros that let one function compile for the host and for a GPU.
+#pragma once
+
+#if defined(__CUDACC__)
+/// 1 in a file that a GPU compiler translates, 0 in plain C++.
+#define BERTH_GPU_COMPILER 1
+/// Marks a function that kernels may call.
+#define BERTH_FUNCTION __host__ __device__
+#else
+#define BERTH_GPU_COMPILER 0
+#define BERTH_FUNCTION
+#endif
+
+#if defined(__CUDA_ARCH__)
+/// 1 while the compiler generates code for the GPU.
+#define BERTH_ON_DEVICE 1
+// Device code cannot refer to a host variable, not even to an empty one.
+#define BERTH_FUNCTION_OBJECT [[maybe_unused]] __device__ constexpr
+#else
+#define BERTH_ON_DEVICE 0
+#define BERTH_FUNCTION_OBJECT inline constexpr
+#endif
+
+/// For functions in a header that kernels call in their inner loops.
+#define BERTH_INLINE_FUNCTION BERTH_FUNCTION inline __attribute__((always_inline))
+
+/// Opens a lambda that can be launched on any execution space. It captures by value.
+#define BERTH_LAMBDA [=] BERTH_FUNCTION
+
+// Goes before a host-device template that calls its argument, which may be host-only code.
+#if defined(__NVCC__)
+#define BERTH_DETAIL_CALLS_ANY_FUNCTOR _Pragma("nv_exec_check_disable")
+#else
+#define BERTH_DETAIL_CALLS_ANY_FUNCTOR
+#endif

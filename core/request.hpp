@@ -1,0 +1,77 @@
+// What a policy and its properties ask of a launch.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include <berth/core/integers.hpp>
+
+namespace berth {
+
+enum class ScheduleKind : std::uint8_t {
+  unspecified,  ///< The same as `fixed`, but the plan reports no outcome for it.
+  fixed,        ///< Static: who runs an item is known before the launch.
+  dynamic       ///< Whoever is free takes the next chunk.
+};
+
+/// The planner's input. A property's `apply` edits it. For the counts, 0 means "not asked for".
+struct LaunchRequest {
+  std::int64_t items = 0;  ///< Indices, cells or teams.
+  int block_size = 0;
+  int dynamic_shared = 0;  ///< Bytes per block that the kernel itself uses.
+  std::optional<int> occupancy_percent{};
+  bool maximize_occupancy = false;  ///< Without effect if `occupancy_percent` is set.
+  int items_per_thread = 0;         ///< For teams: teams per block.
+  ScheduleKind schedule = ScheduleKind::unspecified;
+  int chunk = 0;           ///< Items per ticket of a dynamic schedule.
+  int thread_count = 0;    ///< Host threads.
+  int max_block_size = 0;  ///< Launch bounds.
+  int min_blocks = 0;      ///< Launch bounds.
+  /// A block size that suits the work, such as a tile's cells. Taken if it costs little occupancy.
+  int favoured_block_size = 0;
+  bool teams = false;  ///< Whether an item is a team, which a whole block runs.
+  int team_size = 0;   ///< Unlike `block_size`, no hint: met, or an error.
+  int vector_length = 1;
+  int shared_per_member = 0;  ///< Bytes that each member of a team adds to `dynamic_shared`.
+
+  friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
+};
+
+namespace detail {
+
+/// The most members that a team can have, on any execution space.
+inline constexpr int max_team_size = 1024;
+
+constexpr void validate(LaunchRequest const& request) {
+  checked<std::int64_t>("the number of items", request.items, 0);
+  checked("the block size", request.block_size, 0);
+  checked("the dynamic shared memory", request.dynamic_shared, 0);
+  checked("the occupancy in percent", request.occupancy_percent.value_or(0), 0, 100);
+  checked("the items per thread", request.items_per_thread, 0);
+  checked("the chunk", request.chunk, 0);
+  checked("the thread count", request.thread_count, 0);
+  checked("the launch bounds' threads", request.max_block_size, 0);
+  checked("the launch bounds' blocks", request.min_blocks, 0);
+  checked("the team size", request.team_size, 0, max_team_size);
+  checked("the vector length", request.vector_length, 1, max_team_size);
+  checked("the scratch memory per thread", request.shared_per_member, 0);
+}
+
+/// The scratch memory of a block or team with so many members.
+constexpr std::int64_t scratch_bytes(LaunchRequest const& request, int members) {
+  return request.dynamic_shared + std::int64_t{request.shared_per_member} * members;
+}
+
+/// The smallest block that the work can run in.
+constexpr int smallest_block(LaunchRequest const& request) {
+  return std::max(request.team_size, 1) * request.vector_length;
+}
+
+/// Whether there are launch bounds that leave room for the team.
+constexpr bool bounds_apply(LaunchRequest const& request) {
+  return request.max_block_size >= smallest_block(request);
+}
+
+}  // namespace detail
+}  // namespace berth

@@ -1,0 +1,75 @@
+// From a policy to a plan: applies the properties, reports on each, and enforces `require`.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include <berth/core/concepts.hpp>
+#include <berth/core/function_ref.hpp>
+#include <berth/core/plan.hpp>
+#include <berth/core/property_set.hpp>
+
+namespace berth::detail {
+
+/// A property without its type.
+struct Hint {
+  std::string_view name;
+  bool required;
+  bool applies;
+  std::string_view scope;  ///< The reason to give if it does not apply.
+  void const* property;
+  void (*apply)(void const* property, LaunchRequest& request);
+};
+
+using Planner = FunctionRef<LaunchPlan(LaunchRequest const&)>;
+
+/// Plans `work` with `hints`, and gives the plan one outcome for each. Preferences give way where
+/// they keep a requirement from being met. Throws Error if one still is not.
+LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner);
+
+/// Throws `error` again with the launch's label in front.
+[[noreturn]] void fail_in_launch(std::string_view label, Error const& error);
+
+template <class Target, class P, bool Required>
+constexpr Hint erase(Held<P, Required> const& entry) {
+  std::string_view scope = "it does not apply to this policy or execution space";
+  if constexpr (requires { P::scope; }) scope = P::scope;
+  return {P::name,
+          Required,
+          AppliesTo<P, Target>,
+          scope,
+          &entry.value,
+          []([[maybe_unused]] void const* property, [[maybe_unused]] LaunchRequest& request) {
+            if constexpr (AppliesTo<P, Target>) static_cast<P const*>(property)->apply(request);
+          }};
+}
+
+template <class Target, class... Entries>
+constexpr auto hints_of([[maybe_unused]] PropertySet<Entries...> const& set) {
+  static_assert(sizeof...(Entries) <= max_properties,
+                "berth: a policy holds at most 16 properties");
+  return std::array<Hint, sizeof...(Entries)>{erase<Target>(static_cast<Entries const&>(set))...};
+}
+
+/// Whether anyone will read a plan's outcomes. A plain launch does not, and saves working them out.
+enum class Purpose : bool { run, report };
+
+/// The one way from a policy to its plan, for every pattern and back end.
+template <Purpose purpose, Policy P>
+LaunchPlan plan_policy(std::string_view label, P const& policy, Planner planner) {
+  try {
+    LaunchRequest request = policy.domain().request();
+    auto const hints = hints_of<P>(policy.properties());
+    if constexpr (purpose == Purpose::report || P::property_set::any_required) {
+      return resolve(request, hints, planner);
+    } else {
+      for (Hint const& hint : hints) hint.apply(hint.property, request);
+      return planner(request);
+    }
+  } catch (Error const& error) {
+    fail_in_launch(label, error);
+  }
+}
+
+}  // namespace berth::detail

@@ -1,0 +1,123 @@
+// The domain of a multi-dimensional range.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include <berth/policies/interval.hpp>
+
+namespace berth {
+
+/// Which index varies fastest: the last (`Right`, as in C) or the first (`Left`, as in Fortran).
+enum class Iterate : std::uint8_t { Right, Left };
+
+/// The dimensions of an MDRangePolicy, the order of its tiles, and the order within a tile.
+template <int N, Iterate Outer = Iterate::Right, Iterate Inner = Outer>
+struct Rank {
+  static_assert(N >= 2 && N <= 6, "berth: an MDRangePolicy has rank 2 to 6");
+
+  static constexpr int rank = N;
+  static constexpr Iterate outer_direction = Outer;
+  static constexpr Iterate inner_direction = Inner;
+};
+
+namespace detail {
+
+/// The dimension that varies `nth` fastest.
+BERTH_INLINE_FUNCTION constexpr std::size_t nth_fastest(Iterate order, std::size_t rank,
+                                                        std::size_t nth) {
+  return order == Iterate::Left ? nth : rank - 1 - nth;
+}
+
+/// An integer of any type, so that a braced list can mix them.
+class AnyInteger {
+ public:
+  constexpr AnyInteger() = default;
+
+  template <Integer T>
+  constexpr AnyInteger(T value)
+      : bits_(static_cast<std::uint64_t>(+value)), signed_(std::is_signed_v<T>) {}
+
+  template <Integer To>
+  [[nodiscard]] constexpr To as(std::string_view what,
+                                To lowest = std::numeric_limits<To>::min()) const {
+    return signed_ ? checked(what, static_cast<std::int64_t>(bits_), lowest)
+                   : checked(what, bits_, lowest);
+  }
+
+ private:
+  std::uint64_t bits_ = 0;
+  bool signed_ = false;
+};
+
+/// One integer for each dimension, from a braced list, a C array or a std::array.
+template <std::size_t N>
+struct Coordinates : std::array<AnyInteger, N> {
+  constexpr Coordinates() : std::array<AnyInteger, N>{} {}
+
+  template <Integer... Each>
+    requires(sizeof...(Each) == N)
+  constexpr Coordinates(Each... each) : std::array<AnyInteger, N>{AnyInteger(each)...} {}
+
+  template <Integer T>
+  constexpr Coordinates(std::array<T, N> const& values) : std::array<AnyInteger, N>{} {
+    std::copy(values.begin(), values.end(), this->begin());
+  }
+
+  template <Integer T>
+  constexpr Coordinates(T const (&values)[N]) : Coordinates(std::to_array(values)) {}
+};
+
+/// A box of cells, cut into tiles. Its items are the cells of one tile after another, each tile
+/// counted as whole. A box without tiles is a single one.
+template <class BoxRank, Integer Index>
+struct Box {
+  static constexpr auto rank = static_cast<std::size_t>(BoxRank::rank);
+
+  std::array<Interval<Index>, rank> sides{};
+  std::array<std::int64_t, rank> tile{};   ///< Cells along each side of a tile.
+  std::array<std::int64_t, rank> tiles{};  ///< Tiles along each side of the box.
+  std::int64_t tile_cells = 1;
+  std::int64_t items = 0;
+
+  /// A tile's side of 0 spans the box.
+  constexpr Box(Coordinates<rank> const& lower, Coordinates<rank> const& upper,
+                Coordinates<rank> const& tile_sides) {
+    bool empty = false;
+    for (std::size_t d = 0; d < rank; ++d) {
+      sides[d] = Interval<Index>::between(
+          lower[d].template as<Index>("to fit the index type, a lower bound"),
+          upper[d].template as<Index>("to fit the index type, an upper bound"));
+      auto const asked = tile_sides[d].template as<std::int64_t>("the side of a tile", 0);
+      auto const whole = std::max<std::int64_t>(sides[d].size, 1);
+      tile[d] = asked == 0 ? whole : std::min(asked, whole);
+      tiles[d] = divide_up(whole, tile[d]);
+      empty = empty || sides[d].size == 0;
+    }
+    if (empty) return;
+    items = 1;
+    for (std::size_t d = 0; d < rank; ++d) {
+      for (auto const factor : {tile[d], tiles[d]}) {
+        if (items > std::numeric_limits<std::int64_t>::max() / factor) {
+          fail("the box has more than 2^63 - 1 cells");
+        }
+        items *= factor;
+      }
+      tile_cells *= tile[d];
+    }
+  }
+
+  [[nodiscard]] constexpr bool tiled() const { return tile_cells < items; }
+
+  [[nodiscard]] constexpr LaunchRequest request() const {
+    bool const fits_a_block = tiled() && tile_cells <= max_team_size;
+    return {.items = items, .favoured_block_size = fits_a_block ? static_cast<int>(tile_cells) : 0};
+  }
+};
+
+}  // namespace detail
+}  // namespace berth

@@ -1,0 +1,70 @@
+// What all policies share: an execution space, a domain of work, a work tag and properties.
+#pragma once
+
+#include <type_traits>
+
+#include <berth/config.hpp>
+#include <berth/core/portability.hpp>
+#include <berth/core/prefer.hpp>
+
+namespace berth::detail {
+
+template <class Space, class Tag, class Domain, class Properties>
+class PolicyBase {
+  static_assert(ExecutionSpace<Space>,
+                "berth: a policy's first template argument must be an execution space of this "
+                "build, such as berth::Serial");
+  static_assert(std::is_void_v<Tag> || std::is_empty_v<Tag>,
+                "berth: a work tag must be an empty class");
+
+ public:
+  using execution_space = Space;
+  using work_tag = Tag;
+  using property_set = Properties;
+
+  constexpr PolicyBase(Space const& space, Domain const& domain, Properties const& properties = {})
+      : space_(space), domain_(domain), properties_(properties) {}
+
+  /// From a policy with the same properties in any order, and with any work tag.
+  template <class OtherTag, SameProperties<Properties> Other>
+  constexpr PolicyBase(PolicyBase<Space, OtherTag, Domain, Other> const& other)
+      : PolicyBase(other.space(), other.domain(),
+                   SetConversion<Properties, Other>::convert(other.properties())) {}
+
+  template <class OtherTag, class Other>
+    requires(!SameProperties<Other, Properties>)
+  PolicyBase(PolicyBase<Space, OtherTag, Domain, Other> const&,
+             misuse::this_conversion_would_lose_or_change_a_property_so_use_auto = {}) = delete;
+
+  [[nodiscard]] constexpr Space const& space() const { return space_; }
+
+  // For back ends; their types are not public.
+  [[nodiscard]] constexpr Domain const& domain() const { return domain_; }
+  [[nodiscard]] constexpr Properties const& properties() const { return properties_; }
+
+ protected:
+  constexpr Domain& edit_domain() { return domain_; }
+
+ private:
+  [[no_unique_address]] Space space_;
+  Domain domain_;
+  [[no_unique_address]] Properties properties_;
+};
+
+/// Calls a functor as Kokkos does: with the work tag first, if there is one.
+BERTH_DETAIL_CALLS_ANY_FUNCTOR
+template <class Tag, class Functor, class... Arguments>
+BERTH_INLINE_FUNCTION void call(Functor const& functor, Arguments const&... arguments) {
+  if constexpr (std::is_void_v<Tag>) {
+    functor(arguments...);
+  } else {
+    functor(Tag{}, arguments...);
+  }
+}
+
+template <class Functor, class Tag, class... Arguments>
+concept CallableWith =
+    (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Arguments const&...>) ||
+    (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag, Arguments const&...>);
+
+}  // namespace berth::detail

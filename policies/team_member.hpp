@@ -1,0 +1,119 @@
+// What a team's functor receives: its place in the league, a barrier and scratch memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <berth/core/integers.hpp>
+#include <berth/core/portability.hpp>
+
+namespace berth {
+
+/// Hands out consecutive pieces of a team's or a thread's scratch memory.
+class ScratchSpace {
+ public:
+  ScratchSpace() = default;
+  BERTH_FUNCTION ScratchSpace(std::byte* begin, std::size_t bytes) : next_(begin), left_(bytes) {}
+
+  /// The next `bytes` bytes, or a null pointer if fewer are left.
+  BERTH_FUNCTION void* get_shmem(Integer auto bytes) const { return get_shmem_aligned(bytes, 1); }
+
+  /// The same, after skipping to a multiple of `alignment`.
+  BERTH_FUNCTION void* get_shmem_aligned(Integer auto bytes, std::size_t alignment) const {
+    auto const excess = reinterpret_cast<std::uintptr_t>(next_) % alignment;
+    std::size_t const skipped = excess == 0 ? 0 : alignment - excess;
+    auto const size = static_cast<std::size_t>(bytes);
+    if (skipped > left_ || size > left_ - skipped) return nullptr;
+    std::byte* const piece = next_ + skipped;
+    next_ = piece + size;
+    left_ -= skipped + size;
+    return piece;
+  }
+
+ private:
+  // Mutable because, as in Kokkos, a functor takes pieces through a const member.
+  mutable std::byte* next_ = nullptr;
+  mutable std::size_t left_ = 0;
+};
+
+namespace detail {
+
+/// How the members of a team wait for each other on the host.
+class HostBarrier {
+ public:
+  virtual void wait() = 0;
+
+ protected:
+  ~HostBarrier() = default;
+};
+
+/// What all teams of a launch have in common. The members' scratch follows the team's.
+struct TeamShape {
+  int league_size = 0;
+  int team_size = 1;
+  int team_scratch = 0;
+  int thread_scratch = 0;
+};
+
+/// One thread's place in a launch of teams.
+struct Seat {
+  int league_rank = 0;
+  int team_rank = 0;
+  int lane = 0;
+  int lanes = 1;  ///< The threads that run one member. On the host, one runs the whole vector.
+  std::byte* scratch = nullptr;
+  HostBarrier* barrier = nullptr;  ///< Null on a GPU and in a team of one.
+};
+
+}  // namespace detail
+
+/// The `member_type` of every TeamPolicy. It is one type, so one lambda serves all spaces.
+class TeamMember {
+ public:
+  using scratch_memory_space = ScratchSpace;
+
+  BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::Seat const& seat)
+      : shape_(shape),
+        seat_(seat),
+        team_scratch_(seat.scratch, static_cast<std::size_t>(shape.team_scratch)),
+        thread_scratch_(seat.scratch + (shape.team_scratch + seat.team_rank * shape.thread_scratch),
+                        static_cast<std::size_t>(shape.thread_scratch)) {}
+
+  [[nodiscard]] BERTH_FUNCTION int league_rank() const { return seat_.league_rank; }
+  [[nodiscard]] BERTH_FUNCTION int league_size() const { return shape_.league_size; }
+  [[nodiscard]] BERTH_FUNCTION int team_rank() const { return seat_.team_rank; }
+  [[nodiscard]] BERTH_FUNCTION int team_size() const { return shape_.team_size; }
+
+  /// Waits for all members of the team, and makes their writes visible to each other.
+  BERTH_FUNCTION void team_barrier() const {
+#if BERTH_ON_DEVICE
+    __syncthreads();
+#else
+    if (seat_.barrier != nullptr) seat_.barrier->wait();
+#endif
+  }
+
+  /// The team's scratch memory, aligned to 16 bytes. Only level 0 has any.
+  [[nodiscard]] BERTH_FUNCTION ScratchSpace const& team_scratch(int level) const {
+    return level == 0 ? team_scratch_ : no_scratch_;
+  }
+
+  [[nodiscard]] BERTH_FUNCTION ScratchSpace const& team_shmem() const { return team_scratch_; }
+
+  /// This member's own scratch memory, aligned to 8 bytes. Only level 0 has any.
+  [[nodiscard]] BERTH_FUNCTION ScratchSpace const& thread_scratch(int level) const {
+    return level == 0 ? thread_scratch_ : no_scratch_;
+  }
+
+  // For the nested ranges; the type is not public.
+  [[nodiscard]] BERTH_FUNCTION detail::Seat const& seat() const { return seat_; }
+
+ private:
+  detail::TeamShape shape_;
+  detail::Seat seat_;
+  ScratchSpace team_scratch_;
+  ScratchSpace thread_scratch_;
+  ScratchSpace no_scratch_;
+};
+
+}  // namespace berth

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <limits>
+
+#include <berth/core/plan.hpp>
+#include <berth/policies/policy_base.hpp>
+#include <berth/policies/team_member.hpp>
+
+namespace berth {
+
+struct Auto {};
+
+/// Leaves a choice to Berth.
+inline constexpr Auto AUTO{};
+
+namespace detail {
+
+/// A number, or AUTO.
+template <class T>
+concept Size = Integer<T> || std::same_as<T, Auto>;
+
+template <class Owner>
+struct ScratchSize {
+  /// Throws Error if `size` is negative or absurd. The launch checks the device's own maximum.
+  constexpr explicit ScratchSize(Integer auto size)
+      : bytes(checked("the scratch memory in bytes", size, 0, 1 << 30)) {}
+
+  int bytes;
+};
+
+/// The domain of a team policy.
+struct League {
+  static constexpr int max_vector_length = 64;
+  static constexpr int thread_scratch_alignment = 8;
+
+  int size = 0;
+  int team_size = 0;  ///< 0 for AUTO.
+  int vector_length = 1;
+  int team_scratch = 0;
+  int thread_scratch = 0;
+
+  static constexpr League of(Integer auto teams, Size auto members, Size auto lanes) {
+    League league{.size = checked("the league size", teams, 0)};
+    if constexpr (Integer<decltype(members)>) {
+      league.team_size = checked("the team size", members, 1, max_team_size);
+    }
+    if constexpr (Integer<decltype(lanes)>) {
+      league.vector_length = checked("the vector length", lanes, 1, max_vector_length);
+      if (!std::has_single_bit(static_cast<unsigned>(league.vector_length))) {
+        fail("the vector length must be a power of two, but is ", lanes);
+      }
+    }
+    return league;
+  }
+
+  [[nodiscard]] constexpr LaunchRequest request() const {
+    return {
+        .items = size,
+        .dynamic_shared = round_up(team_scratch, thread_scratch > 0 ? thread_scratch_alignment : 1),
+        .teams = true,
+        .team_size = team_size,
+        .vector_length = vector_length,
+        .shared_per_member = round_up(thread_scratch, thread_scratch_alignment)};
+  }
+
+  [[nodiscard]] constexpr TeamShape shape(LaunchPlan const& plan) const {
+    LaunchRequest const asked = request();
+    return {size, plan.team_size, asked.dynamic_shared, asked.shared_per_member};
+  }
+};
+
+template <class P>
+concept OfTeams = requires(P const& policy) {
+  { policy.domain() } -> std::same_as<League const&>;
+};
+
+}  // namespace detail
+
+/// Bytes of scratch memory for each team.
+struct PerTeam : detail::ScratchSize<PerTeam> {
+  using ScratchSize::ScratchSize;
+};
+
+/// Bytes of scratch memory for each member of a team.
+struct PerThread : detail::ScratchSize<PerThread> {
+  using ScratchSize::ScratchSize;
+};
+
+/// A league of teams whose members share scratch memory and a barrier. The functor is called as
+/// `f(member)` by every member of every team.
+template <class Space = DefaultSpace, class Tag = void, class Properties = detail::PropertySet<>>
+class TeamPolicy : public detail::PolicyBase<Space, Tag, detail::League, Properties> {
+  using Base = detail::PolicyBase<Space, Tag, detail::League, Properties>;
+
+ public:
+  using member_type = TeamMember;
+
+  template <class OtherSpace, class OtherTag, class OtherProperties>
+  using rebind = TeamPolicy<OtherSpace, OtherTag, OtherProperties>;
+
+  template <class Functor>
+  static constexpr bool accepts = detail::CallableWith<Functor, Tag, TeamMember>;
+
+  using Base::Base;
+
+  /// `team_size` is 1 to 1024, or AUTO. `vector_length` is a power of two, or AUTO, which is 1.
+  template <Integer League, detail::Size Members, detail::Size Lanes = Auto>
+  constexpr TeamPolicy(Space const& space, League league_size, Members team_size,
+                       Lanes vector_length = {})
+      : Base(space, detail::League::of(league_size, team_size, vector_length)) {}
+
+  template <Integer League, detail::Size Members, detail::Size Lanes = Auto>
+  constexpr TeamPolicy(League league_size, Members team_size, Lanes vector_length = {})
+      : TeamPolicy(Space{}, league_size, team_size, vector_length) {}
+
+  [[nodiscard]] constexpr int league_size() const { return this->domain().size; }
+  /// 0 for AUTO; `explain` tells the size that a launch gets.
+  [[nodiscard]] constexpr int team_size() const { return this->domain().team_size; }
+
+  /// The most scratch memory that a team can have, its members' included.
+  [[nodiscard]] int scratch_size_max(int level) const {
+    check_level(level);
+    return this->space().max_scratch();
+  }
+
+  constexpr TeamPolicy& set_scratch_size(int level, PerTeam team) {
+    check_level(level);
+    this->edit_domain().team_scratch = team.bytes;
+    return *this;
+  }
+
+  constexpr TeamPolicy& set_scratch_size(int level, PerThread thread) {
+    check_level(level);
+    this->edit_domain().thread_scratch = thread.bytes;
+    return *this;
+  }
+
+  constexpr TeamPolicy& set_scratch_size(int level, PerTeam team, PerThread thread) {
+    return set_scratch_size(level, team).set_scratch_size(level, thread);
+  }
+
+  constexpr TeamPolicy& set_scratch_size(int level, PerThread thread, PerTeam team) {
+    return set_scratch_size(level, team, thread);
+  }
+
+ private:
+  static constexpr void check_level(int level) {
+    if (level != 0) detail::fail("there is no scratch level ", level, "; use level 0, or a Buffer");
+  }
+};
+
+}  // namespace berth

@@ -1,0 +1,31 @@
+// Berth's launch layer. <berth/bvh.hpp> adds the neighbour search, <berth/matchers.hpp> the
+// GoogleTest matchers.
+#pragma once
+
+#include <berth/backends/buffer.hpp>
+#include <berth/backends/measure_occupancy.hpp>
+#include <berth/backends/parallel_for.hpp>
+#include <berth/backends/recording/recording.hpp>
+#include <berth/backends/serial/serial.hpp>
+#include <berth/config.hpp>
+#include <berth/core/atomics.hpp>
+#include <berth/core/known_devices.hpp>
+#include <berth/core/planner.hpp>
+#include <berth/core/prefer.hpp>
+#include <berth/policies/md_range_policy.hpp>
+#include <berth/policies/nested_ranges.hpp>
+#include <berth/policies/properties/block_size.hpp>
+#include <berth/policies/properties/items_per_thread.hpp>
+#include <berth/policies/properties/launch_bounds.hpp>
+#include <berth/policies/properties/occupancy.hpp>
+#include <berth/policies/properties/schedule.hpp>
+#include <berth/policies/properties/thread_count.hpp>
+#include <berth/policies/range_policy.hpp>
+#include <berth/policies/team_policy.hpp>
+
+#if BERTH_HAS_OPENMP
+#include <berth/backends/openmp/openmp.hpp>
+#endif
+#if BERTH_HAS_CUDA
+#include <berth/backends/cuda/cuda.hpp>
+#endif
