@@ -1,0 +1,157 @@
+// Orders points along a Morton curve.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <berth/berth.hpp>
+#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/bvh/sort.hpp>
+
+namespace berth::detail {
+
+/// The cube that the curve fills, with 2^21 cells a side. Points outside it take the nearest cell.
+template <class Real>
+struct MortonFrame {
+  static constexpr Real last_cell = (1 << 21) - 1;
+
+  Point<Real> origin{};
+  Real cells_per_unit = 0;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t code(Point<Real> const& point) const {
+    return spread(point.x - origin.x) << 2 | spread(point.y - origin.y) << 1 |
+           spread(point.z - origin.z);
+  }
+
+  /// The cell's number, with two zeros between its bits.
+  [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t spread(Real offset) const {
+    Real const cell = offset * cells_per_unit;
+    std::uint64_t bits = cell > 0 ? static_cast<std::uint32_t>(smaller(cell, Real{last_cell})) : 0U;
+    bits = (bits | bits << 32) & 0x001F'0000'0000'FFFF;
+    bits = (bits | bits << 16) & 0x001F'0000'FF00'00FF;
+    bits = (bits | bits << 8) & 0x100F'00F0'0F00'F00F;
+    bits = (bits | bits << 4) & 0x10C3'0C30'C30C'30C3;
+    return (bits | bits << 2) & 0x1249'2492'4924'9249;
+  }
+};
+
+/// What one piece of the input holds.
+template <class Real>
+struct Survey {
+  Bounds<Real> bounds;
+  Point<Real> sample{};
+  int first_bad = std::numeric_limits<int>::max();
+};
+
+template <class Real>
+struct SurveyPiece {
+  Point<Real> const* points;
+  std::int64_t size;
+  std::int64_t pieces;
+  bool interleaved;  ///< As a GPU likes it; a host thread likes its piece in one run.
+  Survey<Real>* surveys;
+
+  BERTH_FUNCTION void operator()(std::int64_t piece) const {
+    std::int64_t const begin = piece * size / pieces;
+    std::int64_t const end = interleaved ? size : (piece + 1) * size / pieces;
+    Survey<Real> survey{.bounds = {}, .sample = points[begin]};
+    for (auto i = interleaved ? piece : begin; i < end; i += interleaved ? pieces : 1) {
+      Point<Real> const point = points[i];
+      constexpr Real most = max_coordinate<Real>;
+      if (!(std::abs(point.x) <= most && std::abs(point.y) <= most && std::abs(point.z) <= most)) {
+        survey.first_bad = static_cast<int>(i);
+        break;
+      }
+      survey.bounds.include(point);
+    }
+    surveys[piece] = survey;
+  }
+};
+
+template <class Real>
+Real longest_side(Bounds<Real> const& box) {
+  return std::max(
+      {box.upper.x - box.lower.x, box.upper.y - box.lower.y, box.upper.z - box.lower.z});
+}
+
+/// Cuts `all` down to the surroundings of most samples. One stray point, such as a scanner's "no
+/// value", would otherwise put all others into one cell, and make every search visit them all.
+template <class Real>
+Bounds<Real> without_strays(Bounds<Real> const& all, std::vector<Survey<Real>> const& surveys) {
+  constexpr Real margin_in_sides = 512;  // Leaves most points a thousand cells a side.
+  Bounds<Real> bulk;
+  std::vector<Real> values(surveys.size());
+  auto const outer = static_cast<std::ptrdiff_t>(values.size() / 20);
+  for (auto const axis : {&Point<Real>::x, &Point<Real>::y, &Point<Real>::z}) {
+    std::ranges::transform(surveys, values.begin(),
+                           [&](auto const& survey) { return survey.sample.*axis; });
+    std::ranges::nth_element(values, values.begin() + outer);
+    bulk.lower.*axis = values.begin()[outer];
+    std::ranges::nth_element(values, values.end() - 1 - outer);
+    bulk.upper.*axis = values.end()[-1 - outer];
+  }
+  Real const margin = margin_in_sides * longest_side(bulk);
+  if (margin == 0) return all;
+  return {all.clamp({bulk.lower.x - margin, bulk.lower.y - margin, bulk.lower.z - margin}),
+          all.clamp({bulk.upper.x + margin, bulk.upper.y + margin, bulk.upper.z + margin})};
+}
+
+/// Throws Error, naming the first such point, if a coordinate is not finite or is too large.
+template <class Space, class Real>
+MortonFrame<Real> frame_around(Space const& space, std::span<Point<Real> const> points) {
+  if (points.empty()) return {};
+  auto const size = static_cast<std::int64_t>(points.size());
+  std::int64_t const pieces = std::min<std::int64_t>(size, 16'384);
+  Buffer<Survey<Real>, Space> found(space, pieces, Uninitialized{});
+  parallel_for(
+      "berth::bvh::survey", RangePolicy(space, 0, pieces),
+      SurveyPiece<Real>{points.data(), size, pieces, GpuExecutionSpace<Space>, found.data()});
+
+  auto const surveys = found.to_host();
+  Survey<Real> all;
+  for (auto const& survey : surveys) {
+    all.bounds.include(survey.bounds);
+    all.first_bad = std::min(all.first_bad, survey.first_bad);
+  }
+  if (all.first_bad < size) {
+    throw Error("the point with index " + std::to_string(all.first_bad) +
+                " has a coordinate that is NaN, infinite, or beyond " +
+                (sizeof(Real) == 4 ? "1e18" : "1e150"));
+  }
+  Bounds<Real> const box = without_strays(all.bounds, surveys);
+  Real const scale =
+      MortonFrame<Real>::last_cell / std::max(longest_side(box), std::numeric_limits<Real>::min());
+  return {box.lower, std::min(scale, std::numeric_limits<Real>::max())};
+}
+
+template <class Real>
+struct AssignCodes {
+  MortonFrame<Real> frame;
+  Point<Real> const* points;
+  std::uint64_t* codes;
+  int* indices;
+
+  BERTH_FUNCTION void operator()(int i) const {
+    codes[i] = frame.code(points[i]);
+    indices[i] = i;
+  }
+};
+
+/// The points' indices and codes, sorted by code.
+template <class Space, class Real>
+Keyed<Space> sort_along_curve(Space const& space, MortonFrame<Real> const& frame,
+                              std::span<Point<Real> const> points) {
+  Keyed<Space> sorted(space, points.size());
+  if (points.empty()) return sorted;
+  parallel_for("berth::bvh::codes", RangePolicy(space, 0, static_cast<int>(points.size())),
+               AssignCodes<Real>{frame, points.data(), sorted.keys.data(), sorted.indices.data()});
+  sort_by_key(space, sorted);
+  return sorted;
+}
+
+}  // namespace berth::detail
