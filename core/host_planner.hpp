@@ -38,8 +38,8 @@ constexpr LaunchPlan plan_host_launch(std::string_view space, int max_threads,
     plan.dynamic_shared = static_cast<int>(scratch);
   }
   if (request.schedule == ScheduleKind::dynamic) {
-    // Enough chunks to even out the load, and few enough that taking one costs nothing.
-    constexpr std::int64_t chunks_per_thread = 64;
+    // Enough chunks to even out the load, and few enough that threads seldom queue for one.
+    constexpr std::int64_t chunks_per_thread = 32;
     auto const even = request.items / (chunks_per_thread * plan.threads);
     plan.chunk = request.chunk > 0 ? request.chunk
                                    : static_cast<int>(std::clamp<std::int64_t>(even, 1, max_chunk));

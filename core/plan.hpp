@@ -33,13 +33,13 @@ namespace detail {
 
 /// The parts of a request that the planner reports on.
 enum class Setting : std::uint8_t {
+  other,
   occupancy,
   block_size,
   items_per_thread,
   schedule,
   thread_count,
-  launch_bounds,
-  other
+  launch_bounds
 };
 
 struct Verdict {
@@ -55,9 +55,9 @@ inline constexpr std::size_t max_properties = 16;
 struct Outcome {
   std::string_view property{};
   Status status = Status::honoured;
-  std::string_view reason{};
   bool required = false;
   detail::Setting setting = detail::Setting::other;
+  std::string_view reason{};
 
   friend constexpr bool operator==(Outcome const&, Outcome const&) = default;
 };

@@ -176,8 +176,8 @@ constexpr void report_settings(LaunchPlan& plan, Judge const& judge) {
     Verdict const verdict = judge(setting);
     plan.outcomes.push_back({.property = property,
                              .status = verdict.status,
-                             .reason = verdict.reason,
-                             .setting = setting});
+                             .setting = setting,
+                             .reason = verdict.reason});
   };
   LaunchRequest const& request = plan.request;
   report(request.occupancy_percent || request.maximize_occupancy, Setting::occupancy,

@@ -15,7 +15,7 @@ namespace detail::misuse {
 struct the_first_argument_must_be_a_policy {};
 struct the_second_argument_must_be_a_property {};
 struct this_property_cannot_be_required_here_so_use_prefer {};
-struct this_conversion_would_lose_or_change_a_property_so_use_auto {};
+struct this_conversion_would_lose_a_property_so_use_auto {};
 }  // namespace detail::misuse
 
 namespace detail {

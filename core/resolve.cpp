@@ -25,23 +25,25 @@ bool same(Setting setting, LaunchRequest const& a, LaunchRequest const& b) {
   return true;
 }
 
+Outcome outcome_of(Hint const& hint, Verdict const& verdict, Setting setting = Setting::other) {
+  return {hint.name, verdict.status, hint.required, setting, verdict.reason};
+}
+
 /// A property fares as the worst of the settings that it makes. Applying it alone shows which those
 /// are, so that a user's own property needs to declare nothing.
 Outcome judge(Hint const& hint, LaunchRequest const& work, LaunchPlan const& plan) {
-  if (!hint.applies) return {hint.name, Status::ignored, hint.scope, hint.required};
+  if (!hint.applies) return outcome_of(hint, {Status::ignored, hint.scope});
   LaunchRequest alone = work;
   hint.apply(hint.property, alone);
 
-  Outcome worst{hint.name, Status::honoured, "applied to the request", hint.required};
+  Outcome worst = outcome_of(hint, {Status::honoured, "applied to the request"});
   for (Outcome const& each : plan.outcomes) {
     if (same(each.setting, alone, work)) continue;
     Verdict const verdict =
         same(each.setting, alone, plan.request)
             ? Verdict{each.status, each.reason}
             : Verdict{Status::ignored, "another property makes the same setting"};
-    if (verdict.status >= worst.status) {
-      worst = {hint.name, verdict.status, verdict.reason, hint.required, each.setting};
-    }
+    if (verdict.status >= worst.status) worst = outcome_of(hint, verdict, each.setting);
   }
   return worst;
 }
@@ -57,9 +59,10 @@ LaunchPlan plan_without(HintMask dropped, LaunchRequest const& work, std::span<H
   LaunchPlan plan = planner(request);
   Outcomes outcomes;
   for (std::size_t i = 0; i < hints.size(); ++i) {
-    outcomes.push_back(dropped[i] ? Outcome{hints[i].name, Status::ignored,
-                                            "it would keep a required property from being met"}
-                                  : judge(hints[i], work, plan));
+    outcomes.push_back(
+        dropped[i] ? outcome_of(hints[i], {Status::ignored,
+                                           "it would keep a required property from being met"})
+                   : judge(hints[i], work, plan));
   }
   plan.outcomes = outcomes;
   return plan;

@@ -46,6 +46,10 @@ class MDRangePolicy
 
   using Base::Base;
 
+  template <detail::WouldChange<Properties> Other>
+  MDRangePolicy(Other const&,
+                detail::misuse::this_conversion_would_lose_a_property_so_use_auto = {}) = delete;
+
   /// Bounds and tile are braced lists or arrays. The cells of a tile run together; a side of 0
   /// spans the box. Throws Error if a bound does not fit `Index`, or an upper is below its lower.
   constexpr MDRangePolicy(Space const& space, Coordinates const& lower, Coordinates const& upper,

@@ -31,11 +31,6 @@ class PolicyBase {
       : PolicyBase(other.space(), other.domain(),
                    SetConversion<Properties, Other>::convert(other.properties())) {}
 
-  template <class OtherTag, class Other>
-    requires(!SameProperties<Other, Properties>)
-  PolicyBase(PolicyBase<Space, OtherTag, Domain, Other> const&,
-             misuse::this_conversion_would_lose_or_change_a_property_so_use_auto = {}) = delete;
-
   [[nodiscard]] constexpr Space const& space() const { return space_; }
 
   // For back ends; their types are not public.
@@ -50,6 +45,10 @@ class PolicyBase {
   Domain domain_;
   [[no_unique_address]] Properties properties_;
 };
+
+/// Whether a policy with `Properties` could not hold what `From` holds.
+template <class From, class Properties>
+concept WouldChange = Policy<From> && !SameProperties<typename From::property_set, Properties>;
 
 /// Calls a functor as Kokkos does: with the work tag first, if there is one.
 BERTH_DETAIL_CALLS_ANY_FUNCTOR

@@ -25,6 +25,10 @@ class RangePolicy : public detail::PolicyBase<Space, Tag, detail::Interval<Index
 
   using Base::Base;
 
+  template <detail::WouldChange<Properties> Other>
+  RangePolicy(Other const&,
+              detail::misuse::this_conversion_would_lose_a_property_so_use_auto = {}) = delete;
+
   /// Throws Error if a bound does not fit `Index`, or if `end` is before `begin`.
   template <Integer Begin, Integer End>
   constexpr RangePolicy(Space const& space, Begin begin, End end)

@@ -105,6 +105,10 @@ class TeamPolicy : public detail::PolicyBase<Space, Tag, detail::League, Propert
 
   using Base::Base;
 
+  template <detail::WouldChange<Properties> Other>
+  TeamPolicy(Other const&,
+             detail::misuse::this_conversion_would_lose_a_property_so_use_auto = {}) = delete;
+
   /// `team_size` is 1 to 1024, or AUTO. `vector_length` is a power of two, or AUTO, which is 1.
   template <Integer League, detail::Size Members, detail::Size Lanes = Auto>
   constexpr TeamPolicy(Space const& space, League league_size, Members team_size,

@@ -37,7 +37,7 @@ std::array<void*, 3> arguments(void const* functor, void const* domain, Walk& wa
 }  // namespace
 
 struct GpuLauncher::Device {
-  std::once_flag asked;
+  std::atomic<bool> known = false;  ///< Cheaper to test on each launch than a once_flag.
   DeviceFacts facts;
   std::mutex mutex;
   std::unordered_map<void const*, KernelFacts> kernels;
@@ -86,17 +86,21 @@ Queue GpuLauncher::queue_of(Stream stream) const {
 
 DeviceFacts const& GpuLauncher::facts(int device) const {
   Device& state = *devices_.at(static_cast<std::size_t>(device));
-  std::call_once(state.asked, [&] { state.facts = runtime_.device_facts(device); });
+  if (!state.known.load(std::memory_order_acquire)) {
+    std::scoped_lock const lock(state.mutex);
+    if (!state.known.load(std::memory_order_relaxed)) state.facts = runtime_.device_facts(device);
+    state.known.store(true, std::memory_order_release);
+  }
   return state.facts;
 }
 
 KernelFacts GpuLauncher::kernel_facts(int device, void const* kernel) {
+  DeviceFacts const& limits = facts(device);
   Device& state = *devices_.at(static_cast<std::size_t>(device));
   std::scoped_lock const lock(state.mutex);
   if (!state.kernels.contains(kernel)) {
-    on_device(device, [&] {
-      state.kernels.emplace(kernel, runtime_.prepare_kernel(kernel, facts(device)));
-    });
+    on_device(device,
+              [&] { state.kernels.emplace(kernel, runtime_.prepare_kernel(kernel, limits)); });
   }
   return state.kernels.at(kernel);
 }

@@ -164,23 +164,24 @@ bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody 
 
 }  // namespace
 
-void share_items(std::int64_t items, int threads, int chunk, Piece piece) {
+void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void const* work) {
   if (items == 0) return;
   if (threads == 1 || items == 1) {
-    piece(0, items);
+    run(work, 0, items);
     return;
   }
   Tickets tickets(items, chunk);
   FirstError error;
-#pragma omp parallel num_threads(threads) firstprivate(items, chunk, piece)
+#pragma omp parallel num_threads(threads) firstprivate(items, chunk, run, work)
   error.guard([&] {
     if (chunk == 0) {
       Run const mine = even_share(items, omp_get_thread_num(), omp_get_num_threads());
-      piece(mine.first, mine.last);
+      run(work, mine.first, mine.last);
       return;
     }
-    for (Run run = tickets.take(); run.first < run.last && !error.raised(); run = tickets.take()) {
-      piece(run.first, run.last);
+    for (Run next = tickets.take(); next.first < next.last && !error.raised();
+         next = tickets.take()) {
+      run(work, next.first, next.last);
     }
   });
   error.rethrow();

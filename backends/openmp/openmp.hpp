@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include <berth/backends/backend.hpp>
 #include <berth/backends/host/memory.hpp>
@@ -29,10 +30,19 @@ namespace detail {
 // The parallel regions are compiled into the library, so a launch means the same in every file,
 // whatever its flags.
 
-using Piece = FunctionRef<void(std::int64_t first, std::int64_t last)>;
+/// Runs `[first, last)` of the launch that `work` points to.
+using RunPiece = void (*)(void const* work, std::int64_t first, std::int64_t last);
 
-/// Calls `piece` for runs of `[0, items)`: one a thread if `chunk` is 0, else chunk by chunk.
-void share_items(std::int64_t items, int threads, int chunk, Piece piece);
+/// Calls `run` for runs of `[0, items)`: one a thread if `chunk` is 0, else chunk by chunk.
+void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void const* work);
+
+template <class Piece>
+void share_items(std::int64_t items, int threads, int chunk, Piece const& piece) {
+  RunPiece const run = [](void const* work, std::int64_t first, std::int64_t last) {
+    (*static_cast<Piece const*>(work))(first, last);
+  };
+  share_items(items, threads, chunk, run, &piece);
+}
 
 void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body);
 
@@ -62,10 +72,17 @@ struct Backend<OpenMP> : HostBackend {
  private:
   template <Policy P, class Functor>
   static void share_loop(P const& policy, int threads, int chunk, Functor const& functor) {
-    share_items(policy.domain().request().items, threads, chunk,
-                [&](std::int64_t first, std::int64_t last) {
-                  run_items<typename P::work_tag>(policy.domain(), first, last, functor);
-                });
+    // Each pointer that a thread must follow to its work is a miss in its cache, and shows in the
+    // time of a short loop. So all that it needs lies together, with the functor if that is small.
+    struct alignas(64) Piece {
+      std::remove_cvref_t<decltype(policy.domain())> domain;
+      LoopFunctor<Functor> functor;
+
+      void operator()(std::int64_t first, std::int64_t last) const {
+        run_items<typename P::work_tag>(domain, first, last, functor);
+      }
+    };
+    share_items(policy.domain().request().items, threads, chunk, Piece{policy.domain(), functor});
   }
 };
 
