@@ -1,0 +1,38 @@
+foreach(package IN ITEMS CLI11 fmt nlohmann_json)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "Berth's programs need ${package}. Install it (scripts/setup does, on "
+                        "Debian and Ubuntu), or configure with -DBERTH_BUILD_PROGRAMS=OFF.")
+  endif()
+endforeach()
+
+add_library(berth_apps STATIC
+  common/program.cpp
+  points/generate.cpp
+  points/obj.cpp
+  points/ply.cpp
+  points/ply_header.cpp
+  points/read.cpp
+  points/table.cpp
+  points/table_layout.cpp
+  points/text.cpp)
+berth_own_target(berth_apps)
+target_include_directories(berth_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(berth_apps
+  PUBLIC Berth::berth CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+function(berth_program target name)
+  add_executable(${target} ${ARGN})
+  berth_own_target(${target})
+  target_link_libraries(${target} PRIVATE berth_apps)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+berth_program(berth-cli berth cli/main.cpp cli/devices.cpp)
+if(BERTH_HAS_CUDA)
+  berth_cuda_sources(berth-cli cli/verify.cpp)
+endif()
+
+berth_program(berth-neighbors berth-neighbors neighbors/main.cpp neighbors/report.cpp)
+berth_portable_sources(berth-neighbors neighbors/search.cpp)

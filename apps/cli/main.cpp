@@ -1,0 +1,102 @@
+// `berth`: lists devices, and plans a launch from flags.
+
+#include <iostream>
+#include <limits>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include <berth/core/known_devices.hpp>
+#include <berth/core/planner.hpp>
+
+#include "cli/devices.hpp"
+#include "common/options.hpp"
+#include "common/program.hpp"
+
+namespace berth::apps {
+namespace {
+
+struct PlanOptions {
+  std::string device;
+  KernelFacts kernel;
+  LaunchRequest request{.items = 100'000'000};
+  bool dynamic = false;
+};
+
+void add_plan_options(CLI::App& plan, PlanOptions& options) {
+  constexpr int any = std::numeric_limits<int>::max();
+  LaunchRequest& request = options.request;
+  plan.add_option("--device", options.device,
+                  "A known device, such as h200, or a present GPU's number (default: GPU 0)");
+  add_integer(plan, "--registers", options.kernel.registers, "The kernel's registers per thread", 0,
+              255)
+      ->capture_default_str();
+  add_integer(plan, "--occupancy", request.occupancy_percent, "The percent asked for", 0, 100);
+  add_integer(plan, "--items", request.items, "Indices, or teams", std::int64_t{0},
+              std::numeric_limits<std::int64_t>::max())
+      ->capture_default_str();
+  add_integer(plan, "--block-size,--block", request.block_size,
+              "Threads per block; 0 lets Berth choose", 0, any);
+  add_integer(plan, "--static-shared", options.kernel.static_shared, "Bytes per block", 0, any);
+  add_integer(plan, "--dynamic-shared,--scratch", request.dynamic_shared, "Bytes per block", 0,
+              any);
+  add_integer(plan, "--items-per-thread", request.items_per_thread, "0 lets Berth choose", 0, any);
+  plan.add_flag("--dynamic", options.dynamic, "Plan a dynamic schedule");
+  add_integer(plan, "--chunk", request.chunk, "Items per ticket; implies --dynamic", 1, any);
+  add_integer(plan, "--launch-bounds", request.max_block_size, "The most threads per block", 1,
+              1024);
+  plan.add_flag("--teams", request.teams, "Plan a team policy, by default with AUTO");
+  add_integer(plan, "--team-size", request.team_size, "Implies --teams", 1, 1024);
+  add_integer(plan, "--vector-length", request.vector_length, "Implies --teams", 1, 64);
+  add_integer(plan, "--thread-scratch", request.shared_per_member,
+              "Bytes per member; implies --teams", 0, any);
+}
+
+DeviceFacts find_device(std::string const& name) {
+  if (name.find_first_not_of("0123456789") != std::string::npos) return known_device(name);
+  auto const gpus = present_gpus();
+  for (std::size_t i = 0; i < gpus.size(); ++i) {
+    if (name.empty() || name == std::to_string(i)) return gpus[i];
+  }
+  throw Error((name.empty() ? "no GPU is present" : "there is no GPU " + name) +
+              "; name one that `berth devices` lists, as in --device h200");
+}
+
+void print_plan(PlanOptions const& options, bool json) {
+  LaunchRequest request = options.request;
+  if (options.dynamic || request.chunk > 0) request.schedule = ScheduleKind::dynamic;
+  request.teams |=
+      request.team_size > 0 || request.vector_length > 1 || request.shared_per_member > 0;
+  LaunchPlan const plan = plan_launch(find_device(options.device), options.kernel, request);
+  if (json) {
+    write_json(std::cout, to_json(plan));
+  } else {
+    std::cout << plan;
+  }
+}
+
+int run(int argc, char const* const* argv) {
+  CLI::App app("Lists devices, and shows how Berth would launch a kernel on one.", "berth");
+  app.require_subcommand(1)->fallthrough();
+  bool json = false;
+  bool verify = false;
+  PlanOptions options;
+
+  CLI::App& devices = *app.add_subcommand("devices", "List the present and the known devices");
+  devices.add_flag("--verify", verify, "Hold the residency model against each present GPU");
+  CLI::App& plan = *app.add_subcommand("plan", "Plan a launch, with or without a GPU");
+  add_plan_options(plan, options);
+  for (CLI::App* const each : {&app, &devices, &plan}) each->add_flag("--json", json, "Print JSON");
+
+  if (auto const status = parse(app, argc, argv)) return *status;
+  if (devices.parsed()) return list_devices(verify, json);
+  print_plan(options, json);
+  return 0;
+}
+
+}  // namespace
+}  // namespace berth::apps
+
+int main(int argc, char** argv) {
+  return berth::apps::run_program("berth", [&] { return berth::apps::run(argc, argv); });
+}

@@ -1,0 +1,107 @@
+#include "neighbors/report.hpp"
+
+#include <iostream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "common/program.hpp"
+
+namespace berth::apps {
+namespace {
+
+template <class T>
+Json or_null(std::optional<T> const& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json to_json(Traversal const& traversal) {
+  Json json{{"seconds", traversal.seconds}, {"plan", apps::to_json(traversal.plan)}};
+  for (SweepRow const& row : traversal.sweep) {
+    json["sweep"].push_back({{"asked", or_null(row.asked)},
+                             {"predicted", row.plan.occupancy()},
+                             {"measured", or_null(row.measured)},
+                             {"seconds", row.seconds},
+                             {"plan", apps::to_json(row.plan)}});
+  }
+  return json;
+}
+
+void print_sweep(Traversal const& traversal) {
+  constexpr std::string_view line = "{:>8} {:>10} {:>9} {:>10} {:>6} {:>7} {:>7}  {}\n";
+  LaunchPlan const& first = traversal.sweep.front().plan;
+  if (traversal.plan.on_host()) {
+    std::cout << fmt::format(
+        "The host ignores occupancy, so its times differ only by noise. The plans are those\n"
+        "that the GPU {} would get for a kernel of {} registers.\n",
+        first.device, first.kernel.registers);
+  }
+  std::cout << fmt::format(line, "asked", "predicted", "measured", "time", "block", "blocks",
+                           "L1 KiB", "limited by");
+  bool too_few = false;
+  for (SweepRow const& row : traversal.sweep) {
+    std::string limit(to_string(row.plan.limit));
+    if (row.plan.limit == Limit::too_few_items) {
+      too_few = true;
+      limit += fmt::format(": {:.1f}%", row.plan.predicted_occupancy());
+    }
+    std::cout << fmt::format(line, row.asked ? fmt::format("{}%", *row.asked) : "no hint",
+                             fmt::format("{:.1f}%", row.plan.occupancy()),
+                             row.measured ? fmt::format("{:.1f}%", *row.measured) : "-",
+                             fmt::format("{:.3f} ms", row.seconds * 1e3), row.plan.block_size,
+                             row.plan.resident_blocks, row.plan.l1_left / 1024, limit);
+  }
+  if (too_few) {
+    std::cout
+        << "'predicted' and 'measured' are for enough points to fill the GPU. Where these are too\n"
+           "few, the last column has the occupancy that they reach.\n";
+  }
+}
+
+void print_traversal(Traversal const& traversal) {
+  std::cout << fmt::format(", in {:.3f} ms\n", traversal.seconds * 1e3);
+  if (traversal.sweep.empty()) {
+    std::cout << traversal.plan;
+  } else {
+    print_sweep(traversal);
+  }
+}
+
+}  // namespace
+
+void print_text(Input const& input, SearchOptions const& options, SearchReport const& report) {
+  std::cout << fmt::format("{}: {} points, on {}\ntree: {} bytes, built in {:.3f} ms\n", input.name,
+                           input.points, report.device, report.tree_bytes,
+                           report.build_seconds * 1e3);
+  if (report.within) {
+    std::cout << fmt::format("\nradius {:g}: {} pairs", options.radius.value_or(0), report.pairs);
+    print_traversal(*report.within);
+  }
+  if (report.nearest) {
+    std::cout << fmt::format("\nnearest {}: the last is {:g} away on average",
+                             options.nearest.value_or(0), report.mean_distance);
+    print_traversal(*report.nearest);
+  }
+}
+
+void print_json(Input const& input, SearchOptions const& options, SearchReport const& report) {
+  Json json{{"input", input.name},
+            {"points", input.points},
+            {"space", report.space},
+            {"device", report.device},
+            {"precision", options.single_precision ? "float" : "double"},
+            {"tree_bytes", report.tree_bytes},
+            {"build_seconds", report.build_seconds}};
+  if (report.within) {
+    json["radius"] = or_null(options.radius);
+    json["pairs"] = report.pairs;
+    json.update(to_json(*report.within));
+  }
+  if (report.nearest) {
+    json["nearest"] = {{"k", or_null(options.nearest)}, {"mean_distance", report.mean_distance}};
+    json["nearest"].update(to_json(*report.nearest));
+  }
+  write_json(std::cout, json);
+}
+
+}  // namespace berth::apps

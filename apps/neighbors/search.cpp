@@ -1,0 +1,124 @@
+#include "neighbors/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+#include <string>
+
+#include <berth/bvh.hpp>
+
+#include "common/spaces.hpp"
+#include "common/timing.hpp"
+
+namespace berth::apps {
+namespace {
+
+constexpr std::array sweep_percents{5, 10, 20, 25, 33, 40, 50, 60, 75, 90, 100};
+
+/// Returns `function(policy)`, with the hint on the policy if there is one.
+template <class Range, class Function>
+auto with_hint(Range const& range, std::optional<int> percent, Function const& function) {
+  return percent ? function(prefer(range, DesiredOccupancy{*percent})) : function(range);
+}
+
+/// A long search is timed once. A short one is repeated, which also leaves out its warm-up.
+template <class Policy, class Search>
+double time_search(Policy const& policy, Search const& search) {
+  constexpr double long_enough = 0.25;
+  constexpr std::size_t most_runs = 7;
+  std::vector<double> seconds;
+  while (seconds.size() < most_runs &&
+         std::accumulate(seconds.begin(), seconds.end(), 0.0) < long_enough) {
+    seconds.push_back(seconds_for([&] {
+      parallel_for("traverse", policy, search);
+      policy.space().fence();
+    }));
+  }
+  return median(seconds);
+}
+
+template <class Range, class Search>
+SweepRow sweep_row(Range const& range, Search const& search, std::optional<int> percent,
+                   SearchOptions const& options) {
+  return with_hint(range, percent, [&](auto const& policy) {
+    SweepRow row{
+        .asked = percent, .plan = {}, .measured = {}, .seconds = time_search(policy, search)};
+    if constexpr (Range::execution_space::is_gpu) {
+      row.plan = explain("traverse", policy, search);
+      // The probe runs no item, so it can have enough of them to fill the GPU.
+      Range const filling(range.space(), 0, std::numeric_limits<int>::max());
+      row.measured = with_hint(filling, percent, [&](auto const& full) {
+        return measure_occupancy(full, search).percent;
+      });
+    } else {
+      row.plan = explain("traverse",
+                         with_space(policy, Recording(known_device(options.posed_device))), search);
+    }
+    return row;
+  });
+}
+
+template <class Range, class Search>
+Traversal traverse(Range const& range, Search const& search, SearchOptions const& options) {
+  Traversal result;
+  with_hint(range, options.occupancy, [&](auto const& policy) {
+    result.plan = explain("traverse", policy, search);
+    result.seconds = time_search(policy, search);
+  });
+  if (options.sweep) {
+    result.sweep.push_back(sweep_row(range, search, std::nullopt, options));
+    for (int const percent : sweep_percents)
+      result.sweep.push_back(sweep_row(range, search, percent, options));
+  }
+  return result;
+}
+
+template <class Space, class Real>
+SearchReport search_on(Space const& space, std::vector<Point<Real>> const& host,
+                       SearchOptions const& options) {
+  SearchReport report;
+  report.space = Space::name();
+  report.device = device_name(space);
+  Buffer const points(space, host);
+  std::optional<Bvh<Space, Real>> built;
+  report.build_seconds = seconds_for([&] { built.emplace(build_bvh(space, points.span())); });
+  auto const& tree = built.value();
+  report.tree_bytes = tree.size_bytes();
+
+  auto const order =
+      options.unsorted ? Buffer<int, Space>(space, 0) : tree.morton_order(points.span());
+  Queries<Real> const queries{points.span(), order.span()};
+  RangePolicy const range(space, 0, static_cast<int>(host.size()));
+
+  if (options.radius) {
+    Buffer<int, Space> counts(space, host.size());
+    auto const radius =
+        static_cast<Real>(std::min<double>(*options.radius, 4 * max_coordinate<Real>));
+    report.within = traverse(range, tree.count_within(queries, radius, counts.span()), options);
+    for (int const count : counts.to_host()) report.pairs += count;
+  }
+  if (options.nearest) {
+    auto const k = static_cast<std::size_t>(*options.nearest);
+    Buffer<int, Space> indices(space, host.size() * k);
+    Buffer<Real, Space> distances(space, host.size() * k);
+    report.nearest = traverse(
+        range, tree.find_nearest(queries, *options.nearest, indices.span(), distances.span()),
+        options);
+    auto const found = distances.to_host();
+    for (std::size_t i = k - 1; i < found.size(); i += k) report.mean_distance += found[i];
+    report.mean_distance /= static_cast<double>(host.size());
+  }
+  return report;
+}
+
+}  // namespace
+
+SearchReport search(Cloud const& points, SearchOptions const& options) {
+  return on_space(options.space, [&](auto const& space) {
+    return options.single_precision ? search_on(space, to_float(points), options)
+                                    : search_on(space, points, options);
+  });
+}
+
+}  // namespace berth::apps

@@ -1,0 +1,53 @@
+// The searches of `berth-neighbors`, apart from its arguments and its output.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <berth/core/plan.hpp>
+
+#include "points/generate.hpp"
+
+namespace berth::apps {
+
+struct SearchOptions {
+  std::string space = "auto";
+  std::optional<double> radius;
+  std::optional<int> nearest;
+  std::optional<int> occupancy;
+  std::string posed_device = "h200";  ///< Whose plans a sweep on the host shows.
+  bool sweep = false;
+  bool single_precision = false;
+  bool unsorted = false;
+};
+
+struct SweepRow {
+  std::optional<int> asked;
+  LaunchPlan plan;                 ///< On the host, the posed device's.
+  std::optional<double> measured;  ///< Only on a GPU.
+  double seconds = 0;
+};
+
+struct Traversal {
+  LaunchPlan plan;
+  double seconds = 0;
+  std::vector<SweepRow> sweep;
+};
+
+struct SearchReport {
+  std::string space;
+  std::string device;
+  double build_seconds = 0;
+  std::size_t tree_bytes = 0;
+  std::optional<Traversal> within;
+  std::int64_t pairs = 0;
+  std::optional<Traversal> nearest;
+  double mean_distance = 0;  ///< To the k-th nearest point, a point being its own first.
+};
+
+/// Searches around every point.
+SearchReport search(Cloud const& points, SearchOptions const& options);
+
+}  // namespace berth::apps

@@ -1,0 +1,99 @@
+// XYZ text and CSV: a point a line.
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <berth/core/error.hpp>
+
+#include "points/read.hpp"
+#include "points/table_layout.hpp"
+
+namespace berth::apps {
+namespace {
+
+/// Whether x counts 0, 1, 2, ... or 1, 2, 3, ... while y does not look like a lattice's.
+bool x_numbers_the_rows(Cloud const& points) {
+  constexpr std::size_t fewest_rows = 4;
+  if (points.size() < fewest_rows || (points[0].x != 0 && points[0].x != 1)) return false;
+  auto const skips = [](auto const& a, auto const& b) { return b.x != a.x + 1; };
+  auto const fractional = [](auto const& point) { return point.y != std::floor(point.y); };
+  auto const differs = [&](auto const& point) { return point.y != points[0].y; };
+  return std::ranges::adjacent_find(points, skips) == points.end() &&
+         std::ranges::any_of(points, fractional) && std::ranges::any_of(points, differs);
+}
+
+/// Whether a row is labelled as a spreadsheet's summary of the rows above.
+bool is_summary(Fields const& fields) {
+  return std::ranges::any_of(fields, [](std::string_view field) {
+    std::string const label = lower_case(field.substr(0, field.find(':')));
+    return label == "total" || label == "totals" || label == "grand total" || label == "sum" ||
+           label == "average" || label == "mean";
+  });
+}
+
+/// Whether a field reads as well with a comma between thousands as with a decimal one: "12,345".
+bool could_be_thousands(std::string_view field) {
+  if (field.starts_with('-')) field.remove_prefix(1);
+  auto const comma = field.find(',');
+  return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
+}
+
+}  // namespace
+
+Cloud parse_table(std::string_view text, Columns const& columns) {
+  Lines lines(text);
+  TableLayout const layout = find_layout(lines, columns);
+  Cloud points;
+  CoordinateReader reader;
+  Fields fields;
+  std::int64_t last_line = 0;
+  std::int64_t doubtful_line = 0;
+  bool surely_decimal = layout.separator != ',';
+  while (auto const next = lines.next()) {
+    std::string_view const line = table_content(*next);
+    if (line.empty() || line == layout.header) continue;  // Joined files repeat their header.
+    split(line, layout.separator, fields);
+    last_line = lines.number();
+    auto const coordinate = [&](std::size_t axis) {
+      std::size_t const column = layout.columns.at(axis);
+      std::string_view const field = column < fields.size() ? fields[column] : "";
+      if (!surely_decimal && field.find(',') != std::string_view::npos) {
+        surely_decimal = !could_be_thousands(field);
+        if (doubtful_line == 0) doubtful_line = last_line;
+      }
+      return reader.read(field, "xyz"[axis], last_line);
+    };
+    points.push_back({coordinate(0), coordinate(1), coordinate(2)});
+
+    // A further field shifts the columns, or is a further point. Without a header, so can a lost
+    // one.
+    if (fields.size() > layout.width ||
+        (layout.guessed && fields.size() < layout.width && layout.separator == ' ')) {
+      fail_at(lines.number(),
+              fmt::format("it has {} fields, but the {} has {}", fields.size(),
+                          layout.header.empty() ? "first point" : "header", layout.width));
+    }
+  }
+
+  if (is_summary(fields))
+    fail_at(last_line, "this looks like a summary, not a point; remove the row");
+  if (doubtful_line > 0 && !surely_decimal) {
+    fail_at(doubtful_line,
+            "a comma in a number could be a decimal mark or a thousands separator; "
+            "use decimal points, and no thousands separators");
+  }
+  if (layout.claimed_points && *layout.claimed_points != points.size()) {
+    throw Error(fmt::format("its first line claims {} points, but the file holds {}{}",
+                            *layout.claimed_points, points.size(),
+                            *layout.claimed_points > points.size() ? ": it is truncated" : ""));
+  }
+  if (layout.guessed && layout.width > 3 && layout.columns[0] == 0 && x_numbers_the_rows(points)) {
+    throw Error(
+        "its first column looks like row numbers; choose with --columns 2,3,4 or --columns 1,2,3");
+  }
+  return points;
+}
+
+}  // namespace berth::apps
