@@ -1,0 +1,36 @@
+berth_program(berth-bench berth-bench main.cpp harness.cpp raw_loops.cpp)
+berth_portable_sources(berth-bench launch_suite.cpp bvh_suite.cpp)
+target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_custom_target(berth_commit
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.hpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/BerthCommit.cmake
+  BYPRODUCTS commit.hpp VERBATIM)
+add_dependencies(berth-bench berth_commit)
+
+# Peers are used where they are installed. With this component, Kokkos leaves the project's
+# compiler alone.
+find_package(Kokkos 4.5 QUIET CONFIG COMPONENTS separable_compilation)
+if(Kokkos_FOUND AND (Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR (Kokkos_ENABLE_CUDA AND NOT BERTH_HAS_CUDA)))
+  message(STATUS "Berth: Kokkos was built for a GPU that this build has no back end for")
+  set(Kokkos_FOUND OFF)
+endif()
+if(Kokkos_FOUND)
+  find_package(ArborX 2.0 QUIET CONFIG)
+  set(peer_sources kokkos_peer.cpp)
+  add_library(berth_peers STATIC)
+  target_link_libraries(berth_peers PRIVATE Berth::berth Kokkos::kokkos)
+  if(ArborX_FOUND)
+    list(APPEND peer_sources arborx_peer.cpp)
+    target_link_libraries(berth_peers PRIVATE ArborX::ArborX)
+  endif()
+  if(Kokkos_ENABLE_CUDA)
+    berth_cuda_sources(berth_peers ${peer_sources})
+  else()
+    target_sources(berth_peers PRIVATE ${peer_sources})
+  endif()
+  target_link_libraries(berth-bench PRIVATE berth_peers)
+endif()
+target_compile_definitions(berth-bench PRIVATE
+  BERTH_BENCH_KOKKOS=$<BOOL:${Kokkos_FOUND}> BERTH_BENCH_ARBORX=$<BOOL:${ArborX_FOUND}>)
+message(STATUS "Berth: benchmark peers: Kokkos '${Kokkos_VERSION}', ArborX '${ArborX_VERSION}'")

@@ -1,0 +1,41 @@
+// What a user would write without any library: a CUDA kernel, or an OpenMP loop.
+#pragma once
+
+#include <cstdint>
+
+#include <berth/berth.hpp>
+
+#include "workloads.hpp"
+
+namespace berth::bench {
+
+/// Compiled as plain C++, as a user's loop would be. Defined for Mark and Triad.
+template <class Work>
+void raw_host_loop(bool parallel, std::int64_t items, Work const& work);
+
+template <class Space, class Work>
+  requires(!Space::is_gpu)
+void raw_loop(Space const& /*space*/, std::int64_t items, Work const& work) {
+  raw_host_loop(!std::is_same_v<Space, Serial>, items, work);
+}
+
+#if BERTH_GPU_COMPILER
+
+template <class Work>
+__global__ void raw_kernel(std::int64_t items, Work work) {
+  std::int64_t const i = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < items) work(i);
+}
+
+template <class Work>
+void raw_loop(Cuda const& space, std::int64_t items, Work const& work) {
+  constexpr unsigned block = 256;
+  raw_kernel<<<static_cast<unsigned>((items + block - 1) / block), block, 0, space.stream()>>>(
+      items, work);
+  if (cudaError_t const result = cudaGetLastError(); result != cudaSuccess)
+    throw Error(cudaGetErrorString(result));
+}
+
+#endif
+
+}  // namespace berth::bench
