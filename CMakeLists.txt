@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.22)
+project(Berth VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Execution policies that carry occupancy and other hints down to the launch")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(BERTH_ENABLE_OPENMP AUTO CACHE STRING "The OpenMP back end: ON, OFF, or AUTO to detect it")
+set(BERTH_ENABLE_CUDA AUTO CACHE STRING "The CUDA back end: ON, OFF, or AUTO to detect it")
+set(BERTH_DEFAULT_SPACE AUTO CACHE STRING "berth::DefaultSpace: Serial, OpenMP, Cuda or AUTO")
+option(BERTH_BUILD_PROGRAMS "Build berth, berth-neighbors and berth-bench" ${PROJECT_IS_TOP_LEVEL})
+option(BERTH_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(BERTH_WERROR "Treat warnings in Berth's own code as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and examples" ON)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/BerthBackends.cmake)
+include(cmake/BerthHeaders.cmake)
+include(cmake/BerthTargets.cmake)
+
+# The library is plain C++: all device code is in templates, so it suits every GPU architecture.
+add_library(berth STATIC
+  core/intern.cpp
+  core/plan.cpp
+  core/resolve.cpp
+  backends/gpu/launcher.cpp
+  backends/gpu/ticket_pool.cpp
+  backends/host/fiber.cpp
+  backends/host/teams.cpp)
+add_library(Berth::berth ALIAS berth)
+berth_own_target(berth)
+set_target_properties(berth PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(berth PUBLIC cxx_std_20)
+target_include_directories(berth PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(berth PUBLIC Threads::Threads)
+
+if(BERTH_HAS_OPENMP)
+  target_sources(berth PRIVATE backends/openmp/openmp.cpp)
+  target_link_libraries(berth PUBLIC OpenMP::OpenMP_CXX)
+endif()
+if(BERTH_HAS_CUDA)
+  target_sources(berth PRIVATE backends/cuda/runtime.cpp)
+  target_link_libraries(berth PUBLIC CUDA::cudart_static)
+  target_compile_options(berth INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;--expt-relaxed-constexpr>")
+endif()
+
+if(BERTH_BUILD_PROGRAMS)
+  add_subdirectory(apps)
+  add_subdirectory(perf_tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(unit_tests)
+endif()
+if(BERTH_INSTALL)
+  include(cmake/BerthInstall.cmake)
+endif()

@@ -1,0 +1,89 @@
+# Finds the back ends, and decides berth::DefaultHostSpace and berth::DefaultSpace.
+
+find_package(Threads REQUIRED)
+
+# Sets BERTH_HAS_<name> from BERTH_ENABLE_<name> and from whether the back end was found.
+function(berth_decide_backend name found missing)
+  string(TOUPPER "${BERTH_ENABLE_${name}}" wanted)
+  if(wanted AND NOT found AND NOT wanted STREQUAL "AUTO")
+    message(FATAL_ERROR "BERTH_ENABLE_${name} is ${wanted}, but ${missing}")
+  elseif(wanted AND NOT found)
+    message(STATUS "Berth: no ${name} back end: ${missing}")
+  endif()
+  if(wanted AND found)
+    set(BERTH_HAS_${name} ON PARENT_SCOPE)
+  else()
+    set(BERTH_HAS_${name} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
+if(BERTH_ENABLE_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+endif()
+berth_decide_backend(OPENMP "${OpenMP_CXX_FOUND}" "the C++ compiler has no OpenMP")
+
+if(BERTH_ENABLE_CUDA)
+  find_package(CUDAToolkit 12.8 QUIET)
+endif()
+berth_decide_backend(CUDA "${CUDAToolkit_FOUND}" "no CUDA toolkit 12.8 or newer was found")
+
+if(BERTH_HAS_CUDA)
+  include(${CMAKE_CURRENT_LIST_DIR}/BerthCudaStandard.cmake)
+
+  # Decided once, so that later runs neither change it nor take the default below for a choice.
+  if(NOT DEFINED BERTH_CUDA_TARGETED)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE berth_gpus RESULT_VARIABLE berth_no_gpu ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" berth_gpus "${berth_gpus}")
+    if(berth_no_gpu)
+      set(berth_gpus "")
+    endif()
+    list(TRANSFORM berth_gpus REPLACE "\\." "")
+    list(REMOVE_DUPLICATES berth_gpus)
+    set(BERTH_PRESENT_GPUS "${berth_gpus}" CACHE INTERNAL "The architectures of this machine's GPUs")
+    if(berth_gpus OR DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+      set(BERTH_CUDA_TARGETED ON CACHE INTERNAL "Whether a GPU is present or was named")
+    else()
+      set(BERTH_CUDA_TARGETED OFF CACHE INTERNAL "Whether a GPU is present or was named")
+    endif()
+  endif()
+
+  # Only the programs and tests have device code of their own.
+  if(BERTH_BUILD_PROGRAMS OR (PROJECT_IS_TOP_LEVEL AND BUILD_TESTING))
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      if(BERTH_PRESENT_GPUS)
+        set(CMAKE_CUDA_ARCHITECTURES ${BERTH_PRESENT_GPUS})
+      else()
+        set(CMAKE_CUDA_ARCHITECTURES 80)  # With PTX, which later GPUs compile when they load it.
+      endif()
+    endif()
+    if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+      set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+    endif()
+    enable_language(CUDA)
+  endif()
+endif()
+
+set(berth_spaces Serial)
+if(BERTH_HAS_OPENMP)
+  list(APPEND berth_spaces OpenMP)
+endif()
+list(GET berth_spaces -1 BERTH_HOST_SPACE)
+if(BERTH_HAS_CUDA)
+  list(APPEND berth_spaces Cuda)
+endif()
+
+# A toolkit alone, with no GPU present or named, does not make Cuda the default: no program that
+# relied on the default could run.
+string(TOUPPER "${BERTH_ENABLE_CUDA}" berth_cuda_wanted)
+if(BERTH_DEFAULT_SPACE IN_LIST berth_spaces)
+  set(BERTH_CHOSEN_SPACE ${BERTH_DEFAULT_SPACE})
+elseif(NOT BERTH_DEFAULT_SPACE STREQUAL "AUTO")
+  message(FATAL_ERROR "BERTH_DEFAULT_SPACE is ${BERTH_DEFAULT_SPACE}, but this build has: ${berth_spaces}")
+elseif(BERTH_HAS_CUDA AND (BERTH_CUDA_TARGETED OR NOT berth_cuda_wanted STREQUAL "AUTO"))
+  set(BERTH_CHOSEN_SPACE Cuda)
+else()
+  set(BERTH_CHOSEN_SPACE ${BERTH_HOST_SPACE})
+endif()
+list(JOIN berth_spaces ", " berth_spaces)
+message(STATUS "Berth: back ends ${berth_spaces}; DefaultSpace is ${BERTH_CHOSEN_SPACE}")

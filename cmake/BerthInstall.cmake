@@ -1,0 +1,23 @@
+# The install rules, and the package that find_package(Berth) reads.
+
+include(CMakePackageConfigHelpers)
+set(berth_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Berth)
+
+install(TARGETS berth EXPORT BerthTargets)
+if(BERTH_BUILD_PROGRAMS)
+  install(TARGETS berth-cli berth-neighbors berth-bench)
+endif()
+install(DIRECTORY ${BERTH_HEADER_FOLDERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/berth
+        FILES_MATCHING PATTERN "*.hpp")
+install(FILES ${BERTH_UMBRELLA_HEADERS} ${PROJECT_BINARY_DIR}/include/berth/config.hpp
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/berth)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+install(EXPORT BerthTargets NAMESPACE Berth:: DESTINATION ${berth_package_dir})
+configure_package_config_file(cmake/BerthConfig.cmake.in ${PROJECT_BINARY_DIR}/BerthConfig.cmake
+                              INSTALL_DESTINATION ${berth_package_dir})
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/BerthConfigVersion.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/BerthConfig.cmake ${PROJECT_BINARY_DIR}/BerthConfigVersion.cmake
+              cmake/BerthCudaStandard.cmake
+        DESTINATION ${berth_package_dir})

@@ -1,0 +1,196 @@
+// The three programs, run as a user runs them.
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include <berth/berth.hpp>
+
+namespace berth::test {
+namespace {
+
+using nlohmann::json;
+using namespace ::testing;
+
+struct Finished {
+  int status = 0;
+  std::string output;  ///< Standard output and standard error.
+};
+
+/// BERTH_PROGRAMS names another folder with the programs, such as an installed one.
+Finished run(std::string const& command) {
+  char const* const folder = std::getenv("BERTH_PROGRAMS");
+  std::string const line = "'" + std::string(folder != nullptr ? folder : BERTH_TEST_PROGRAMS) +
+                           "'/" + command + " 2>&1";
+  FILE* const pipe = popen(line.c_str(), "r");
+  if (pipe == nullptr) throw Error("cannot run " + line);
+  Finished result;
+  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe))
+    result.output += static_cast<char>(c);
+  int const status = pclose(pipe);
+  result.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  return result;
+}
+
+json json_of(std::string const& command) {
+  Finished const result = run(command + " --json");
+  EXPECT_EQ(result.status, 0) << result.output;
+  return json::parse(result.output);
+}
+
+void expect_ending(std::string const& command, int status, std::string const& message) {
+  Finished const result = run(command);
+  EXPECT_EQ(result.status, status) << command;
+  EXPECT_THAT(result.output, HasSubstr(message)) << command;
+}
+
+bool has_gpu() {
+  return !json_of("berth devices")["gpus"].empty();
+}
+
+class TempFile {
+ public:
+  TempFile(std::string const& name, std::string const& text)
+      : path_(TempDir() + std::to_string(getpid()) + name) {
+    std::ofstream(path_) << text;
+  }
+  TempFile(TempFile const&) = delete;
+  TempFile& operator=(TempFile const&) = delete;
+  ~TempFile() { std::remove(path_.c_str()); }
+
+  [[nodiscard]] std::string argument() const { return " '" + path_ + "' "; }
+  [[nodiscard]] std::string const& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+TEST(Programs, HaveHelp) {
+  for (std::string const program :
+       {"berth", "berth plan", "berth devices", "berth-neighbors", "berth-bench"}) {
+    expect_ending(program + " --help", 0, "--json");
+  }
+}
+
+TEST(BerthPlan, GivesThePlannersPlan) {
+  auto const plan = plan_launch(known_device("a100"), {.registers = 40},
+                                {.items = 5'000'000, .block_size = 96, .occupancy_percent = 25});
+  std::string const command =
+      "berth plan --device a100 --registers 40 --items 5000000 --block-size 96 --occupancy 025";
+  EXPECT_EQ(run(command).output, PrintToString(plan));
+  auto const printed = json_of(command);
+  EXPECT_EQ(printed["resident_blocks"], 5);
+  EXPECT_EQ(printed["dynamic_shared"], plan.dynamic_shared);
+  EXPECT_EQ(printed["outcomes"][0]["status"], "honoured");
+  EXPECT_EQ(
+      json_of("berth plan --device h200 --team-size 8 --vector-length 4 --chunk 2")["block_size"],
+      32);
+}
+
+TEST(BerthPlan, NamesWhatIsWrong) {
+  expect_ending("berth plan --device h200 --occupancy 101", 2, "from 0 to 100");
+  expect_ending("berth plan --device h200 --occupancy -1", 2, "from 0 to 100");
+  expect_ending("berth plan --device h200 --occupancy 0.25", 2, "whole number");
+  expect_ending("berth plan --device h300", 1, "known devices are");
+  expect_ending("berth plan --device h200 --scratch 232449", 1, "maximum of 232448");
+}
+
+TEST(BerthDevices, ListsTheKnownDevices) {
+  EXPECT_EQ(json_of("berth devices")["known"].size(), known_devices().size());
+  if (!has_gpu()) expect_ending("berth devices --verify", 1, "needs a GPU");
+}
+
+TEST(BerthDevices, VerifiesThePresentGpu) {
+  if (!has_gpu()) GTEST_SKIP() << "no GPU is present";
+  auto const verification = json_of("berth devices --verify")["gpus"][0]["verification"];
+  EXPECT_GT(verification["launches"], 1000);
+  EXPECT_EQ(verification["misses"], json::array());
+}
+
+class BerthNeighbors : public TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cuda" && !has_gpu()) GTEST_SKIP() << "no GPU is present";
+    if (GetParam() == "openmp" && BERTH_HAS_OPENMP == 0) GTEST_SKIP() << "this build has no OpenMP";
+  }
+
+  static std::string program() { return "berth-neighbors --space " + GetParam(); }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, BerthNeighbors, Values("serial", "openmp", "cuda"),
+                         [](auto const& each) { return each.param; });
+
+TEST_P(BerthNeighbors, CountsALatticeFarFromTheOrigin) {
+  // Map coordinates, which single precision could not tell apart. The name is not UTF-8.
+  std::string text;
+  for (int i = 0; i < 1000; ++i) {
+    text += std::to_string(5e7 + 0.25 * (i % 10)) + " " + std::to_string(0.25 * (i / 10 % 10)) +
+            " " + std::to_string(0.0025 * (i - i % 100)) + "\n";
+  }
+  TempFile const file("lattice \xE9.xyz", text);
+  auto const result =
+      json_of(program() + file.argument() + "--radius 0.25 --nearest 4 --occupancy 25");
+  EXPECT_EQ(result["points"], 1000);
+  EXPECT_EQ(result["pairs"], 1000 + 2 * 3 * 900);
+  EXPECT_EQ(result["nearest"]["mean_distance"], 0.25);
+  EXPECT_EQ(result["plan"]["outcomes"][0]["status"], GetParam() == "cuda" ? "honoured" : "ignored");
+}
+
+TEST_P(BerthNeighbors, SweepsAndAgreesWithSerial) {
+  std::string const input = " --generate 3000 --clustered --radius 0.05";
+  auto const result = json_of(program() + input + " --sweep");
+  EXPECT_EQ(result["pairs"], json_of("berth-neighbors --space serial --unsorted" + input)["pairs"]);
+  ASSERT_GT(result["sweep"].size(), 5U);
+  for (auto const& row : result["sweep"]) {
+    EXPECT_GT(row["seconds"], 0);
+    EXPECT_EQ(row["measured"], GetParam() == "cuda" ? row["predicted"] : json());
+  }
+  EXPECT_EQ(result["sweep"][4]["asked"], 25);
+  EXPECT_EQ(result["sweep"][4]["predicted"], 25);
+}
+
+TEST(BerthNeighborsUsage, NamesWhatIsWrong) {
+  TempFile const bad("bad.csv", "x,y,z\n1,2,3\n4,nan,6\n");
+  expect_ending("berth-neighbors --radius 1" + bad.argument(), 1, "bad.csv: line 3: y is NaN");
+  expect_ending("berth-neighbors --radius 1", 2, "file or --generate");
+  expect_ending("berth-neighbors --generate 5", 2, "--radius");
+  expect_ending("berth-neighbors --generate 5 --radius nan", 2, "finite");
+  expect_ending("berth-neighbors --generate 5 --radius=-1", 2, "0 or more");
+  expect_ending("berth-neighbors --generate 5 --nearest 6", 1, "exceeds the number of points");
+  expect_ending("berth-neighbors --generate 5 --radius 1 --space sycl", 2, "sycl");
+  if (!has_gpu()) expect_ending("berth-neighbors --generate 5 --radius 1 --space cuda", 1, "no");
+}
+
+void expect_results(json const& report, std::string const& first_case) {
+  EXPECT_EQ(report["format"], 1);
+  EXPECT_THAT(report["commit"].get<std::string>(), MatchesRegex("[0-9a-f]{40}|unknown"));
+  EXPECT_EQ(report["results"][0]["case"], first_case);
+  EXPECT_EQ(report["results"][0]["implementation"], "berth");
+  for (auto const& row : report["results"]) {
+    EXPECT_THAT(row["status"], AnyOf("ok", "unsupported")) << row;
+    EXPECT_EQ(row.value("median_seconds", 0.0) > 0, row["status"] == "ok") << row;
+    EXPECT_EQ(row.contains("reason"), row["status"] != "ok") << row;
+  }
+}
+
+TEST(BerthBench, WritesItsResults) {
+  expect_results(json_of("berth-bench bvh --points 2000 --repeats 1"), "build/uniform");
+  TempFile const file("results.json", "earlier");
+  expect_ending("berth-bench launch --filter launch/hint --repeats 1 --json" + file.argument(), 0,
+                "raw");
+  expect_results(json::parse(std::ifstream(file.path())), "launch/hint");
+}
+
+TEST(BerthBench, NamesWhatIsWrong) {
+  expect_ending("berth-bench gemv", 2, "launch");
+  expect_ending("berth-bench launch --filter nothing", 1, "no case");
+  expect_ending("berth-bench launch --json /no/such/folder/results.json", 1, "cannot write");
+}
+
+}  // namespace
+}  // namespace berth::test

@@ -1,0 +1,159 @@
+// Launches on streams, from several threads, and in graphs.
+
+#include <barrier>
+#include <memory>
+#include <thread>
+
+#include "gpu/census.hpp"
+#include "support/allocations.hpp"
+#include "support/visits.hpp"
+
+namespace berth::test {
+namespace {
+
+using Streams = OnGpu;
+using StreamOccupancy = OnGpu;
+
+void check(cudaError_t result) {
+  if (result != cudaSuccess) throw Error(cudaGetErrorString(result));
+}
+
+struct Destroy {
+  void operator()(cudaStream_t stream) const { EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess); }
+  void operator()(cudaGraphExec_t graph) const {
+    EXPECT_EQ(cudaGraphExecDestroy(graph), cudaSuccess);
+  }
+};
+
+std::unique_ptr<CUstream_st, Destroy> new_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return std::unique_ptr<CUstream_st, Destroy>(stream);
+}
+
+template <class Launches>
+std::unique_ptr<CUgraphExec_st, Destroy> capture(cudaStream_t stream, Launches const& launches) {
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  launches();
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(stream, &graph));
+  cudaGraphExec_t executable = nullptr;
+  check(cudaGraphInstantiate(&executable, graph, 0));
+  check(cudaGraphDestroy(graph));
+  return std::unique_ptr<CUgraphExec_st, Destroy>(executable);
+}
+
+constexpr int items = 300'007;
+
+/// So few blocks that several such launches run side by side, each taking many tickets.
+auto with_tickets(Cuda const& space) {
+  return prefer(RangePolicy(space, 0, items), Schedule{Dynamic{32}}, DesiredOccupancy{3});
+}
+
+TEST_F(Streams, AGraphCanBeReplayedBesideTheStreamItWasCapturedOn) {
+  auto const first = new_stream();
+  auto const second = new_stream();
+  Visits replayed(Cuda(second.get()), items);
+  Visits direct(Cuda(first.get()), items);
+  // The process's first launch of this kernel, and its first dynamic one, are inside the capture.
+  auto const graph = capture(
+      first.get(), [&] { parallel_for(with_tickets(Cuda(first.get())), replayed.tally()); });
+  EXPECT_TRUE(replayed.each(0));
+  for (int i = 0; i < 20; ++i) {
+    check(cudaGraphLaunch(graph.get(), second.get()));
+    parallel_for(with_tickets(Cuda(first.get())), direct.tally());
+  }
+  EXPECT_TRUE(replayed.each(20));
+  EXPECT_TRUE(direct.each(20));
+}
+
+TEST_F(Streams, DynamicLaunchesFromSeveralThreadsKeepApart) {
+  auto const launch_many = [](cudaStream_t stream) {
+    Cuda const space(stream);
+    Visits visits(space, items);
+    for (int i = 0; i < 20; ++i) parallel_for(with_tickets(space), visits.tally());
+    EXPECT_TRUE(visits.each(20));
+  };
+  auto const own = new_stream();
+  // One handle is a different stream in each thread, and one is the same in all.
+  std::vector<std::jthread> threads;
+  for (cudaStream_t const stream :
+       {own.get(), own.get(), cudaStreamPerThread, cudaStreamPerThread, cudaStream_t{}}) {
+    threads.emplace_back(launch_many, stream);
+  }
+}
+
+struct TallyTeam {
+  Tally tally;
+
+  BERTH_FUNCTION void operator()(TeamMember const& member) const {
+    if (member.team_rank() == 0) tally(member.league_rank());
+  }
+};
+
+TEST_F(Streams, BlocksTakeManyTicketsForALargeLeague) {
+  Cuda const space = Cuda::on_device(Cuda::device_count() - 1);
+  Visits visits(space, 20'011);
+  for (int const chunk : {1, 3, 1}) {
+    parallel_for(
+        prefer(TeamPolicy(space, 20'011, 64), Schedule{Dynamic{chunk}}, DesiredOccupancy{6}),
+        TallyTeam{visits.tally()});
+  }
+  EXPECT_TRUE(visits.each(3));
+}
+
+TEST_F(Streams, ARepeatedLaunchAllocatesNothing) {
+  Cuda const space;
+  Visits visits(space, items);
+  auto const launch = [&] {
+    parallel_for("a label too long for a string's own storage",
+                 require(with_tickets(Cuda{}), BlockSize{64}), visits.tally());
+  };
+  launch();
+  EXPECT_EQ(allocations_during(launch), 0U);
+  EXPECT_TRUE(visits.each(2));
+}
+
+TEST_F(StreamOccupancy, EachNodeOfAGraphKeepsItsHint) {
+  auto const stream = new_stream();
+  Cuda const space(stream.get());
+  auto const policy = [&](int percent) {
+    return prefer(RangePolicy(space, 0, filling(space)), DesiredOccupancy{percent});
+  };
+  std::vector<Census> censuses;
+  std::vector const percents{25, 75, 10, 40};
+  for (std::size_t i = 0; i < percents.size(); ++i) censuses.emplace_back(space);
+
+  auto const graph = capture(stream.get(), [&] {
+    for (std::size_t i = 0; i < percents.size(); ++i)
+      parallel_for(policy(percents[i]), CountBlocks<>{censuses[i].counts()});
+  });
+  for (int replay = 0; replay < 2; ++replay) {
+    check(cudaGraphLaunch(graph.get(), stream.get()));
+    for (std::size_t i = 0; i < percents.size(); ++i) {
+      EXPECT_EQ(censuses[i].take(), explain(policy(percents[i]), CountBlocks<>{}).resident_blocks)
+          << percents[i];
+    }
+  }
+}
+
+TEST_F(StreamOccupancy, TwoThreadsLaunchingOneKernelEachGetTheirHint) {
+  // The threads launch at the same moment, on one stream, so that each kernel runs alone.
+  std::barrier together(2);
+  auto const launch_many = [&](int percent) {
+    Cuda const space;
+    Census census(space);
+    auto const policy = prefer(RangePolicy(space, 0, filling(space)), DesiredOccupancy{percent});
+    CountBlocks<> const functor{census.counts()};
+    for (int i = 0; i < 50; ++i) {
+      together.arrive_and_wait();
+      parallel_for(policy, functor);
+      EXPECT_EQ(census.take(), explain(policy, functor).resident_blocks) << percent;
+    }
+  };
+  std::jthread const other(launch_many, 25);
+  launch_many(75);
+}
+
+}  // namespace
+}  // namespace berth::test

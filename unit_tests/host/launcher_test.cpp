@@ -1,0 +1,188 @@
+// The GPU launcher, over a runtime table that poses as two devices.
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/gpu/walk.hpp>
+#include <berth/core/known_devices.hpp>
+#include <berth/core/planner.hpp>
+
+#include "support/allocations.hpp"
+#include "support/errors.hpp"
+
+namespace berth::test {
+namespace {
+
+using namespace detail;
+
+constexpr std::array fake_devices{known_device("h200"), known_device("l40s")};
+
+/// A fake kernel is its facts on each device, and a fake stream is its number; 0 is capturing.
+using FakeKernel = std::array<KernelFacts, 2>;
+
+class FakeRuntime final : public GpuRuntime {
+ public:
+  struct Launch {
+    int device;
+    LaunchPlan plan;
+    std::uint64_t* tickets;
+  };
+
+  static inline thread_local int current = 0;
+  int devices = 2;
+  bool fail_launches = false;
+  std::atomic<int> queries = 0;
+  std::vector<Launch> launches;
+  std::vector<std::function<void()>> graphs;
+
+  DeviceCensus count_devices() override { return {devices, "the fake has none"}; }
+  int current_device() override { return current; }
+  void set_device(int device) override { current = device; }
+  int device_of(Stream /*stream*/) override { return 1; }
+
+  DeviceFacts device_facts(int device) override {
+    ++queries;
+    return fake_devices.at(static_cast<std::size_t>(device));
+  }
+
+  KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& /*device*/) override {
+    ++queries;
+    return static_cast<FakeKernel const*>(kernel)->at(static_cast<std::size_t>(current));
+  }
+
+  void launch(void const* /*kernel*/, LaunchPlan const& plan, void** arguments,
+              Stream /*stream*/) override {
+    if (fail_launches) throw Error("the fake failed");
+    std::scoped_lock const lock(mutex_);
+    launches.push_back({current, plan, static_cast<Walk*>(arguments[2])->tickets});
+  }
+
+  std::optional<std::uint64_t> identify(Stream stream) override {
+    auto const number = *static_cast<std::uint64_t*>(stream);
+    return number == 0 ? std::nullopt : std::optional(number);
+  }
+
+  void on_graph_destroyed(Stream /*stream*/, std::function<void()> release) override {
+    graphs.push_back(std::move(release));
+  }
+
+  void* allocate_zeroed_now(std::size_t bytes) override {
+    ++queries;
+    return memory_.emplace_back(bytes / sizeof(std::uint64_t)).data();
+  }
+
+  void synchronize(Stream /*stream*/) override { unexpected(); }
+  void* allocate(std::size_t /*bytes*/) override { unexpected(); }
+  void deallocate(void* /*memory*/) override { unexpected(); }
+  void zero(void* /*memory*/, std::size_t /*bytes*/, Stream /*stream*/) override { unexpected(); }
+  void copy(void* /*to*/, void const* /*from*/, std::size_t /*bytes*/, Stream /*stream*/) override {
+    unexpected();
+  }
+
+ private:
+  [[noreturn]] static void unexpected() { throw Error("a launch must not wait, copy or allocate"); }
+
+  std::mutex mutex_;
+  std::vector<std::vector<std::uint64_t>> memory_;
+};
+
+constexpr FakeKernel light{{{.registers = 32}, {.registers = 40}}};
+constexpr LaunchRequest dynamic{.items = 1000, .schedule = ScheduleKind::dynamic};
+
+constexpr LaunchRequest at(int percent) {
+  return {.items = 1 << 30, .occupancy_percent = percent};
+}
+
+class Launcher : public ::testing::Test {
+ protected:
+  void launch(Queue queue, LaunchRequest const& request) {
+    Kernel const kernel{.plain = &light};
+    launcher.launch("fake", queue, kernel, launcher.plan(queue.device, kernel, request), nullptr,
+                    nullptr);
+  }
+
+  std::uint64_t* counter_of(int device, std::uint64_t stream) {
+    launch({device, &stream}, dynamic);
+    return runtime.launches.back().tickets;
+  }
+
+  FakeRuntime runtime;
+  GpuLauncher launcher{"fake", runtime};
+};
+
+TEST_F(Launcher, GivesEachDeviceAndThreadItsOwnPlan) {
+  auto const launch_many = [&](int device, int percent) {
+    for (int i = 0; i < 200; ++i) {
+      launch({device}, at(percent));
+      launch({1 - device}, at(percent));
+    }
+  };
+  std::thread other(launch_many, 1, 50);
+  launch_many(0, 25);
+  other.join();
+
+  std::map<std::pair<int, double>, int> counts;
+  for (auto const& each : runtime.launches) {
+    auto const device = static_cast<std::size_t>(each.device);
+    ASSERT_EQ(each.plan, plan_launch(fake_devices.at(device), light.at(device), each.plan.request));
+    ++counts[{each.device, each.plan.occupancy()}];
+  }
+  EXPECT_EQ(counts,
+            (decltype(counts){{{0, 25}, 200}, {{0, 50}, 200}, {{1, 25}, 200}, {{1, 50}, 200}}));
+}
+
+TEST_F(Launcher, LeavesTheCurrentDeviceAsItWas) {
+  launch({1}, at(25));
+  EXPECT_EQ(runtime.launches.back().device, 1);
+  EXPECT_EQ(FakeRuntime::current, 0);
+  runtime.fail_launches = true;
+  EXPECT_FAILS(launch({1}, at(25)), "launch 'fake': the fake failed");
+  EXPECT_EQ(FakeRuntime::current, 0);
+}
+
+TEST_F(Launcher, RepeatsALaunchWithoutAQueryOrAnAllocation) {
+  runtime.launches.reserve(5000);
+  std::uint64_t stream = 1;
+  launch({0, &stream}, dynamic);
+  int const queries = runtime.queries;
+  // More different requests than the cache holds.
+  EXPECT_EQ(allocations_during([&] {
+              for (int i = 0; i < 2000; ++i) {
+                launch({0, &stream},
+                       {.items = i + 1, .dynamic_shared = i % 7, .occupancy_percent = i % 101});
+                launch({0, &stream}, dynamic);
+              }
+            }),
+            0U);
+  EXPECT_EQ(runtime.queries, queries);
+  for (auto const& each : runtime.launches)
+    ASSERT_EQ(each.plan, plan_launch(fake_devices[0], light[0], each.plan.request));
+}
+
+TEST_F(Launcher, SharesNoTicketCounterBetweenLaunchesThatCanOverlap) {
+  EXPECT_EQ(counter_of(0, 1), counter_of(0, 1));
+  std::set<std::uint64_t*> counters{counter_of(0, 1), counter_of(0, 2), counter_of(1, 1)};
+  for (int i = 0; i < 600; ++i) counters.insert(counter_of(0, 0));
+  EXPECT_EQ(counters.size(), 603U);
+
+  auto* const last = runtime.launches.back().tickets;
+  runtime.graphs.back()();
+  EXPECT_EQ(counter_of(0, 0), last);
+}
+
+TEST_F(Launcher, NamesADeviceThatIsNotThere) {
+  EXPECT_EQ(launcher.queue_of(nullptr).device, 1);
+  EXPECT_FAILS(launcher.queue_on(2, nullptr), "from 0 to 1");
+  runtime.devices = 0;
+  EXPECT_FAILS(GpuLauncher("fake", runtime).default_queue(), "no fake device", "the fake has none");
+}
+
+}  // namespace
+}  // namespace berth::test

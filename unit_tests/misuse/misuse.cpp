@@ -1,0 +1,37 @@
+// Mistakes that must not compile. Each is switched on by a macro; with none, the file compiles.
+
+#include <berth/berth.hpp>
+
+struct Oversized {
+  char bytes[40'000];
+
+  BERTH_FUNCTION void operator()(std::int64_t /*i*/) const {}
+};
+
+void launch() {
+  berth::RangePolicy<berth::Serial> const range(0, 10);
+  berth::parallel_for(range, Oversized{});
+#if defined(PERCENT_TOO_HIGH)
+  auto policy = berth::prefer(range, berth::DesiredOccupancy<101>{});
+#elif defined(PERCENT_NEGATIVE)
+  auto policy = berth::prefer(range, berth::DesiredOccupancy<-1>{});
+#elif defined(PERCENT_AS_FRACTION)
+  auto policy = berth::prefer(range, berth::DesiredOccupancy{0.25});
+#elif defined(NOT_A_PROPERTY)
+  auto policy = berth::prefer(range, 25);
+#elif defined(NOT_A_POLICY)
+  auto policy = berth::prefer(berth::DesiredOccupancy{25}, range);
+#elif defined(REQUIRED_ON_THE_HOST)
+  auto policy = berth::require(range, berth::DesiredOccupancy{25});
+#elif defined(HINT_LOST)
+  berth::RangePolicy<berth::Serial> policy = berth::prefer(range, berth::BlockSize{64});
+#elif defined(BOUNDS_TOO_LARGE)
+  auto policy = berth::prefer(range, berth::LaunchBounds<2048>{});
+#elif defined(RANK_TOO_HIGH)
+  berth::Rank<7> rank;
+#elif defined(WRONG_SIGNATURE)
+  berth::parallel_for(range, [](int, int) {});
+#elif defined(GPU_FROM_PLAIN_CXX) || defined(FUNCTOR_TOO_LARGE)
+  berth::parallel_for(berth::RangePolicy<berth::Cuda>(0, 10), Oversized{});
+#endif
+}
