@@ -74,7 +74,7 @@ constexpr DeviceFacts known_device(std::string_view name) {
     return (given >= 'A' && given <= 'Z' ? given - 'A' + 'a' : given) == lower;
   };
   for (auto const& device : known_devices()) {
-    if (std::equal(name.begin(), name.end(), device.name.begin(), device.name.end(), same_letter)) {
+    if (std::ranges::equal(name, device.name, same_letter)) {
       return device;
     }
   }

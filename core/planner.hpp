@@ -152,8 +152,9 @@ constexpr Verdict items_per_thread_verdict(LaunchRequest const& request) {
 }
 
 constexpr Verdict schedule_verdict(LaunchRequest const& request) {
-  if (request.schedule != ScheduleKind::dynamic)
+  if (request.schedule != ScheduleKind::dynamic) {
     return {Status::honoured, "each block has its share"};
+  }
   if (request.chunk > max_chunk) return {Status::clamped, "a chunk has at most 2^30 items"};
   return {Status::honoured, request.teams ? "the blocks of a capped grid take tickets"
                                           : "the warps of a capped grid take tickets"};

@@ -1,10 +1,10 @@
-#include <chrono>
 #include <stdexcept>
 #include <string_view>
 
 #include <ArborX.hpp>
 #include <Kokkos_Core.hpp>
 
+#include "common/timing.hpp"
 #include "peers.hpp"
 
 namespace berth::bench::arborx {
@@ -32,23 +32,21 @@ class TraversalClock {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   static void begin(char const* label, std::uint32_t /*device*/, std::uint64_t* is_traversal) {
     std::string_view const name = label;
     *is_traversal =
         name == "ArborX::TreeTraversal::spatial" || name == "ArborX::TreeTraversal::nearest" ? 1
                                                                                              : 0;
     Space().fence();
-    start_ = Clock::now();
+    watch_ = {};
   }
 
   static void end(std::uint64_t is_traversal) {
     Space().fence();
-    if (is_traversal != 0) seconds_ += std::chrono::duration<double>(Clock::now() - start_).count();
+    if (is_traversal != 0) seconds_ += watch_.seconds();
   }
 
-  static inline Clock::time_point start_;
+  static inline apps::Stopwatch watch_;
   static inline double seconds_ = 0;
 };
 

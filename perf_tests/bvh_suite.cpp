@@ -255,10 +255,12 @@ void time_scene(Harness& harness, Space const& space, apps::Distribution distrib
   Scene scene(harness, space, name, points, static_cast<float>(radius));
   scene.time_build();
   for (bool const sorted : {true, false}) {
-    if (auto const each = case_name("radius/", sorted); harness.wants(each))
+    if (auto const each = case_name("radius/", sorted); harness.wants(each)) {
       scene.time_radius(each, sorted);
-    if (auto const each = case_name("nearest/", sorted); harness.wants(each))
+    }
+    if (auto const each = case_name("nearest/", sorted); harness.wants(each)) {
       scene.time_nearest(each, sorted);
+    }
   }
 }
 

@@ -166,8 +166,9 @@ void run_launch_suite(Harness& harness) {
     time_launches(harness, space, false);
     time_launches(harness, space, true);
     int const largest = Space::is_gpu ? 28 : 24;
-    for (int const log_items : {largest - 8, largest - 4, largest})
+    for (int const log_items : {largest - 8, largest - 4, largest}) {
       time_triad<float>(harness, space, log_items);
+    }
     time_triad<double>(harness, space, largest);
     time_triad<float>(harness, space, largest, true);
   });

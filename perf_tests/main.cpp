@@ -96,8 +96,9 @@ int run(int argc, char const* const* argv) {
 
   Harness harness(options);
   (suite == "launch" ? run_launch_suite : run_bvh_suite)(harness);
-  if (harness.rows().empty())
+  if (harness.rows().empty()) {
     throw Error("no case of this suite contains '" + options.filter + "'");
+  }
 
   if (json->count() > 0 && !to_file) {
     apps::write_json(std::cout, to_json(harness, suite));

@@ -32,8 +32,9 @@ void raw_loop(Cuda const& space, std::int64_t items, Work const& work) {
   constexpr unsigned block = 256;
   raw_kernel<<<static_cast<unsigned>((items + block - 1) / block), block, 0, space.stream()>>>(
       items, work);
-  if (cudaError_t const result = cudaGetLastError(); result != cudaSuccess)
+  if (cudaError_t const result = cudaGetLastError(); result != cudaSuccess) {
     throw Error(cudaGetErrorString(result));
+  }
 }
 
 #endif

@@ -46,8 +46,9 @@ void print_table(std::string_view title, std::span<DeviceFacts const> devices) {
   }
 }
 
-std::vector<Verification> verify_all([[maybe_unused]] std::size_t gpus) {
+std::vector<Verification> verify_all(std::size_t gpus) {
   std::vector<Verification> results;
+  results.reserve(gpus);
 #if BERTH_HAS_CUDA
   for (std::size_t i = 0; i < gpus; ++i) results.push_back(verify_cuda_device(static_cast<int>(i)));
 #endif
@@ -65,8 +66,9 @@ void print_verification(DeviceFacts const& device, Verification const& result) {
     std::cout << "\nIt counted " << miss.resident_blocks << " resident blocks for this "
               << miss.plan;
   }
-  if (!result.misses.empty())
+  if (!result.misses.empty()) {
     std::cout << "\nOther work on the GPU lowers the count. --json lists all misses.\n";
+  }
 }
 
 Json to_json(Verification const& result) {
@@ -99,8 +101,9 @@ int list_devices(bool verify, bool json) {
          {{"space", DefaultHostSpace::name()}, {"threads", DefaultHostSpace::concurrency()}}},
         {"gpus", to_json(gpus)},
         {"known", to_json(known_devices())}};
-    for (std::size_t i = 0; i < results.size(); ++i)
+    for (std::size_t i = 0; i < results.size(); ++i) {
       report["gpus"][i]["verification"] = to_json(results[i]);
+    }
     write_json(std::cout, report);
   } else {
     std::cout << "Host: " << device_name(DefaultHostSpace{})

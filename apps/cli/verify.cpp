@@ -24,8 +24,9 @@ void verify_kernel(Cuda const& space, Verification& result) {
   auto const probe = [&](auto const& policy) {
     auto const measured = measure_occupancy("verify", policy, Hog<Values>{});
     ++result.launches;
-    if (measured.resident_blocks != measured.plan.resident_blocks)
+    if (measured.resident_blocks != measured.plan.resident_blocks) {
       result.misses.push_back(measured);
+    }
   };
   RangePolicy const range(space, 0, std::int64_t{1} << 32);
   TeamPolicy teams(space, 1 << 20, 128);

@@ -7,12 +7,23 @@
 
 namespace berth::apps {
 
+class Stopwatch {
+ public:
+  /// The wall time since it was made.
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 /// The wall time of `function()`, which must wait for its own work.
 template <class Function>
 double seconds_for(Function const& function) {
-  auto const start = std::chrono::steady_clock::now();
+  Stopwatch const watch;
   function();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return watch.seconds();
 }
 
 /// The median of a list that is not empty.

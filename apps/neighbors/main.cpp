@@ -71,17 +71,20 @@ void add_options(CLI::App& app, Arguments& arguments) {
               std::numeric_limits<std::uint64_t>::max())
       ->needs(generate);
   app.callback([&] {
-    if (arguments.file.empty() && !arguments.generate)
+    if (arguments.file.empty() && !arguments.generate) {
       throw CLI::RequiredError("A file or --generate");
-    if (arguments.radius.empty() && !search.nearest && !search.sweep)
+    }
+    if (arguments.radius.empty() && !search.nearest && !search.sweep) {
       throw CLI::RequiredError("--radius or --nearest");
+    }
     search.radius = parse_number(arguments.radius);
   });
 }
 
 void check_nearest(std::size_t k, std::size_t points) {
-  if (k > points)
+  if (k > points) {
     throw Error(fmt::format("--nearest {} exceeds the number of points, {}", k, points));
+  }
   if (k * points > most_nearest_results) {
     throw Error(fmt::format("--nearest {} for {} points exceeds the limit of {} results", k, points,
                             most_nearest_results));

@@ -68,8 +68,9 @@ Traversal traverse(Range const& range, Search const& search, SearchOptions const
   });
   if (options.sweep) {
     result.sweep.push_back(sweep_row(range, search, std::nullopt, options));
-    for (int const percent : sweep_percents)
+    for (int const percent : sweep_percents) {
       result.sweep.push_back(sweep_row(range, search, percent, options));
+    }
   }
   return result;
 }
@@ -81,9 +82,9 @@ SearchReport search_on(Space const& space, std::vector<Point<Real>> const& host,
   report.space = Space::name();
   report.device = device_name(space);
   Buffer const points(space, host);
-  std::optional<Bvh<Space, Real>> built;
-  report.build_seconds = seconds_for([&] { built.emplace(build_bvh(space, points.span())); });
-  auto const& tree = built.value();
+  Stopwatch const building;
+  auto const tree = build_bvh(space, points.span());
+  report.build_seconds = building.seconds();
   report.tree_bytes = tree.size_bytes();
 
   auto const order =

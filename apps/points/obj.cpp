@@ -48,8 +48,9 @@ Cloud parse_obj(std::string_view text) {
     }
     split(line, ' ', fields);
     if (fields.empty()) continue;
-    if (!is_keyword(fields[0]))
+    if (!is_keyword(fields[0])) {
       fail_at(number, quote(line) + " does not start with an OBJ keyword");
+    }
 
     if (fields[0] == "v" || fields[0] == "V") {
       fields.resize(std::max<std::size_t>(fields.size(), 4));

@@ -87,9 +87,10 @@ class BinaryBody {
       double const value = take(first);
       if (property.is_list()) {
         double const bytes = value * static_cast<double>(property.type.bytes);
-        if (bytes < 0)
+        if (bytes < 0) {
           throw Error(
               fmt::format("{} {} has a list of negative length", quote(element.name), index + 1));
+        }
         if (bytes > static_cast<double>(rest_.size())) fail_truncated(element, index);
         rest_.remove_prefix(static_cast<std::size_t>(bytes));
       } else if (property.axis >= 0) {

@@ -50,8 +50,9 @@ Element read_element(Fields const& words, std::int64_t line) {
 Property read_property(Fields const& words, Element const& element, std::int64_t line) {
   if (words.size() >= 5 && words[1] == "list") {
     Property const list{type_named(words[3], line), type_named(words[2], line)};
-    if (list.count_type.kind == Type::Kind::real)
+    if (list.count_type.kind == Type::Kind::real) {
       fail_at(line, "a list's length must be an integer");
+    }
     return list;
   }
   if (words.size() < 3) fail_at(line, "a property needs a type and a name");
@@ -65,8 +66,9 @@ Property read_property(Fields const& words, Element const& element, std::int64_t
 
 void check_vertices(std::vector<Element> const& elements) {
   auto const found = std::ranges::count_if(elements, &Element::has_points);
-  if (found != 1)
+  if (found != 1) {
     throw Error(fmt::format("its header has {} vertex elements, but needs one", found));
+  }
   auto const& properties = std::ranges::find_if(elements, &Element::has_points)->properties;
   for (int axis = 0; axis < 3; ++axis) {
     if (auto const count = std::ranges::count(properties, axis, &Property::axis); count != 1) {
@@ -88,8 +90,9 @@ Header read_header(Lines& lines) {
     split(line, ' ', words);
     if (words.empty() || words[0].starts_with('#')) continue;
     if (!started) {
-      if (words[0] != "ply")
+      if (words[0] != "ply") {
         fail_at(lines.number(), "a PLY file starts with 'ply', not " + quote(*next));
+      }
       started = true;
     } else if (words[0] == "format" && words.size() >= 2) {
       header.format = format_named(words[1], lines.number());

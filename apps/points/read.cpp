@@ -34,8 +34,9 @@ void refuse_other_formats(std::string_view bytes) {
 }
 
 void check_size(std::uintmax_t bytes) {
-  if (bytes > max_file_bytes)
+  if (bytes > max_file_bytes) {
     throw Error(fmt::format("it is larger than the limit of {} GiB", max_file_bytes >> 30));
+  }
 }
 
 std::string read_bytes(std::filesystem::path const& path) {
@@ -44,8 +45,9 @@ std::string read_bytes(std::filesystem::path const& path) {
   auto const type = fs::status(path, error).type();
   if (error) throw Error("cannot open it: " + error.message());
   if (type == fs::file_type::directory) throw Error("it is a directory");
-  if (type != fs::file_type::regular && type != fs::file_type::fifo)
+  if (type != fs::file_type::regular && type != fs::file_type::fifo) {
     throw Error("it is neither a file nor a pipe");
+  }
 
   std::string bytes;
   if (auto const size = fs::file_size(path, error); !error) {
@@ -69,8 +71,9 @@ std::string first_word(std::string_view text) {
   Lines lines(text.substr(0, std::size_t{1} << 16));
   while (auto const line = lines.next()) {
     std::string_view const words = trim(*line);
-    if (!words.empty() && words[0] != '#')
+    if (!words.empty() && words[0] != '#') {
       return lower_case(words.substr(0, words.find_first_of(" \t")));
+    }
   }
   return {};
 }

@@ -33,57 +33,39 @@ bool is_summary(Fields const& fields) {
   });
 }
 
-/// Whether a field reads as well with a comma between thousands as with a decimal one: "12,345".
-bool could_be_thousands(std::string_view field) {
-  if (field.starts_with('-')) field.remove_prefix(1);
-  auto const comma = field.find(',');
-  return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
-}
-
-}  // namespace
-
-Cloud parse_table(std::string_view text, Columns const& columns) {
-  Lines lines(text);
-  TableLayout const layout = find_layout(lines, columns);
-  Cloud points;
-  CoordinateReader reader;
-  Fields fields;
-  std::int64_t last_line = 0;
-  std::int64_t doubtful_line = 0;
-  bool surely_decimal = layout.separator != ',';
-  while (auto const next = lines.next()) {
-    std::string_view const line = table_content(*next);
-    if (line.empty() || line == layout.header) continue;  // Joined files repeat their header.
-    split(line, layout.separator, fields);
-    last_line = lines.number();
-    auto const coordinate = [&](std::size_t axis) {
-      std::size_t const column = layout.columns.at(axis);
-      std::string_view const field = column < fields.size() ? fields[column] : "";
-      if (!surely_decimal && field.find(',') != std::string_view::npos) {
-        surely_decimal = !could_be_thousands(field);
-        if (doubtful_line == 0) doubtful_line = last_line;
-      }
-      return reader.read(field, "xyz"[axis], last_line);
-    };
-    points.push_back({coordinate(0), coordinate(1), coordinate(2)});
-
-    // A further field shifts the columns, or is a further point. Without a header, so can a lost
-    // one.
-    if (fields.size() > layout.width ||
-        (layout.guessed && fields.size() < layout.width && layout.separator == ' ')) {
-      fail_at(lines.number(),
-              fmt::format("it has {} fields, but the {} has {}", fields.size(),
-                          layout.header.empty() ? "first point" : "header", layout.width));
-    }
+/// Between commas, a quoted "12,345" reads as well with a thousands separator as with a decimal
+/// comma. It is taken for the latter only if another number, such as "1,5", settles the matter.
+class CommaDoubt {
+ public:
+  void see(std::string_view field, std::int64_t line) {
+    if (field.starts_with('-')) field.remove_prefix(1);
+    auto const comma = field.find(',');
+    if (comma == std::string_view::npos) return;
+    if (first_line_ == 0) first_line_ = line;
+    if (comma == 0 || comma > 3 || field.size() != comma + 4 || field[0] == '0') settled_ = true;
   }
 
-  if (is_summary(fields))
-    fail_at(last_line, "this looks like a summary, not a point; remove the row");
-  if (doubtful_line > 0 && !surely_decimal) {
-    fail_at(doubtful_line,
+  void check() const {
+    if (first_line_ == 0 || settled_) return;
+    fail_at(first_line_,
             "a comma in a number could be a decimal mark or a thousands separator; "
             "use decimal points, and no thousands separators");
   }
+
+ private:
+  std::int64_t first_line_ = 0;
+  bool settled_ = false;
+};
+
+/// A surplus field shifts the columns, or is a further point. Between blanks, so does a lost one.
+void check_width(TableLayout const& layout, std::size_t width, std::int64_t line) {
+  if (width > layout.width || (layout.guessed && width < layout.width && layout.separator == ' ')) {
+    fail_at(line, fmt::format("it has {} fields, but the {} has {}", width,
+                              layout.header.empty() ? "first point" : "header", layout.width));
+  }
+}
+
+void check_points(TableLayout const& layout, Cloud const& points) {
   if (layout.claimed_points && *layout.claimed_points != points.size()) {
     throw Error(fmt::format("its first line claims {} points, but the file holds {}{}",
                             *layout.claimed_points, points.size(),
@@ -93,6 +75,35 @@ Cloud parse_table(std::string_view text, Columns const& columns) {
     throw Error(
         "its first column looks like row numbers; choose with --columns 2,3,4 or --columns 1,2,3");
   }
+}
+
+}  // namespace
+
+Cloud parse_table(std::string_view text, Columns const& columns) {
+  Lines lines(text);
+  TableLayout const layout = find_layout(lines, columns);
+  Cloud points;
+  CoordinateReader reader;
+  CommaDoubt doubt;
+  Fields fields;
+  std::int64_t number = 0;
+  auto const coordinate = [&](std::size_t axis) {
+    std::size_t const column = layout.columns.at(axis);
+    std::string_view const field = column < fields.size() ? fields[column] : "";
+    if (layout.separator == ',') doubt.see(field, number);
+    return reader.read(field, "xyz"[axis], number);
+  };
+  while (auto const next = lines.next()) {
+    std::string_view const line = table_content(*next);
+    if (line.empty() || line == layout.header) continue;  // Joined files repeat their header.
+    number = lines.number();
+    split(line, layout.separator, fields);
+    points.push_back({coordinate(0), coordinate(1), coordinate(2)});
+    check_width(layout, fields.size(), number);
+  }
+  if (is_summary(fields)) fail_at(number, "this looks like a summary, not a point; remove the row");
+  doubt.check();
+  check_points(layout, points);
   return points;
 }
 

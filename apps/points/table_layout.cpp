@@ -31,8 +31,9 @@ Fields fields_of(std::string_view line, char separator) {
 /// Whether a column's name, such as "X", "pos_x", "x (m)" or "Points:0", mentions an axis.
 bool mentions(std::string_view name, std::size_t axis) {
   std::string words = lower_case(name);
-  if (words == fmt::format("points:{}", axis) || words == fmt::format("points_{}", axis))
+  if (words == fmt::format("points:{}", axis) || words == fmt::format("points_{}", axis)) {
     return true;
+  }
   std::ranges::replace_if(
       words, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
   return std::ranges::any_of(fields_of(words, ' '), [&](std::string_view word) {
@@ -58,7 +59,7 @@ std::optional<Positions> named_columns(Fields const& names, Columns const& asked
     std::string const wanted =
         asked.empty() ? std::string(1, "xyz"[axis]) : lower_case(trim(asked[axis]));
     auto found = only(names, [&](std::string_view name) { return lower_case(name) == wanted; });
-    if (auto const number = parse_count(wanted); number > 0U) found = *number - 1;
+    if (auto const number = parse_count(wanted).value_or(0); number > 0) found = number - 1;
     if (!found && asked.empty()) {
       // With a unit, as in "x (m)", before any other mention, as in "normal x".
       found = only(names, [&](auto name) {
@@ -69,8 +70,9 @@ std::optional<Positions> named_columns(Fields const& names, Columns const& asked
     if (!found) return std::nullopt;
     columns.at(axis) = *found;
   }
-  if (columns[0] == columns[1] || columns[1] == columns[2] || columns[0] == columns[2])
+  if (columns[0] == columns[1] || columns[1] == columns[2] || columns[0] == columns[2]) {
     return std::nullopt;
+  }
   return columns;
 }
 
@@ -81,8 +83,9 @@ std::pair<char, std::ptrdiff_t> best_separator(std::string_view line) {
     return std::ranges::count_if(fields_of(line, separator), is_number);
   };
   for (char const separator : {';', '|', '\t'}) {
-    if (numbers(separator) >= std::max<std::ptrdiff_t>(3, numbers(' ')))
+    if (numbers(separator) >= std::max<std::ptrdiff_t>(3, numbers(' '))) {
       return {separator, numbers(separator)};
+    }
   }
   char const best = numbers(' ') >= 3 && numbers(' ') >= numbers(',')
                         ? ' '
@@ -102,7 +105,12 @@ bool is_point(std::string_view line) {
   }
   bool const starts_like_one =
       !fields.empty() && is_number(fields[0]) && (fields.size() == 3 || !parse_count(fields[0]));
-  return starts_like_one || (numbers >= 2 && 2 * numbers >= std::ssize(fields));
+  auto const all_missing = [&](char each) {  // Such as "NA NA NA".
+    auto const values = fields_of(line, each);
+    return values.size() >= 3 && std::ranges::count(values, values[0]) == std::ssize(values);
+  };
+  return starts_like_one || std::ranges::any_of(separators, all_missing) ||
+         (numbers >= 2 && 2 * numbers >= std::ssize(fields));
 }
 
 std::string_view without_marker(std::string_view comment) {
@@ -154,19 +162,24 @@ bool is_units(std::string_view line) {
          std::ranges::count_if(fields_of(words, ' '), is_length) >= 3;
 }
 
-Preamble read_preamble(Lines& lines, Columns const& asked) {
+/// Like `table_content`, but "#,x,y,z" is a header, whose first column numbers the rows.
+std::string_view leading_content(std::string_view line, std::int64_t number) {
   constexpr std::size_t longest_line = std::size_t{1} << 16;
+  if (line.size() > longest_line) fail_at(number, "the line is longer than the limit of 64 KiB");
+  return line.starts_with("#,") || line.starts_with("#;") ? line : table_content(line);
+}
+
+Preamble read_preamble(Lines& lines, Columns const& asked) {
   Preamble found;
   int passed = 0;
   int comments = 0;
   for (Lines before = lines; auto const next = lines.next(); before = lines) {
-    if (next->size() > longest_line)
-      fail_at(lines.number(), "the line is longer than the limit of 64 KiB");
-    std::string_view const line = trim(*next).starts_with("#,") ? *next : table_content(*next);
+    std::string_view const line = leading_content(*next, lines.number());
     if (line.empty()) {
       std::string_view const comment = without_marker(*next);
-      if (!comment.empty() && ++comments <= most_leading_lines && is_header(comment, asked))
+      if (!comment.empty() && ++comments <= most_leading_lines && is_header(comment, asked)) {
         found.comment = comment;
+      }
     } else if (++passed > most_leading_lines) {
       break;
     } else if (is_units(line) && !is_header(line, asked)) {
@@ -203,22 +216,21 @@ std::string_view table_content(std::string_view line) {
   }
   if (text.starts_with('#') || text.starts_with("//") || text.starts_with('%')) return {};
   // Later in a line, '#' can also be part of a field, such as "Point #1" or the colour #ff0000.
-  for (auto at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
-    bool const quoted = std::ranges::count(line.substr(0, at), '"') % 2 == 1;
-    std::string_view const word = line.substr(at, line.find(' ', at) - at);
-    if (!quoted && trim(line.substr(at - 1, 1)).empty() &&
-        word.find_first_of(separators) == std::string_view::npos) {
-      line = line.substr(0, at);
-      break;
-    }
+  bool quoted = false;
+  for (std::size_t at = 1; at < line.size(); ++at) {
+    quoted = quoted != (line[at - 1] == '"');
+    if (line[at] != '#' || quoted || !trim(line.substr(at - 1, 1)).empty()) continue;
+    auto const word_end = line.find_first_of(separators, at);
+    if (word_end == std::string_view::npos || line[word_end] == ' ') line = line.substr(0, at);
   }
   return line.find_first_not_of(";|\t, \"\f\v") == std::string_view::npos ? std::string_view()
                                                                           : line;
 }
 
 TableLayout find_layout(Lines& lines, Columns const& asked) {
-  if (!asked.empty() && asked.size() != 3)
+  if (!asked.empty() && asked.size() != 3) {
     throw Error("--columns needs three columns, for x, y and z");
+  }
   Preamble const preamble = read_preamble(lines, asked);
   TableLayout layout{.separator = best_separator(preamble.first_point).first,
                      .header = preamble.header,
@@ -239,8 +251,9 @@ TableLayout find_layout(Lines& lines, Columns const& asked) {
 
   // A comment, or a line of other names, is the header only if it has a name for each field.
   for (std::string_view const line : {preamble.comment, preamble.last}) {
-    if (layout.header.empty() && fields_of(line, layout.separator).size() == row.size())
+    if (layout.header.empty() && fields_of(line, layout.separator).size() == row.size()) {
       layout.header = line;
+    }
   }
   Fields names = fields_of(layout.header, layout.separator);
   for (char const separator : separators) {

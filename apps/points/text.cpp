@@ -152,8 +152,9 @@ void split(std::string_view line, char separator, Fields& fields) {
   auto const separates = [&](char c) { return separator == ' ' ? is_blank(c) : c == separator; };
   fields.clear();
   while (!line.empty()) {
-    while (!line.empty() && is_blank(line[0]) && (separator == ' ' || line[0] != separator))
+    while (!line.empty() && is_blank(line[0]) && (separator == ' ' || line[0] != separator)) {
       line.remove_prefix(1);
+    }
     std::size_t const quoted = quoted_length(line);
     std::size_t end = quoted;
     while (end < line.size() && !separates(line[end])) ++end;
@@ -187,8 +188,9 @@ std::string quote(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (auto const value = parse_plain(text)) return value;
-  if (text.ends_with(',') || text.find_first_of(",dD") == std::string_view::npos)
+  if (text.ends_with(',') || text.find_first_of(",dD") == std::string_view::npos) {
     return std::nullopt;
+  }
   std::string usual(text);
   std::ranges::replace(usual, ',', '.');
   std::ranges::replace_if(
@@ -225,8 +227,9 @@ double CoordinateReader::read(std::string_view field, char axis, std::int64_t li
                     ? "; remove thousands separators, and use one kind of separator between fields"
                     : ""));
   }
-  if (char const* const fault = coordinate_fault(*value))
+  if (char const* const fault = coordinate_fault(*value)) {
     fail_at(line, fmt::format("{} {}", axis, fault));
+  }
 
   if (auto const* const mark = std::ranges::find_if(field, is_mark); mark != field.end()) {
     if (mark_ == 0) {

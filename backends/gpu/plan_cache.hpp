@@ -52,7 +52,7 @@ class PlanCache {
 
   static std::size_t hash(Key const& key) {
     constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(key.kernel);
+    auto mixed = std::uint64_t{reinterpret_cast<std::uintptr_t>(key.kernel)};
     LaunchRequest const& request = key.request;
     for (int const part : {key.device, request.occupancy_percent.value_or(-1), request.block_size,
                            request.dynamic_shared, request.team_size}) {

@@ -30,13 +30,15 @@ void check(bool succeeded, char const* call) {
 }
 
 void announce_switch(void** saved, void const* stack, std::size_t bytes) {
-  if (__sanitizer_start_switch_fiber != nullptr)
+  if (__sanitizer_start_switch_fiber != nullptr) {
     __sanitizer_start_switch_fiber(saved, stack, bytes);
+  }
 }
 
 void confirm_switch(void* saved, void const** stack, std::size_t* bytes) {
-  if (__sanitizer_finish_switch_fiber != nullptr)
+  if (__sanitizer_finish_switch_fiber != nullptr) {
     __sanitizer_finish_switch_fiber(saved, stack, bytes);
+  }
 }
 
 std::byte* map_stack(std::size_t guard_bytes) {

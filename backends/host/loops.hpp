@@ -13,11 +13,12 @@
 
 namespace berth::detail {
 
+template <class Functor>
+concept CheapToCopy = std::is_trivially_copy_constructible_v<Functor> && sizeof(Functor) <= 256;
+
 /// A local copy lets the compiler keep a functor's members in registers across its stores.
 template <class Functor>
-using LoopFunctor =
-    std::conditional_t<std::is_trivially_copy_constructible_v<Functor> && sizeof(Functor) <= 256,
-                       Functor const, Functor const&>;
+using LoopFunctor = std::conditional_t<CheapToCopy<Functor>, Functor const, Functor const&>;
 
 /// Runs the items `[first, last)` of a range.
 template <class Tag, class Index, class Functor>
@@ -46,8 +47,9 @@ void run_cells(std::array<Interval<Index>, N> const& sides, std::int64_t skipped
     std::int64_t const row = std::min(count, sides[fastest].size - at[fastest]);
     Index const end = advance(cell[fastest], row);
     [&]<std::size_t... D>(std::index_sequence<D...>) {
-      for (Index i = cell[fastest]; i < end; ++i)
+      for (Index i = cell[fastest]; i < end; ++i) {
         call<Tag>(functor, (D == fastest ? i : cell[D])...);
+      }
     }(std::make_index_sequence<N>{});
 
     count -= row;
@@ -66,8 +68,9 @@ void run_items(Box<BoxRank, Index> const& box, std::int64_t first, std::int64_t 
                Functor const& functor) {
   constexpr std::size_t rank = Box<BoxRank, Index>::rank;
   if (!box.tiled()) {
-    if (first < last)
+    if (first < last) {
       run_cells<Tag, BoxRank::inner_direction>(box.sides, first, last - first, functor);
+    }
     return;
   }
   auto const end = divide_up(last, box.tile_cells);

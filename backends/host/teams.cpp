@@ -58,9 +58,9 @@ class FiberTeam final : public HostBarrier {
 }  // namespace
 
 std::byte* HostScratch::reserve(TeamShape const& shape) {
-  auto const bytes =
-      static_cast<std::size_t>(shape.team_scratch + shape.team_size * shape.thread_scratch);
-  if (std::size_t const needed = bytes / sizeof(CacheLine) + 1; needed > count_) {
+  int const bytes = shape.team_scratch + shape.team_size * shape.thread_scratch;
+  if (std::size_t const needed = static_cast<std::size_t>(bytes) / sizeof(CacheLine) + 1;
+      needed > count_) {
     lines_ = std::make_unique<CacheLine[]>(needed);
     count_ = needed;
   }

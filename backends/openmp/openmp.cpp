@@ -143,8 +143,9 @@ bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody 
     if (omp_get_thread_num() == 0) ran = count > 0;
     for (bool more = index < count; more;) {
       Crew& crew = crews->at(static_cast<std::size_t>(index));
-      if (rank == 0)
+      if (rank == 0) {
         crew.teams = chunk > 0 ? tickets.take() : even_share(shape.league_size, index, count);
+      }
       crew.wait();
       Run const teams = crew.teams;
       for (auto team = static_cast<int>(teams.first); team < teams.last; ++team) {

@@ -63,10 +63,9 @@ struct SurveyPiece {
     for (auto i = interleaved ? piece : begin; i < end; i += interleaved ? pieces : 1) {
       Point<Real> const point = points[i];
       constexpr Real most = max_coordinate<Real>;
-      if (!(std::abs(point.x) <= most && std::abs(point.y) <= most && std::abs(point.z) <= most)) {
-        survey.first_bad = static_cast<int>(i);
-        break;
-      }
+      bool const good =
+          std::abs(point.x) <= most && std::abs(point.y) <= most && std::abs(point.z) <= most;
+      if (!good && i < survey.first_bad) survey.first_bad = static_cast<int>(i);
       survey.bounds.include(point);
     }
     surveys[piece] = survey;
@@ -84,12 +83,13 @@ Real longest_side(Bounds<Real> const& box) {
 template <class Real>
 Bounds<Real> without_strays(Bounds<Real> const& all, std::vector<Survey<Real>> const& surveys) {
   constexpr Real margin_in_sides = 512;  // Leaves most points a thousand cells a side.
+  constexpr std::size_t most_samples = 1000;
   Bounds<Real> bulk;
-  std::vector<Real> values(surveys.size());
-  auto const outer = static_cast<std::ptrdiff_t>(values.size() / 20);
+  std::size_t const step = surveys.size() / most_samples + 1;
+  std::vector<Real> values(surveys.size() / step);
+  auto const outer = std::ssize(values) / 20;
   for (auto const axis : {&Point<Real>::x, &Point<Real>::y, &Point<Real>::z}) {
-    std::ranges::transform(surveys, values.begin(),
-                           [&](auto const& survey) { return survey.sample.*axis; });
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = surveys[i * step].sample.*axis;
     std::ranges::nth_element(values, values.begin() + outer);
     bulk.lower.*axis = values.begin()[outer];
     std::ranges::nth_element(values, values.end() - 1 - outer);

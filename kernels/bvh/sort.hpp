@@ -45,8 +45,9 @@ void sort_by_key(Space const& space, Keyed<Space>& items) {
       parallel_for(label, RangePolicy(space, std::size_t{0}, pieces), [&](std::size_t piece) {
         std::size_t* const counters = places.data() + piece * digits;
         std::size_t const end = std::min(size, (piece + 1) * piece_size);
-        for (std::size_t i = piece * piece_size; i < end; ++i)
+        for (std::size_t i = piece * piece_size; i < end; ++i) {
           visit(i, counters[(keys[i] >> shift) % digits]);
+        }
       });
     };
 
@@ -71,8 +72,9 @@ void sort_by_key(Space const& space, Keyed<Space>& items) {
 template <std::same_as<Cuda> Space>
 void sort_by_key(Space const& space, Keyed<Space>& items) {
   auto const check = [](cudaError_t result) {
-    if (result != cudaSuccess)
+    if (result != cudaSuccess) {
       throw Error(std::string("sorting on the GPU failed: ") + cudaGetErrorString(result));
+    }
   };
   Keyed<Space> other(space, items.keys.size());
   cub::DoubleBuffer keys(items.keys.data(), other.keys.data());

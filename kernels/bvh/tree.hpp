@@ -105,10 +105,12 @@ class Bvh {
 
   static void check(Queries<Real> const& queries, Real radius) {
     detail::check_point_count(queries.points.size());
-    if (!queries.order.empty())
+    if (!queries.order.empty()) {
       check_size("places in its order", queries.order.size(), queries.points.size());
-    if (!(radius >= 0))
+    }
+    if (!(radius >= 0)) {
       throw Error("the radius must be 0 or more, but is " + std::to_string(radius));
+    }
   }
 
   detail::TreeParts<Space, Real> parts_;

@@ -10,6 +10,7 @@ class Count {
  public:
   using category = Derived;
 
+  /// Leaves the choice to Berth; its value is 0.
   constexpr Count() = default;
 
   /// Throws Error unless `count` is positive.
@@ -18,7 +19,7 @@ class Count {
   [[nodiscard]] constexpr int value() const { return count_; }
 
  private:
-  int count_ = 1;
+  int count_ = 0;
 };
 
 }  // namespace berth::detail

@@ -46,9 +46,7 @@ TEST(Table, ReadsTextAsPeopleSaveIt) {
       {plain, "1.5 -2 300\r\n0.25 5 6", "1.5 -2 300\r0.25 5 6\r", "\xEF\xBB\xBF" + plain + "\x1A",
        "\xFF\xFE" + as_utf16(plain, false), "\xFE\xFF" + as_utf16(plain, true),
        as_utf16(plain, false), "\n  1.5\t\t-2   3e2 \n\n\t+.25\t5.\t6\n\n",
-       "1.5\xC2\xA0\xE2\x88\x92"
-       "2 3.0D+02\n0.25 5 6\n",
-       "1,5 -2,0 300,0\n0,25 5 6\n",
+       "1.5\u00A0\u22122 3.0D+02\n0.25 5 6\n", "1,5 -2,0 300,0\n0,25 5 6\n",
        "# made by a scanner\n1.5 -2 300 # first\n// and\n% so on\n0.25 5 6\n",
        "1.5 -2 300 255 0 0\n0.25 5 6 0 255 0\n", "Scan 2 of room 101\n" + plain, "2\n" + plain,
        "2\nenergy -1.5 2 3\nC 1.5 -2 300\nH 0.25 5 6\n", "2\n\nC 1.5 -2 300\nH 0.25 5 6\n",
@@ -82,6 +80,7 @@ TEST(Table, AsksWhereTheColumnsAreUnclear) {
 
 TEST(Table, NamesTheBadLine) {
   EXPECT_FAILS(parse_points("1 2 3\n\n4 five 6\n", ".xyz"), "line 3", "'five'");
+  EXPECT_FAILS(parse_points("NA NA NA\n4 5 6\n", ".xyz"), "line 1", "'NA'");
   EXPECT_FAILS(parse_points("1 2 3x\n4 5 6\n", ".xyz"), "line 1", "'3x'");
   EXPECT_FAILS(parse_points("1 2\n4 5 6\n", ".xyz"), "line 1", "z is missing");
   EXPECT_FAILS(parse_points("1.5 abc def\n4 5 6\n", ".xyz"), "line 1", "'abc'");
@@ -207,8 +206,9 @@ TEST(Readers, GiveFinitePointsOrAnErrorForAnyDamage) {
                      tempting[random() % tempting.size()]);
       }
       try {
-        for (auto const& point : parse_points(file, ""))
+        for (auto const& point : parse_points(file, "")) {
           ASSERT_TRUE(std::isfinite(point.x + point.y + point.z)) << file;
+        }
         ++read;
       } catch (Error const& error) {
         ASSERT_STRNE(error.what(), "");

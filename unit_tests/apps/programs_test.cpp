@@ -30,8 +30,9 @@ Finished run(std::string const& command) {
   FILE* const pipe = popen(line.c_str(), "r");
   if (pipe == nullptr) throw Error("cannot run " + line);
   Finished result;
-  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe))
+  for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) {
     result.output += static_cast<char>(c);
+  }
   int const status = pclose(pipe);
   result.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   return result;

@@ -86,8 +86,9 @@ TEST(EveryPlan, HasTheSmallestCarveoutOfAnyPaddingAndPercent) {
          own < plan.carveout; own += 128) {
       for (int percent = 0; percent <= 100; ++percent) {
         int const carveout = detail::observed_carveout(launch.device, limit, own, percent);
-        if (std::min(limit, carveout / (own + 1024)) == plan.resident_blocks)
+        if (std::min(limit, carveout / (own + 1024)) == plan.resident_blocks) {
           smallest = std::min(smallest, carveout);
+        }
       }
     }
     RC_ASSERT(plan.carveout == smallest);

@@ -125,8 +125,9 @@ TEST_F(StreamOccupancy, EachNodeOfAGraphKeepsItsHint) {
   for (std::size_t i = 0; i < percents.size(); ++i) censuses.emplace_back(space);
 
   auto const graph = capture(stream.get(), [&] {
-    for (std::size_t i = 0; i < percents.size(); ++i)
+    for (std::size_t i = 0; i < percents.size(); ++i) {
       parallel_for(policy(percents[i]), CountBlocks<>{censuses[i].counts()});
+    }
   });
   for (int replay = 0; replay < 2; ++replay) {
     check(cudaGraphLaunch(graph.get(), stream.get()));

@@ -1,6 +1,7 @@
 // What only the host spaces do.
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <stdexcept>
@@ -60,6 +61,20 @@ TYPED_TEST(Host, AFunctorCanLaunch) {
     outer.team_barrier();
   });
   EXPECT_TRUE(visits.each());
+}
+
+std::atomic<int> total = 0;
+
+void add_to_total(int i) {
+  total += i;
+}
+
+TYPED_TEST(Host, TakesAFunctionAndAFunctorThatCannotBeCopied) {
+  total = 0;
+  RangePolicy const range(this->space(), 0, 10);
+  parallel_for(range, add_to_total);
+  parallel_for(range, [factor = std::make_unique<int>(2)](int i) { total += *factor * i; });
+  EXPECT_EQ(total, 135);
 }
 
 TEST(HostLaunch, AllocatesNothingWhenRepeated) {

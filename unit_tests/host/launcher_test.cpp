@@ -162,8 +162,9 @@ TEST_F(Launcher, RepeatsALaunchWithoutAQueryOrAnAllocation) {
             }),
             0U);
   EXPECT_EQ(runtime.queries, queries);
-  for (auto const& each : runtime.launches)
+  for (auto const& each : runtime.launches) {
     ASSERT_EQ(each.plan, plan_launch(fake_devices[0], light[0], each.plan.request));
+  }
 }
 
 TEST_F(Launcher, SharesNoTicketCounterBetweenLaunchesThatCanOverlap) {

@@ -43,8 +43,9 @@ TEST(Recording, RunsTeamsOfTheSizeThatTheGpuWouldGet) {
 TEST(Recording, TakesLaunchesFromSeveralThreads) {
   Recording const posing(known_device("h200"));
   auto const launch = [&](int percent) {
-    for (int i = 0; i < 500; ++i)
+    for (int i = 0; i < 500; ++i) {
       parallel_for(prefer(RangePolicy(posing, 0, 1), DesiredOccupancy{percent}), [](int) {});
+    }
   };
   std::thread other(launch, 25);
   launch(50);

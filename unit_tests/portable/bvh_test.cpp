@@ -121,14 +121,17 @@ template <class Space, class Real>
 void expect_brute_force(Space const& space, Points<Real> const& points, double radius) {
   Points<Real> queries = random_points<Real>(20, 99);
   queries.push_back({50, -70, 3});
-  for (std::size_t i = 0; i < points.size(); i += points.size() / 60 + 1)
+  for (std::size_t i = 0; i < points.size(); i += points.size() / 60 + 1) {
     queries.push_back(points[i]);
+  }
   Comparison const comparison(space, points, queries);
   bool sorted = false;
-  for (double const each : {0.0, radius, 4 * radius, HUGE_VAL})
+  for (double const each : {0.0, radius, 4 * radius, HUGE_VAL}) {
     comparison.expect_radius(static_cast<Real>(each), sorted = !sorted);
-  for (std::size_t const k : {1U, 4U, 7U, 10U, 16U, 17U, 50U})
+  }
+  for (std::size_t const k : {1U, 4U, 7U, 10U, 16U, 17U, 50U}) {
     comparison.expect_nearest(k, sorted = !sorted);
+  }
 }
 
 TYPED_TEST(Tree, EqualsBruteForceOnRandomPointsOfAnyNumber) {
@@ -157,8 +160,9 @@ TYPED_TEST(Tree, EqualsBruteForceOnLinesAndLattices) {
     slanted.push_back({tenth(i), tenth(-i), tenth(2 * i)});
     lattice.push_back({tenth(i % 10), tenth(i / 10 % 10), tenth(i / 100)});
   }
-  for (auto const& points : {along_an_axis, slanted, lattice})
+  for (auto const& points : {along_an_axis, slanted, lattice}) {
     expect_brute_force(this->space(), points, 0.3);
+  }
 }
 
 TYPED_TEST(Tree, EqualsBruteForceAtExtremeScales) {

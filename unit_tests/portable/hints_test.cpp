@@ -42,8 +42,9 @@ template <class Space, class... Properties>
 }
 
 TYPED_TEST(Hints, Occupancy) {
-  for (int const percent : {0, 1, 25, 33, 100})
+  for (int const percent : {0, 1, 25, 33, 100}) {
     EXPECT_TRUE(changes_nothing(this->space(), DesiredOccupancy{percent})) << percent;
+  }
   EXPECT_TRUE(changes_nothing(this->space(), DesiredOccupancy<25>{}));
   EXPECT_TRUE(changes_nothing(this->space(), MaximizeOccupancy{}));
 }

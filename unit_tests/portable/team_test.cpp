@@ -77,8 +77,9 @@ template <int Kernel = 0, class Space, class Size>
 }
 
 TYPED_TEST(Teams, ShareScratchAcrossABarrier) {
-  for (int const team_size : {1, 2, 5, 64, 200})
+  for (int const team_size : {1, 2, 5, 64, 200}) {
     EXPECT_TRUE(exchanges(this->space(), team_size, 1001, 13)) << team_size;
+  }
   EXPECT_TRUE(exchanges(this->space(), AUTO, 1001, 2000));
 }
 

@@ -31,8 +31,9 @@ inline ::testing::AssertionResult follows_the_rule(DeviceFacts const& device,
     return ::testing::AssertionFailure()
            << nearest << " blocks are nearest, of at most " << most << ", in " << plan;
   }
-  if (plan.request.block_size > 0 || plan.request.team_size > 0)
+  if (plan.request.block_size > 0 || plan.request.team_size > 0) {
     return ::testing::AssertionSuccess();
+  }
 
   double maximum = 0;
   for (int size = 32; size <= 1024; size += 32) {

@@ -30,8 +30,9 @@ class Visits {
 
   [[nodiscard]] ::testing::AssertionResult each(int times = 1) const {
     auto const counts = counts_.to_host();
-    if (counts.back() != 0)
+    if (counts.back() != 0) {
       return ::testing::AssertionFailure() << counts.back() << " items lay outside";
+    }
     auto const wrong = std::ranges::find_if(counts, [&](int count) { return count != times; });
     if (wrong >= counts.end() - 1) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure()
