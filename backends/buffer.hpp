@@ -59,7 +59,7 @@ class Buffer {
   Buffer& operator=(Buffer const&) = delete;
 
   Buffer(Buffer&& other) noexcept
-      : space_(other.space_),
+      : space_(other.space_),  // NOLINT(performance-move-constructor-init): both keep a space
         size_(std::exchange(other.size_, 0)),
         data_(std::exchange(other.data_, nullptr)) {}
 

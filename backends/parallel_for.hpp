@@ -11,11 +11,14 @@
 namespace berth {
 namespace detail {
 
-/// The host cannot see the signature of a lambda that is marked `__device__` alone.
+/// The host cannot see a call operator that is marked `__device__` alone: with nvcc a lambda's, and
+/// with Clang any.
 template <class Functor>
 inline constexpr bool signature_hidden =
 #if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
     __nv_is_extended_device_lambda_closure_type(Functor);
+#elif defined(__CUDA__)
+    true;
 #else
     false;
 #endif

@@ -41,8 +41,8 @@ struct League {
   int team_scratch = 0;
   int thread_scratch = 0;
 
-  static constexpr League of(Integer auto teams, Size auto members, Size auto lanes) {
-    League league{.size = checked("the league size", teams, 0)};
+  static constexpr League of(Integer auto league_size, Size auto members, Size auto lanes) {
+    League league{.size = checked("the league size", league_size, 0)};
     if constexpr (Integer<decltype(members)>) {
       league.team_size = checked("the team size", members, 1, max_team_size);
     }

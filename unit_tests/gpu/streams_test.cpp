@@ -77,7 +77,7 @@ TEST_F(Streams, DynamicLaunchesFromSeveralThreadsKeepApart) {
   auto const own = new_stream();
   // One handle is a different stream in each thread, and one is the same in all.
   std::vector<std::jthread> threads;
-  for (cudaStream_t const stream :
+  for (auto* const stream :
        {own.get(), own.get(), cudaStreamPerThread, cudaStreamPerThread, cudaStream_t{}}) {
     threads.emplace_back(launch_many, stream);
   }

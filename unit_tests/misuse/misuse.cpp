@@ -8,7 +8,7 @@ struct Oversized {
   BERTH_FUNCTION void operator()(std::int64_t /*i*/) const {}
 };
 
-void launch() {
+int main() try {
   berth::RangePolicy<berth::Serial> const range(0, 10);
   berth::parallel_for(range, Oversized{});
 #if defined(PERCENT_TOO_HIGH)
@@ -34,4 +34,6 @@ void launch() {
 #elif defined(GPU_FROM_PLAIN_CXX) || defined(FUNCTOR_TOO_LARGE)
   berth::parallel_for(berth::RangePolicy<berth::Cuda>(0, 10), Oversized{});
 #endif
+} catch (...) {
+  return 1;
 }

@@ -48,7 +48,7 @@ struct Update {
   T* exchanged;
 
   BERTH_FUNCTION void operator()(int i) const {
-    T const value = static_cast<T>(i + 1);
+    T const value = static_cast<T>(i) + 1;
     atomic_add(cells + 0, value);
     atomic_sub(cells + 1, 1);
     atomic_min(cells + 2, value);

@@ -40,7 +40,9 @@ class OnSpace : public ::testing::Test {
 
 }  // namespace berth::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define BERTH_SUITE_ON_SPACES(Suite)           \
   template <class Space>                       \
   using Suite = ::berth::test::OnSpace<Space>; \
   TYPED_TEST_SUITE(Suite, ::berth::test::Spaces, )
+// NOLINTEND(bugprone-macro-parentheses)
