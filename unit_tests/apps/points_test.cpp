@@ -80,7 +80,7 @@ TEST(Table, AsksWhereTheColumnsAreUnclear) {
 
 TEST(Table, NamesTheBadLine) {
   EXPECT_FAILS(parse_points("1 2 3\n\n4 five 6\n", ".xyz"), "line 3", "'five'");
-  EXPECT_FAILS(parse_points("NA NA NA\n4 5 6\n", ".xyz"), "line 1", "'NA'");
+  EXPECT_FAILS(parse_points("NA NA NA\n4 5 6\n", ".xyz"), "line 1", "not a number");
   EXPECT_FAILS(parse_points("1 2 3x\n4 5 6\n", ".xyz"), "line 1", "'3x'");
   EXPECT_FAILS(parse_points("1 2\n4 5 6\n", ".xyz"), "line 1", "z is missing");
   EXPECT_FAILS(parse_points("1.5 abc def\n4 5 6\n", ".xyz"), "line 1", "'abc'");
