@@ -34,6 +34,9 @@ struct PropertySet : Entries... {
   static constexpr std::size_t size = sizeof...(Entries);
   static constexpr bool any_required = (Entries::required || ...);
 
+  template <class Target>
+  static constexpr bool any_applies_to = (AppliesTo<typename Entries::property, Target> || ...);
+
   /// The `Held` of a category, or void.
   template <class Category>
   using Entry = typename FindEntry<Category, Entries...>::type;

@@ -66,7 +66,7 @@ void time_launches(Harness& harness, Space const& space, bool hinted) {
   if (!harness.wants(name)) return;
   Buffer<int, Space> marks(space, Mark::items);
   Mark const work{marks.data()};
-  Lineup<Space> lineup{space, 2000, [&] { marks.zero(); },
+  Lineup<Space> lineup{space, Space::is_gpu ? 2000 : 250, [&] { marks.zero(); },
                        [&] { return marks.to_host() == std::vector(Mark::items, 1); }};
 
   // The policy is made anew for each launch, as in users' code.
@@ -128,7 +128,7 @@ void time_triad(Harness& harness, Space const& space, int log_items, bool over_b
   parallel_for("fill", range, FillInputs<Real>{b.data(), c.data()});
   Triad<Real> const work{a.data(), b.data(), c.data(), std::int64_t{1} << (log_items / 2)};
 
-  int const batch = 1 << std::clamp((Space::is_gpu ? 30 : 26) - log_items, 1, 10);
+  int const batch = 1 << std::clamp((Space::is_gpu ? 30 : 24) - log_items, 1, 10);
   Lineup<Space> lineup{space, batch, [&] { a.zero(); },
                        [&] {
                          Buffer<int, Space> wrong(space, 1);

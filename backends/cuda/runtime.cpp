@@ -1,6 +1,8 @@
 // The runtime table for CUDA.
 
+#include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include <cuda_runtime_api.h>
@@ -99,6 +101,13 @@ class CudaRuntime final : public GpuRuntime {
         .stream = native(stream),
         .attrs = &carveout,
         .numAttrs = plan.carveout_percent == default_carveout ? 0U : 1U};
+    std::unique_lock lock(profiled_launch_, std::defer_lock);
+    if (under_nsight_compute_) {
+      lock.lock();
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                 plan.carveout_percent),
+            "cudaFuncSetAttribute");
+    }
     check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
   }
 
@@ -175,6 +184,12 @@ class CudaRuntime final : public GpuRuntime {
   void copy(void* to, void const* from, std::size_t bytes, Stream stream) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native(stream)), "cudaMemcpyAsync");
   }
+
+ private:
+  // Nsight Compute drops a carveout that is passed with the launch, and would then profile another
+  // occupancy than the program has. So under it the carveout is also set on the kernel.
+  bool under_nsight_compute_ = std::getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR") != nullptr;
+  std::mutex profiled_launch_;
 };
 
 }  // namespace

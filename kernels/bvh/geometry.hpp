@@ -3,7 +3,9 @@
 
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include <berth/core/portability.hpp>
 
@@ -27,6 +29,10 @@ template <Coordinate Real>
 inline constexpr Real max_coordinate = static_cast<Real>(sizeof(Real) == 4 ? 1e18 : 1e150);
 
 namespace detail {
+
+/// An index that fills a struct of coordinates without padding, which tools would report as unset.
+template <class Real>
+using IndexBeside = std::conditional_t<sizeof(Real) == sizeof(int), int, std::int64_t>;
 
 template <class Real>
 inline constexpr Real infinity = std::numeric_limits<Real>::infinity();

@@ -45,7 +45,7 @@ template <class Real>
 struct Survey {
   Bounds<Real> bounds;
   Point<Real> sample{};
-  int first_bad = std::numeric_limits<int>::max();
+  IndexBeside<Real> first_bad = std::numeric_limits<int>::max();
 };
 
 template <class Real>

@@ -32,7 +32,7 @@ struct alignas(16) Node {
 template <class Real>
 struct alignas(16) StoredPoint {
   Point<Real> point;
-  int index;
+  IndexBeside<Real> index;
 };
 
 }  // namespace detail
@@ -68,7 +68,9 @@ class BvhView {
       if (at.count == detail::no_more_links) return;
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
-        if (squared_distance(centre, stored.point) <= reach) found(stored.index);
+        if (squared_distance(centre, stored.point) <= reach) {
+          found(static_cast<int>(stored.index));
+        }
       }
     }
   }
@@ -107,7 +109,7 @@ class BvhView {
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
         Real const distance = squared_distance(centre, stored.point);
-        if (distance < best.reach()) best.take(distance, stored.index);
+        if (distance < best.reach()) best.take(distance, static_cast<int>(stored.index));
       }
     }
   }
