@@ -75,7 +75,8 @@ struct Tree::Parts {
   ArborX::BoundingVolumeHierarchy<Memory, ArborX::PairValueIndex<ArborX::Point<3>>> tree;
 
   template <class Queries, class Callback>
-  double traverse(Queries const& queries, Callback const& callback, bool sorted) const {
+  [[nodiscard]] double traverse(Queries const& queries, Callback const& callback,
+                                bool sorted) const {
     return TraversalClock::time([&] {
       tree.query(Space(), ArborX::Experimental::attach_indices(queries), callback,
                  ArborX::Experimental::TraversalPolicy().setPredicateSorting(sorted));
