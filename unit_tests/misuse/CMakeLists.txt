@@ -29,5 +29,5 @@ berth_misuse(WRONG_SIGNATURE "needs a const operator")
 if(BERTH_HAS_CUDA)
   berth_misuse(GPU_FROM_PLAIN_CXX "compile this file with that GPU's compiler")
   berth_misuse(FUNCTOR_TOO_LARGE "larger than the kernel-parameter limit"
-               ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -c --extended-lambda --expt-relaxed-constexpr)
+               ${CMAKE_CUDA_COMPILER} -x cu -c --extended-lambda --expt-relaxed-constexpr)
 endif()
