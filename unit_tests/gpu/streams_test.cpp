@@ -122,6 +122,7 @@ TEST_F(StreamOccupancy, EachNodeOfAGraphKeepsItsHint) {
   };
   std::vector<Census> censuses;
   std::vector const percents{25, 75, 10, 40};
+  censuses.reserve(percents.size());
   for (std::size_t i = 0; i < percents.size(); ++i) censuses.emplace_back(space);
 
   auto const graph = capture(stream.get(), [&] {
