@@ -27,7 +27,9 @@ add_library(berth STATIC
   core/plan.cpp
   core/resolve.cpp
   backends/gpu/launcher.cpp
+  backends/gpu/pattern_launch.cpp
   backends/gpu/ticket_pool.cpp
+  backends/gpu/workspace_pool.cpp
   backends/host/fiber.cpp
   backends/host/teams.cpp)
 add_library(Berth::berth ALIAS berth)

@@ -7,6 +7,8 @@ namespace berth::detail {
 ///
 ///     template <Purpose, class Functor> static LaunchPlan plan(label, policy);
 ///     static void run(label, policy, functor);
+///     template <Pattern> static LaunchPlan plan_pattern(label, policy, reduction);
+///     template <Pattern> static void run_pattern(label, policy, reduction);
 ///
 /// A GPU's specialisation exists only in files that its compiler translates.
 template <class Space>

@@ -24,10 +24,16 @@ inline constexpr bool signature_hidden =
 #endif
 
 /// Callers go on only if this is true, so a mistake gives one message and no errors after it.
-template <Policy P, class Functor>
-constexpr bool check_launch() {
+template <Policy P>
+constexpr bool check_compiler() {
   constexpr bool compiled = CanLaunchHere<typename P::execution_space>;
   static_assert(compiled, "berth: to launch on a GPU, compile this file with that GPU's compiler");
+  return compiled;
+}
+
+template <Policy P, class Functor>
+constexpr bool check_launch() {
+  constexpr bool compiled = check_compiler<P>();
   constexpr bool callable = signature_hidden<Functor> || P::template accepts<Functor>;
   static_assert(callable,
                 "berth: the functor needs a const operator() that takes the policy's work tag, if "
@@ -48,8 +54,8 @@ struct ParallelFor {
     (*this)({}, policy, functor);
   }
 
-  template <Integer Index, class Functor>
-  BERTH_INLINE_FUNCTION void operator()(NestedRange<Index> const& range,
+  template <Integer Index, Level level, class Functor>
+  BERTH_INLINE_FUNCTION void operator()(NestedRange<Index, level> const& range,
                                         Functor const& functor) const {
     range.for_each(functor);
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <tuple>
 
+#include <berth/core/pattern_memory.hpp>
 #include <berth/core/plan.hpp>
 #include <berth/core/request.hpp>
 #include <berth/core/residency.hpp>
@@ -33,7 +34,10 @@ class BlockChooser {
 
   constexpr BlockChooser(DeviceFacts const& device, KernelFacts const& kernel,
                          LaunchRequest const& request)
-      : device_(device), kernel_(kernel), request_(request) {}
+      : device_(device),
+        kernel_(kernel),
+        request_(request),
+        pattern_(pattern_shared(device, request)) {}
 
   /// Throws if the team or its scratch memory cannot launch. Hints never make it throw.
   [[nodiscard]] constexpr BlockOption choose() const {
@@ -41,7 +45,7 @@ class BlockChooser {
     if (request_.team_size > 0) return option(smallest_block(request_));
     if (request_.block_size > 0) {
       int const size = std::min(request_.block_size, largest());
-      return option(std::max(size - size % request_.vector_length, request_.vector_length));
+      return option(std::max(size - size % request_.vector_length, smallest_block(request_)));
     }
     return choose_freely();
   }
@@ -49,11 +53,17 @@ class BlockChooser {
   [[nodiscard]] constexpr Verdict block_size_verdict(BlockOption const& chosen) const {
     if (chosen.size == request_.block_size) return {Status::honoured, "blocks have that size"};
     if (request_.team_size > 0) return {Status::ignored, "the team size fixes the block size"};
+    if (request_.block_size < chosen.size && !request_.teams) {
+      return {Status::clamped, "Deterministic needs a whole warp"};
+    }
     if (request_.block_size <= largest()) {
       return {Status::clamped, "a block holds a whole number of vectors"};
     }
     if (largest() == largest_by_scratch()) {
       return {Status::clamped, "a larger team's scratch memory would not fit"};
+    }
+    if (largest() == largest_by_pattern() && largest() < device_.max_block_size) {
+      return {Status::clamped, "a larger block's values would not fit in memory"};
     }
     if (largest() == device_.max_block_size) {
       return {Status::clamped, "the device allows no larger block"};
@@ -88,8 +98,17 @@ class BlockChooser {
     return std::min(members, max_team_size + 1) * request_.vector_length;
   }
 
+  [[nodiscard]] constexpr int largest_by_pattern() const {
+    std::int64_t warps = device_.max_warps;
+    if (pattern_.per_warp > 0) warps = (room_for_scratch() - pattern_.fixed) / pattern_.per_warp;
+    if (arrays_in_temporary(request_)) {
+      warps = std::max<std::int64_t>(array_budget / request_.value_bytes / device_.warp_size, 1);
+    }
+    return static_cast<int>(std::min<std::int64_t>(warps, device_.max_warps)) * device_.warp_size;
+  }
+
   [[nodiscard]] constexpr int largest() const {
-    return std::min({largest_block(device_, kernel_), largest_by_scratch(),
+    return std::min({largest_block(device_, kernel_), largest_by_scratch(), largest_by_pattern(),
                      bounds_apply(request_) ? request_.max_block_size : unlimited});
   }
 
@@ -103,6 +122,10 @@ class BlockChooser {
       fail(scratch, " bytes of scratch (dynamic shared) memory per block exceed the maximum of ",
            room_for_scratch(), " on ", device_.name);
     }
+    if (pattern_.bytes(1) > room_for_scratch()) {
+      fail("the values of this launch need ", pattern_.bytes(1), " bytes of shared memory, but ",
+           "the kernel leaves ", room_for_scratch(), " on ", device_.name);
+    }
     if (smallest_block(request_) > largest_block(device_, kernel_)) {
       fail("a team of ", smallest_block(request_), " threads (team size times vector length) ",
            "exceeds the ", largest_block(device_, kernel_), " that this kernel, with ",
@@ -115,6 +138,7 @@ class BlockChooser {
     if (request_.teams && request_.schedule == ScheduleKind::dynamic) {
       shared = std::max(shared, ticket_bytes);
     }
+    shared = std::max(shared, pattern_.bytes(warps_in(device_, size)));
     int const most = residency(device_, kernel_, size, shared);
     int const block = 100 * warps_in(device_, size);
     int const rounded = request_.occupancy_percent ? (2 * asked() + block) / (2 * block) : most;
@@ -127,6 +151,10 @@ class BlockChooser {
   [[nodiscard]] constexpr int handicap(int size) const {
     int const warps = warps_in(device_, size);
     if (size == request_.favoured_block_size && warps > 1) return -tolerance;
+    // Reductions and scans pay for each block's partial result, but need another block to work
+    // while one is at a barrier.
+    if (request_.pattern != Pattern::loop && !request_.teams)
+      return 10 * std::max(warps - 16, 16 - warps);
     switch (warps) {
       case 8: return 0;
       case 4: return 5;
@@ -162,6 +190,7 @@ class BlockChooser {
   DeviceFacts const& device_;
   KernelFacts const& kernel_;
   LaunchRequest const& request_;
+  PatternShared pattern_;
 };
 
 }  // namespace berth::detail

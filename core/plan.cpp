@@ -30,6 +30,15 @@ void print_schedule(std::ostream& out, LaunchPlan const& plan) {
   out << '\n';
 }
 
+void print_pattern(std::ostream& out, LaunchPlan const& plan) {
+  LaunchRequest const& request = plan.request;
+  row(out, "pattern") << to_string(request.pattern) << ", " << (request.array ? "arrays" : "values")
+                      << " of " << request.value_bytes << " B";
+  if (plan.tile > 0) out << ", in tiles of " << plan.tile;
+  out << '\n';
+  row(out, "temporary") << plan.temporary_bytes << " B\n";
+}
+
 void print_gpu_rows(std::ostream& out, LaunchPlan const& plan) {
   constexpr int kib = 1024;
   row(out, "grid") << blocks(plan.grid_size) << (plan.capped_grid ? " (capped)\n" : "\n");
@@ -74,9 +83,19 @@ std::string_view to_string(Limit limit) {
     case Limit::blocks: return "blocks";
     case Limit::too_few_items: return "too few items";
     case Limit::hint: return "occupancy hint";
+    case Limit::temporary_memory: return "temporary memory";
     case Limit::none: break;
   }
   return "nothing";
+}
+
+std::string_view to_string(Pattern pattern) {
+  switch (pattern) {
+    case Pattern::reduce: return "reduce";
+    case Pattern::scan: return "scan";
+    case Pattern::loop: break;
+  }
+  return "loop";
 }
 
 std::ostream& operator<<(std::ostream& out, Status status) {
@@ -104,6 +123,7 @@ std::ostream& operator<<(std::ostream& out, LaunchPlan const& plan) {
   } else {
     row(text, "items") << plan.request.items << '\n';
   }
+  if (plan.request.pattern != Pattern::loop) print_pattern(text, plan);
   print_schedule(text, plan);
   if (plan.on_host()) {
     row(text, "threads") << plan.threads << '\n';

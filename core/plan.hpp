@@ -26,7 +26,8 @@ enum class Limit : std::uint8_t {
   warps,
   blocks,
   too_few_items,
-  hint  ///< The launch asked for less than it could have.
+  hint,             ///< The launch asked for less than it could have.
+  temporary_memory  ///< A reduction's arrays are too large for more threads.
 };
 
 namespace detail {
@@ -39,7 +40,8 @@ enum class Setting : std::uint8_t {
   items_per_thread,
   schedule,
   thread_count,
-  launch_bounds
+  launch_bounds,
+  determinism
 };
 
 struct Verdict {
@@ -94,8 +96,9 @@ struct LaunchPlan {
   int carveout = 0;  ///< Per multiprocessor. With `default_carveout`, the least that will do.
   int l1_left = 0;
   Limit limit = Limit::none;
-  int items_per_thread = 0;  ///< For teams: teams per block. 0 with a dynamic schedule.
-  int chunk = 0;             ///< Items per ticket. 0 with a static schedule.
+  int items_per_thread =
+      0;          ///< For teams: teams per block. 0 with a dynamic schedule, but in a scan.
+  int chunk = 0;  ///< Items per ticket. 0 with a static schedule.
   bool capped_grid = false;  ///< Whether the grid is at most the resident blocks, which loop.
   int team_size = 0;
   int threads = 0;  ///< Host threads. 0 on a GPU.
@@ -106,6 +109,10 @@ struct LaunchPlan {
   int max_warps = 0;
   KernelFacts kernel{};
   LaunchRequest request{};
+  /// The items behind each partial result of a scan, or of a deterministic reduction. Else 0.
+  std::int64_t tile = 0;
+  std::int64_t partials = 0;  ///< The partial results that a reduction or a scan keeps in memory.
+  std::int64_t temporary_bytes = 0;  ///< What it borrows from the execution space.
 
   [[nodiscard]] constexpr bool on_host() const { return threads > 0; }
 
@@ -133,6 +140,7 @@ struct LaunchPlan {
 
 std::string_view to_string(Status status);
 std::string_view to_string(Limit limit);
+std::string_view to_string(Pattern pattern);
 
 std::ostream& operator<<(std::ostream& out, Status status);
 std::ostream& operator<<(std::ostream& out, Limit limit);

@@ -6,7 +6,9 @@
 
 #include <berth/core/block_choice.hpp>
 #include <berth/core/carveout_search.hpp>
+#include <berth/core/grid.hpp>
 #include <berth/core/plan.hpp>
+#include <berth/core/verdicts.hpp>
 
 namespace berth {
 namespace detail {
@@ -40,6 +42,7 @@ constexpr Verdict clamped_by(Limit limit) {
     case Limit::registers: return {Status::clamped, "the kernel's registers allow no more"};
     case Limit::shared_memory:
       return {Status::clamped, "the kernel's shared memory allows no more"};
+    case Limit::temporary_memory: return {Status::clamped, "the arrays' memory allows no more"};
     case Limit::blocks: return {Status::clamped, "a multiprocessor holds no more blocks"};
     default: return {Status::clamped, "no further block of this size fits a multiprocessor"};
   }
@@ -91,105 +94,6 @@ constexpr Residence choose_residence(DeviceFacts const& device, KernelFacts cons
   return residence;
 }
 
-/// These keep the items that a block or warp takes at a time within 32 bits.
-inline constexpr int max_items_per_thread = 1 << 20;
-inline constexpr int max_chunk = 1 << 30;
-
-/// With one item a thread, a light kernel waits for blocks to be dispatched, not for memory. More
-/// items cure that, as long as enough waves of blocks remain to even out the end of the launch.
-constexpr int default_items_per_thread(LaunchPlan const& plan) {
-  constexpr int light_registers = 32;
-  if (plan.request.teams || plan.kernel.registers > light_registers) return 1;
-  auto const wave = std::int64_t{plan.block_size} * plan.resident_blocks * plan.multiprocessors;
-  if (plan.request.items >= 16 * wave) return 4;
-  return plan.request.items >= 3 * wave ? 2 : 1;
-}
-
-/// The parts of a block that take items on their own, and how many items each runs side by side.
-struct Takers {
-  int count = 1;
-  int lanes = 1;
-};
-
-constexpr Takers takers_in_block(DeviceFacts const& device, LaunchPlan const& plan) {
-  if (plan.request.teams) return {};
-  if (plan.request.schedule != ScheduleKind::dynamic) return {1, plan.block_size};
-  // A last warp that is not whole takes no tickets, unless it is the only one.
-  int const lanes = std::min(device.warp_size, plan.block_size);
-  return {plan.block_size / lanes, lanes};
-}
-
-constexpr void size_grid(DeviceFacts const& device, bool held_by_grid, LaunchPlan& plan) {
-  LaunchRequest const& request = plan.request;
-  int const per_thread = request.items_per_thread > 0
-                             ? std::min(request.items_per_thread, max_items_per_thread)
-                             : default_items_per_thread(plan);
-  auto const [takers, lanes] = takers_in_block(device, plan);
-  int span = lanes * per_thread;
-  if (request.schedule == ScheduleKind::dynamic) {
-    if (request.chunk > 0) span = round_up(std::min(request.chunk, max_chunk), lanes);
-    plan.chunk = span;
-  } else {
-    plan.items_per_thread = per_thread;
-  }
-  auto const per_block = std::int64_t{span} * takers;
-  auto const wave = std::int64_t{plan.resident_blocks} * device.multiprocessors;
-  plan.capped_grid = held_by_grid || plan.chunk > 0;
-  plan.grid_size =
-      std::min(divide_up(request.items, per_block), plan.capped_grid ? wave : device.max_grid_size);
-  if (plan.grid_size < wave) plan.limit = Limit::too_few_items;
-}
-
-constexpr Verdict items_per_thread_verdict(LaunchRequest const& request) {
-  if (request.schedule == ScheduleKind::dynamic && request.chunk > 0) {
-    return {Status::ignored, "the dynamic schedule's chunk decides"};
-  }
-  if (request.items_per_thread > max_items_per_thread) {
-    return {Status::clamped, "a thread takes at most 2^20 items at a time"};
-  }
-  return {Status::honoured, request.teams ? "a block takes that many teams at a time"
-                                          : "a thread takes that many items at a time"};
-}
-
-constexpr Verdict schedule_verdict(LaunchRequest const& request) {
-  if (request.schedule != ScheduleKind::dynamic) {
-    return {Status::honoured, "each block has its share"};
-  }
-  if (request.chunk > max_chunk) return {Status::clamped, "a chunk has at most 2^30 items"};
-  return {Status::honoured, request.teams ? "the blocks of a capped grid take tickets"
-                                          : "the warps of a capped grid take tickets"};
-}
-
-constexpr Verdict bounds_verdict(DeviceFacts const& device, LaunchRequest const& request) {
-  if (!bounds_apply(request)) return {Status::ignored, "the team is larger than the bounds"};
-  int const warps = warps_in(device, request.max_block_size);
-  if (request.min_blocks > std::min(device.max_blocks, device.max_warps / warps)) {
-    return {Status::clamped, "a multiprocessor cannot hold that many blocks of that size"};
-  }
-  return {Status::honoured, "the kernel is compiled for them"};
-}
-
-/// Adds an outcome for each setting that the plan's request makes. `judge(setting)` gives it.
-template <class Judge>
-constexpr void report_settings(LaunchPlan& plan, Judge const& judge) {
-  auto const report = [&](bool asked, Setting setting, std::string_view property) {
-    if (!asked) return;
-    Verdict const verdict = judge(setting);
-    plan.outcomes.push_back({.property = property,
-                             .status = verdict.status,
-                             .setting = setting,
-                             .reason = verdict.reason});
-  };
-  LaunchRequest const& request = plan.request;
-  report(request.occupancy_percent || request.maximize_occupancy, Setting::occupancy,
-         request.occupancy_percent ? "DesiredOccupancy" : "MaximizeOccupancy");
-  report(request.block_size > 0, Setting::block_size, "BlockSize");
-  report(request.items_per_thread > 0, Setting::items_per_thread, "ItemsPerThread");
-  report(request.schedule != ScheduleKind::unspecified, Setting::schedule, "Schedule");
-  report(request.thread_count > 0, Setting::thread_count, "ThreadCount");
-  report(request.max_block_size > 0, Setting::launch_bounds, "LaunchBounds");
-}
-
 /// The cheap rest of planning, once `choose_residence` has validated the arguments.
 constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
                                    LaunchRequest const& request, Residence const& residence) {
@@ -202,16 +106,18 @@ constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const&
                   .carveout = residence.carveout,
                   .l1_left = std::max(device.l1_and_shared - residence.carveout, 0),
                   .limit = residence.limit,
+                  .capped_grid = residence.held_by_grid,
                   .team_size = request.teams ? residence.block_size / request.vector_length : 0,
                   .device = device.name,
                   .multiprocessors = device.multiprocessors,
                   .max_warps = device.max_warps,
                   .kernel = kernel,
                   .request = request};
-  size_grid(device, residence.held_by_grid, plan);
+  size_grid(device, plan);
   report_settings(plan, [&](Setting setting) -> Verdict {
     switch (setting) {
-      case Setting::occupancy: return residence.occupancy;
+      case Setting::occupancy:
+        return plan.limit == Limit::temporary_memory ? clamped_by(plan.limit) : residence.occupancy;
       case Setting::block_size: return residence.block;
       case Setting::items_per_thread: return items_per_thread_verdict(request);
       case Setting::schedule: return schedule_verdict(request);

@@ -15,6 +15,9 @@ enum class ScheduleKind : std::uint8_t {
   dynamic       ///< Whoever is free takes the next chunk.
 };
 
+/// What a launch does with its items.
+enum class Pattern : std::uint8_t { loop, reduce, scan };
+
 /// The planner's input. A property's `apply` edits it. For the counts, 0 means "not asked for".
 struct LaunchRequest {
   std::int64_t items = 0;  ///< Indices, cells or teams.
@@ -34,6 +37,11 @@ struct LaunchRequest {
   int team_size = 0;   ///< Unlike `block_size`, no hint: met, or an error.
   int vector_length = 1;
   int shared_per_member = 0;  ///< Bytes that each member of a team adds to `dynamic_shared`.
+  bool collectives = false;   ///< Whether the members of a team may pass values to each other.
+  Pattern pattern = Pattern::loop;
+  int value_bytes = 0;  ///< Of the value that a reduction or a scan combines.
+  bool array = false;   ///< Whether a reduction's value is an array of run-time length.
+  bool deterministic = false;
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };
@@ -42,6 +50,12 @@ namespace detail {
 
 /// The most members that a team can have, on any execution space.
 inline constexpr int max_team_size = 1024;
+
+/// A block of a scan holds at least a warp's values in shared memory.
+inline constexpr int max_scan_value_bytes = 512;
+
+/// The order of a deterministic launch on a GPU is that of a warp of this width.
+inline constexpr int deterministic_lanes = 32;
 
 constexpr void validate(LaunchRequest const& request) {
   checked<std::int64_t>("the number of items", request.items, 0);
@@ -56,6 +70,12 @@ constexpr void validate(LaunchRequest const& request) {
   checked("the team size", request.team_size, 0, max_team_size);
   checked("the vector length", request.vector_length, 1, max_team_size);
   checked("the scratch memory per thread", request.shared_per_member, 0);
+  if (request.pattern == Pattern::reduce)
+    checked("a value's size in bytes", request.value_bytes, 1);
+  if (request.pattern == Pattern::scan) {
+    checked("the size of a scan's value in bytes", request.value_bytes, 1, max_scan_value_bytes);
+    if (request.teams || request.array) fail("a scan runs over a range, with values of fixed size");
+  }
 }
 
 /// The scratch memory of a block or team with so many members.
@@ -65,10 +85,13 @@ constexpr std::int64_t scratch_bytes(LaunchRequest const& request, int members) 
 
 /// The smallest block that the work can run in.
 constexpr int smallest_block(LaunchRequest const& request) {
+  if (request.deterministic && request.pattern != Pattern::loop && !request.teams) {
+    return deterministic_lanes;
+  }
   return std::max(request.team_size, 1) * request.vector_length;
 }
 
-/// Whether there are launch bounds that leave room for the team.
+/// Whether there are launch bounds that leave room for the smallest block.
 constexpr bool bounds_apply(LaunchRequest const& request) {
   return request.max_block_size >= smallest_block(request);
 }

@@ -20,6 +20,7 @@ bool same(Setting setting, LaunchRequest const& a, LaunchRequest const& b) {
     case Setting::thread_count: return a.thread_count == b.thread_count;
     case Setting::launch_bounds:
       return a.max_block_size == b.max_block_size && a.min_blocks == b.min_blocks;
+    case Setting::determinism: return a.deterministic == b.deterministic;
     case Setting::other: break;
   }
   return true;

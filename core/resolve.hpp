@@ -55,11 +55,22 @@ constexpr auto hints_of([[maybe_unused]] PropertySet<Entries...> const& set) {
 /// Whether anyone will read a plan's outcomes. A plain launch does not, and saves working them out.
 enum class Purpose : bool { run, report };
 
+/// What a pattern adds to the request of a policy. The default is a plain loop's.
+struct PatternFacts {
+  Pattern pattern = Pattern::loop;
+  int value_bytes = 0;
+  bool array = false;
+};
+
 /// The one way from a policy to its plan, for every pattern and back end.
 template <Purpose purpose, Policy P>
-LaunchPlan plan_policy(std::string_view label, P const& policy, Planner planner) {
+LaunchPlan plan_policy(std::string_view label, P const& policy, PatternFacts const& facts,
+                       Planner planner) {
   try {
     LaunchRequest request = policy.domain().request();
+    request.pattern = facts.pattern;
+    request.value_bytes = facts.value_bytes;
+    request.array = facts.array;
     auto const hints = hints_of<P>(policy.properties());
     if constexpr (purpose == Purpose::report || P::property_set::any_required) {
       return resolve(request, hints, planner);

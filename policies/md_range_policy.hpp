@@ -14,9 +14,9 @@ namespace detail {
 template <class T, std::size_t>
 using Repeat = T;
 
-template <class Functor, class Tag, class Index, std::size_t... Dimensions>
+template <class Functor, class Tag, class Index, class... More, std::size_t... Dimensions>
 constexpr bool takes_indices(std::index_sequence<Dimensions...> /*dimensions*/) {
-  return CallableWith<Functor, Tag, Repeat<Index, Dimensions>...>;
+  return CallableWith<Functor, Tag, Repeat<Index const&, Dimensions>..., More...>;
 }
 
 template <std::size_t N>
@@ -40,9 +40,9 @@ class MDRangePolicy
   template <class OtherSpace, class OtherTag, class OtherProperties>
   using rebind = MDRangePolicy<OtherSpace, BoxRank, OtherTag, Index, OtherProperties>;
 
-  template <class Functor>
+  template <class Functor, class... More>
   static constexpr bool accepts =
-      detail::takes_indices<Functor, Tag, Index>(std::make_index_sequence<Box::rank>{});
+      detail::takes_indices<Functor, Tag, Index, More...>(std::make_index_sequence<Box::rank>{});
 
   using Base::Base;
 

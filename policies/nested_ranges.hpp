@@ -10,36 +10,62 @@
 namespace berth {
 namespace detail {
 
-/// The share of `[begin, end)` that falls to the `part`-th of `parts` threads.
-template <Integer Index>
+/// Who shares a nested range.
+enum class Level : std::uint8_t { members, lanes, both };
+
+/// Waits for the lanes of one member, and makes their writes visible to each other.
+BERTH_INLINE_FUNCTION void wait_for_lanes([[maybe_unused]] Seat const& seat) {
+#if BERTH_ON_DEVICE
+  if (seat.lanes > 1) {
+    auto const lanes = static_cast<unsigned>(seat.lanes);
+    __syncwarp((~0U >> (warpSize - lanes)) << (threadIdx.x % warpSize & ~(lanes - 1)));
+  }
+#endif
+}
+
+/// `[begin, end)`, of which a share falls to the caller, the `part()`-th of `parts()` threads.
+template <Integer Index, Level level>
 struct NestedRange {
+  using Count = std::common_type_t<std::make_unsigned_t<Index>, unsigned>;
+
   Index begin;
   Index end;
-  int part;
-  int parts;
-  int lanes_to_join;  ///< The lanes that wait for each other after the loop.
+  Seat seat;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Count count() const {
+    return begin < end ? static_cast<std::make_unsigned_t<Index>>(static_cast<Count>(end) -
+                                                                  static_cast<Count>(begin))
+                       : 0U;
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int part() const {
+    if (level == Level::members) return seat.team_rank;
+    return level == Level::lanes ? seat.lane : seat.team_rank * seat.lanes + seat.lane;
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int parts() const {
+    return (level == Level::lanes ? 1 : seat.members) * (level == Level::members ? 1 : seat.lanes);
+  }
+
+  BERTH_INLINE_FUNCTION void join_lanes() const {
+    if (level == Level::lanes) wait_for_lanes(seat);
+  }
 
   BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class Functor>
   BERTH_INLINE_FUNCTION void for_each(Functor const& functor) const {
-    using Count = std::common_type_t<std::make_unsigned_t<Index>, unsigned>;
-    Count const count = begin < end ? static_cast<std::make_unsigned_t<Index>>(
-                                          static_cast<Count>(end) - static_cast<Count>(begin))
-                                    : 0U;
-    auto const stride = static_cast<Count>(parts);
+    Count const count = this->count();
+    auto const stride = static_cast<Count>(parts());
 #if BERTH_ON_DEVICE
     // Interleaved, so that neighbouring threads touch neighbouring memory.
-    for (auto i = static_cast<Count>(part); i < count; i += stride) {
+    for (auto i = static_cast<Count>(part()); i < count; i += stride) {
       functor(advance(begin, i));
       if (count - i <= stride) break;  // The step could wrap.
     }
-    if (lanes_to_join > 1) {
-      auto const lanes = static_cast<unsigned>(lanes_to_join);
-      __syncwarp((~0U >> (warpSize - lanes)) << (threadIdx.x % warpSize & ~(lanes - 1)));
-    }
+    join_lanes();
 #else
     // One piece each, which vectorises.
-    auto const mine = static_cast<Count>(part);
+    auto const mine = static_cast<Count>(part());
     Count const extra = count % stride;
     Count const first = count / stride * mine + (mine < extra ? mine : extra);
     Index const last = advance(begin, first + count / stride + (mine < extra ? 1U : 0U));
@@ -48,12 +74,11 @@ struct NestedRange {
   }
 };
 
-template <Integer Begin, Integer End>
-BERTH_INLINE_FUNCTION auto nested_range(Begin begin, End end, int part, int parts,
-                                        int lanes_to_join) {
+template <Level level, Integer Begin, Integer End>
+BERTH_INLINE_FUNCTION auto nested_range(TeamMember const& member, Begin begin, End end) {
   using Index = IndexFor<Begin, End>;
-  return NestedRange<Index>{static_cast<Index>(begin), static_cast<Index>(end), part, parts,
-                            lanes_to_join};
+  return NestedRange<Index, level>{static_cast<Index>(begin), static_cast<Index>(end),
+                                   member.seat()};
 }
 
 }  // namespace detail
@@ -61,22 +86,19 @@ BERTH_INLINE_FUNCTION auto nested_range(Begin begin, End end, int part, int part
 /// Shares `[begin, end)` among the team's members. No barrier follows the loop.
 BERTH_INLINE_FUNCTION auto TeamThreadRange(TeamMember const& member, Integer auto begin,
                                            Integer auto end) {
-  return detail::nested_range(begin, end, member.team_rank(), member.team_size(), 1);
+  return detail::nested_range<detail::Level::members>(member, begin, end);
 }
 
 /// Shares `[begin, end)` among one member's vector lanes, which wait for each other afterwards.
 BERTH_INLINE_FUNCTION auto ThreadVectorRange(TeamMember const& member, Integer auto begin,
                                              Integer auto end) {
-  auto const& seat = member.seat();
-  return detail::nested_range(begin, end, seat.lane, seat.lanes, seat.lanes);
+  return detail::nested_range<detail::Level::lanes>(member, begin, end);
 }
 
 /// Shares `[begin, end)` among all lanes of all members. No barrier follows the loop.
 BERTH_INLINE_FUNCTION auto TeamVectorRange(TeamMember const& member, Integer auto begin,
                                            Integer auto end) {
-  auto const& seat = member.seat();
-  return detail::nested_range(begin, end, seat.team_rank * seat.lanes + seat.lane,
-                              member.team_size() * seat.lanes, 1);
+  return detail::nested_range<detail::Level::both>(member, begin, end);
 }
 
 template <Integer Index>

@@ -53,7 +53,7 @@ concept WouldChange = Policy<From> && !SameProperties<typename From::property_se
 /// Calls a functor as Kokkos does: with the work tag first, if there is one.
 BERTH_DETAIL_CALLS_ANY_FUNCTOR
 template <class Tag, class Functor, class... Arguments>
-BERTH_INLINE_FUNCTION void call(Functor const& functor, Arguments const&... arguments) {
+BERTH_INLINE_FUNCTION void call(Functor const& functor, Arguments&&... arguments) {
   if constexpr (std::is_void_v<Tag>) {
     functor(arguments...);
   } else {
@@ -63,7 +63,7 @@ BERTH_INLINE_FUNCTION void call(Functor const& functor, Arguments const&... argu
 
 template <class Functor, class Tag, class... Arguments>
 concept CallableWith =
-    (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Arguments const&...>) ||
-    (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag, Arguments const&...>);
+    (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Arguments...>) ||
+    (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag, Arguments...>);
 
 }  // namespace berth::detail

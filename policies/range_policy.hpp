@@ -20,8 +20,9 @@ class RangePolicy : public detail::PolicyBase<Space, Tag, detail::Interval<Index
   template <class OtherSpace, class OtherTag, class OtherProperties>
   using rebind = RangePolicy<OtherSpace, OtherTag, Index, OtherProperties>;
 
-  template <class Functor>
-  static constexpr bool accepts = detail::CallableWith<Functor, Tag, Index>;
+  /// Whether the functor takes an item, and then `More`.
+  template <class Functor, class... More>
+  static constexpr bool accepts = detail::CallableWith<Functor, Tag, Index const&, More...>;
 
   using Base::Base;
 

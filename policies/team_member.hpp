@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <berth/core/atomics.hpp>
 #include <berth/core/integers.hpp>
 #include <berth/core/portability.hpp>
+#include <berth/policies/results.hpp>
 
 namespace berth {
 
@@ -43,6 +45,8 @@ class HostBarrier {
  public:
   virtual void wait() = 0;
 
+  void** posts = nullptr;  ///< One for each member to show the others a variable; else null.
+
  protected:
   ~HostBarrier() = default;
 };
@@ -63,7 +67,14 @@ struct Seat {
   int lanes = 1;  ///< The threads that run one member. On the host, one runs the whole vector.
   std::byte* scratch = nullptr;
   HostBarrier* barrier = nullptr;  ///< Null on a GPU and in a team of one.
+  // These two repeat what a collective needs of the TeamShape. TeamMember sets them.
+  int members = 1;
+  bool has_scratch = false;
 };
+
+/// Defined with the back ends.
+template <class T>
+struct TeamCollectives;
 
 }  // namespace detail
 
@@ -77,7 +88,10 @@ class TeamMember {
         seat_(seat),
         team_scratch_(seat.scratch, static_cast<std::size_t>(shape.team_scratch)),
         thread_scratch_(seat.scratch + (shape.team_scratch + seat.team_rank * shape.thread_scratch),
-                        static_cast<std::size_t>(shape.thread_scratch)) {}
+                        static_cast<std::size_t>(shape.thread_scratch)) {
+    seat_.members = shape.team_size;
+    seat_.has_scratch = shape.team_scratch > 0 || shape.thread_scratch > 0;
+  }
 
   [[nodiscard]] BERTH_FUNCTION int league_rank() const { return seat_.league_rank; }
   [[nodiscard]] BERTH_FUNCTION int league_size() const { return shape_.league_size; }
@@ -91,6 +105,51 @@ class TeamMember {
 #else
     if (seat_.barrier != nullptr) seat_.barrier->wait();
 #endif
+  }
+
+  // The collectives. All members must reach each, and it is a barrier too.
+
+  /// Gives all members the value of the member `source`.
+  template <ReductionValue T>
+  BERTH_INLINE_FUNCTION void team_broadcast(T& value, int source) const {
+    detail::TeamCollectives<T>::broadcast(seat_, value, source);
+  }
+
+  /// The same, after the member `source` has called `functor(value)`.
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  template <ReductionValue T, std::invocable<T&> Functor>
+  BERTH_INLINE_FUNCTION void team_broadcast(Functor const& functor, T& value, int source) const {
+    if (seat_.team_rank == source && seat_.lane == 0) functor(value);
+    team_broadcast(value, source);
+  }
+
+  /// Replaces each member's value by all of them joined.
+  template <Reducer R>
+  BERTH_INLINE_FUNCTION void team_reduce(R const& reducer, typename R::value_type& value) const {
+    detail::TeamCollectives<typename R::value_type>::reduce(seat_, reducer, value);
+  }
+
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  template <Reducer R>
+  BERTH_INLINE_FUNCTION void team_reduce(R const& reducer) const {
+    team_reduce(reducer, reducer.reference());
+  }
+
+  /// The sum of the values of the members before this one.
+  template <ReductionValue T>
+  [[nodiscard]] BERTH_INLINE_FUNCTION T team_scan(T const& value) const {
+    return detail::TeamCollectives<T>::scan(seat_, value).before;
+  }
+
+  /// The same, plus what `*counter` held before the team atomically added its total to it.
+  template <AtomicValue T>
+  BERTH_INLINE_FUNCTION T team_scan(T const& value, std::type_identity_t<T>* counter) const {
+    auto const prefix = detail::TeamCollectives<T>::scan(seat_, value);
+    if (counter == nullptr) return prefix.before;
+    T first{};
+    if (seat_.team_rank == 0 && seat_.lane == 0) first = atomic_fetch_add(counter, prefix.total);
+    team_broadcast(first, 0);
+    return first + prefix.before;
   }
 
   /// The team's scratch memory, aligned to 16 bytes. Only level 0 has any.

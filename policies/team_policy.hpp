@@ -27,7 +27,11 @@ struct ScratchSize {
   constexpr explicit ScratchSize(Integer auto size)
       : bytes(checked("the scratch memory in bytes", size, 0, 1 << 30)) {}
 
-  int bytes;
+  /// For `single`.
+  BERTH_FUNCTION explicit ScratchSize(TeamMember const& member) : seat(member.seat()) {}
+
+  int bytes = 0;
+  Seat seat;
 };
 
 /// The domain of a team policy.
@@ -62,7 +66,8 @@ struct League {
         .teams = true,
         .team_size = team_size,
         .vector_length = vector_length,
-        .shared_per_member = round_up(thread_scratch, thread_scratch_alignment)};
+        .shared_per_member = round_up(thread_scratch, thread_scratch_alignment),
+        .collectives = true};
   }
 
   [[nodiscard]] constexpr TeamShape shape(LaunchPlan const& plan) const {
@@ -78,12 +83,12 @@ concept OfTeams = requires(P const& policy) {
 
 }  // namespace detail
 
-/// Bytes of scratch memory for each team.
+/// Bytes of scratch memory for each team, or from a member, the scope of a `single`.
 struct PerTeam : detail::ScratchSize<PerTeam> {
   using ScratchSize::ScratchSize;
 };
 
-/// Bytes of scratch memory for each member of a team.
+/// The same for each member of a team.
 struct PerThread : detail::ScratchSize<PerThread> {
   using ScratchSize::ScratchSize;
 };
@@ -100,8 +105,8 @@ class TeamPolicy : public detail::PolicyBase<Space, Tag, detail::League, Propert
   template <class OtherSpace, class OtherTag, class OtherProperties>
   using rebind = TeamPolicy<OtherSpace, OtherTag, OtherProperties>;
 
-  template <class Functor>
-  static constexpr bool accepts = detail::CallableWith<Functor, Tag, TeamMember>;
+  template <class Functor, class... More>
+  static constexpr bool accepts = detail::CallableWith<Functor, Tag, TeamMember const&, More...>;
 
   using Base::Base;
 

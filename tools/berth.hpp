@@ -5,6 +5,8 @@
 #include <berth/backends/buffer.hpp>
 #include <berth/backends/measure_occupancy.hpp>
 #include <berth/backends/parallel_for.hpp>
+#include <berth/backends/parallel_reduce.hpp>
+#include <berth/backends/parallel_scan.hpp>
 #include <berth/backends/recording/recording.hpp>
 #include <berth/backends/serial/serial.hpp>
 #include <berth/config.hpp>
@@ -15,12 +17,15 @@
 #include <berth/policies/md_range_policy.hpp>
 #include <berth/policies/nested_ranges.hpp>
 #include <berth/policies/properties/block_size.hpp>
+#include <berth/policies/properties/deterministic.hpp>
 #include <berth/policies/properties/items_per_thread.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/properties/occupancy.hpp>
 #include <berth/policies/properties/schedule.hpp>
 #include <berth/policies/properties/thread_count.hpp>
 #include <berth/policies/range_policy.hpp>
+#include <berth/policies/reducers.hpp>
+#include <berth/policies/single.hpp>
 #include <berth/policies/team_policy.hpp>
 
 #if BERTH_HAS_OPENMP

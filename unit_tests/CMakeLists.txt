@@ -22,20 +22,28 @@ endfunction()
 set(portable_tests
   portable/box_test.cpp
   portable/bvh_test.cpp
+  portable/collectives_test.cpp
+  portable/deterministic_test.cpp
   portable/hints_test.cpp
   portable/memory_test.cpp
   portable/range_test.cpp
+  portable/reduce_test.cpp
+  portable/reducers_test.cpp
+  portable/scan_test.cpp
   portable/team_test.cpp)
 
 berth_test_program(host_tests host
   core/calculator_test.cpp
+  core/pattern_planner_test.cpp
   core/planner_property_test.cpp
   core/planner_test.cpp
   core/residency_test.cpp
   host/divider_test.cpp
   host/host_test.cpp
   host/launcher_test.cpp
+  host/patterns_test.cpp
   host/recording_test.cpp
+  host/workspace_test.cpp
   policies/policy_test.cpp
   policies/property_test.cpp
   ${portable_tests})
@@ -50,7 +58,8 @@ set(berth_test_properties RESOURCE_LOCK gpu)
 
 if(BERTH_HAS_CUDA)
   berth_test_program(cuda_tests cuda)
-  berth_cuda_sources(cuda_tests gpu/occupancy_test.cpp gpu/streams_test.cpp ${portable_tests})
+  berth_cuda_sources(cuda_tests gpu/occupancy_test.cpp gpu/patterns_test.cpp gpu/streams_test.cpp
+                     ${portable_tests})
 endif()
 
 if(BERTH_BUILD_PROGRAMS)

@@ -38,7 +38,8 @@ namespace berth::detail {
 
 struct CudaVendor {
   static constexpr unsigned warp_size = 32;
-  /// Of the 32,764 bytes of parameters, the rest is for Berth's own.
+  static constexpr std::size_t max_parameter_bytes = 32'764;
+  /// The rest is for Berth's own parameters.
   static constexpr std::size_t max_functor_bytes = 32'000;
 
   static __device__ unsigned multiprocessor() {

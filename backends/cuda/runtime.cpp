@@ -32,6 +32,29 @@ bool capturing(Stream stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
+/// The first of two results that is an error.
+cudaError_t first_error(cudaError_t earlier, cudaError_t later) {
+  return earlier != cudaSuccess ? earlier : later;
+}
+
+/// Lets `call` allocate, and use a stream of its own, while any thread captures a graph.
+template <class Call>
+cudaError_t beside_captures(Call const& call) {
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  check(cudaThreadExchangeStreamCaptureMode(&mode), "cudaThreadExchangeStreamCaptureMode");
+  cudaError_t const result = call();
+  return first_error(result, cudaThreadExchangeStreamCaptureMode(&mode));
+}
+
+cudaError_t zero_now(void* memory, std::size_t bytes) {
+  cudaStream_t own = nullptr;
+  cudaError_t result = cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+  if (result != cudaSuccess) return result;
+  result = cudaMemsetAsync(memory, 0, bytes, own);
+  result = first_error(result, cudaStreamSynchronize(own));
+  return first_error(result, cudaStreamDestroy(own));
+}
+
 class CudaRuntime final : public GpuRuntime {
  public:
   DeviceCensus count_devices() override {
@@ -149,25 +172,30 @@ class CudaRuntime final : public GpuRuntime {
   }
 
   void* allocate_zeroed_now(std::size_t bytes) override {
-    // The relaxed mode lets this thread allocate, and use a stream of its own, beside a capture.
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    check(cudaThreadExchangeStreamCaptureMode(&mode), "cudaThreadExchangeStreamCaptureMode");
     void* memory = nullptr;
-    cudaStream_t own = nullptr;
-    cudaError_t result = cudaSuccess;
-    auto const succeeds = [&](cudaError_t next) {
-      if (result == cudaSuccess) result = next;
-      return result == cudaSuccess;
-    };
-    if (succeeds(cudaMalloc(&memory, bytes)) &&
-        succeeds(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking))) {
-      succeeds(cudaMemsetAsync(memory, 0, bytes, own));
-      succeeds(cudaStreamSynchronize(own));
-      succeeds(cudaStreamDestroy(own));
-    }
-    succeeds(cudaThreadExchangeStreamCaptureMode(&mode));
-    check(result, "allocating the counters of a dynamic schedule");
+    check(beside_captures([&] {
+            cudaError_t result = cudaMalloc(&memory, bytes);
+            if (result != cudaSuccess) return result;
+            result = zero_now(memory, bytes);
+            if (result != cudaSuccess) static_cast<void>(cudaFree(memory));
+            return result;
+          }),
+          "allocating ", bytes, " bytes of temporary device memory");
     return memory;
+  }
+
+  void* allocate_mailbox(std::size_t bytes) override {
+    void* memory = nullptr;
+    check(beside_captures([&] { return cudaHostAlloc(&memory, bytes, cudaHostAllocMapped); }),
+          "allocating ", bytes, " bytes of pinned host memory");
+    return memory;
+  }
+
+  std::optional<int> device_holding(void const* address) override {
+    cudaPointerAttributes given{};
+    check(cudaPointerGetAttributes(&given, address), "cudaPointerGetAttributes");
+    if (given.type == cudaMemoryTypeManaged) return current_device();
+    return given.type == cudaMemoryTypeDevice ? std::optional(given.device) : std::nullopt;
   }
 
   void deallocate(void* memory) override {

@@ -9,6 +9,8 @@
 #include <berth/backends/gpu/item_maps.hpp>
 #include <berth/backends/gpu/kernels.hpp>
 #include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/gpu/reduce_kernel.hpp>
+#include <berth/backends/gpu/scan_kernel.hpp>
 #include <berth/core/resolve.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/team_policy.hpp>
@@ -20,14 +22,14 @@ class GpuBackend {
  public:
   template <Purpose purpose, class Functor, Policy P>
   static LaunchPlan plan(std::string_view label, P const& policy) {
-    return plan_kernel<purpose>(label, policy, kernel<Functor, P>());
+    return plan_kernel<purpose>(label, policy, {}, kernel<Functor, P, PlainLoop<P>>());
   }
 
   template <Policy P, class Functor>
   static void run(std::string_view label, P const& policy, Functor const& functor) {
     // Taken once: each file has its own copy of a kernel, and the one planned must be the one run.
-    Kernel const forms = kernel<Functor, P>();
-    LaunchPlan const planned = plan_kernel<Purpose::run>(label, policy, forms);
+    Kernel const forms = kernel<Functor, P, PlainLoop<P>>();
+    LaunchPlan const planned = plan_kernel<Purpose::run>(label, policy, {}, forms);
     auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
     Space::launcher().launch(label, policy.space().queue(), forms, planned, std::addressof(functor),
                              &loop);
@@ -35,17 +37,46 @@ class GpuBackend {
 
   template <Policy P, class Functor>
   static MeasuredOccupancy probe(std::string_view label, P const& policy, Functor const& functor) {
-    Kernel const forms = kernel<Functor, P>();
-    LaunchPlan const planned = plan_kernel<Purpose::report>(label, policy, forms);
+    Kernel const forms = kernel<Functor, P, PlainLoop<P>>();
+    LaunchPlan const planned = plan_kernel<Purpose::report>(label, policy, {}, forms);
     auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
     return Space::launcher().probe(policy.space().queue(), forms, planned, std::addressof(functor),
                                    &loop);
   }
 
+  template <Pattern pattern, Policy P, class Reduction>
+  static LaunchPlan plan_pattern(std::string_view label, P const& policy,
+                                 Reduction const& reduction) {
+    return plan_kernel<Purpose::report>(label, policy, reduction.facts(pattern),
+                                        pattern_kernel<pattern, P, Reduction>());
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
+    Kernel const forms = pattern_kernel<pattern, P, Reduction>();
+    LaunchPlan const planned =
+        plan_kernel<Purpose::run>(label, policy, reduction.facts(pattern), forms);
+    auto loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
+    Space::launcher().launch(label, policy.space().queue(), forms, planned, reduction.functor,
+                             &loop, loop.combining, loop.reduction.targets);
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static MeasuredOccupancy probe_pattern(std::string_view label, P const& policy,
+                                         Reduction const& reduction) {
+    Kernel const forms = pattern_kernel<pattern, P, Reduction>();
+    LaunchPlan const planned =
+        plan_kernel<Purpose::report>(label, policy, reduction.facts(pattern), forms);
+    auto const loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
+    return Space::launcher().probe(policy.space().queue(), forms, planned, reduction.functor,
+                                   &loop);
+  }
+
  private:
   template <Purpose purpose, Policy P>
-  static LaunchPlan plan_kernel(std::string_view label, P const& policy, Kernel const& forms) {
-    return plan_policy<purpose>(label, policy, [&](LaunchRequest const& request) {
+  static LaunchPlan plan_kernel(std::string_view label, P const& policy, PatternFacts const& facts,
+                                Kernel const& forms) {
+    return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
       return Space::launcher().plan(policy.space().device(), forms, request);
     });
   }
@@ -68,28 +99,54 @@ class GpuBackend {
             static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(league.vector_length)))};
   }
 
-  template <class Functor, Policy P>
+  template <Policy P>
+  using PlainLoop =
+      decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
+
+  /// The reduction has the work tag, so the loop has none.
+  template <Pattern pattern, class Domain, class Reduction>
+  static auto make_pattern_loop(Domain const& domain, LaunchPlan const& plan,
+                                Reduction const& reduction) {
+    if constexpr (pattern == Pattern::scan) {
+      return ScanLoop<decltype(domain.begin), Reduction>{domain.begin, reduction, {}};
+    } else {
+      using Loop = decltype(make_loop<void>(domain, plan));
+      return ReduceLoop<Loop, Reduction>{make_loop<void>(domain, plan), reduction, {}};
+    }
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static Kernel pattern_kernel() {
+    using Loop = decltype(make_pattern_loop<pattern>(std::declval<P>().domain(), LaunchPlan{},
+                                                     std::declval<Reduction>()));
+    return kernel<typename Reduction::functor_type, P, Loop, pattern>();
+  }
+
+  template <class Functor, Policy P, class Loop, Pattern pattern = Pattern::loop>
   static Kernel kernel() {
-    using Loop =
-        decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
     using Set = typename P::property_set;
-    constexpr bool fits = sizeof(Functor) <= Vendor::max_functor_bytes;
+    constexpr bool fits =
+        sizeof(Functor) <= Vendor::max_functor_bytes &&
+        sizeof(Functor) + sizeof(Loop) + sizeof(Walk) <= Vendor::max_parameter_bytes;
     static_assert(fits,
                   "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "
                   "CUDA); put its data in a Buffer and capture the pointer");
 
     Kernel forms;
-    constexpr bool bounded = Set::template has<LaunchBoundsCategory>;
-    if constexpr (fits && bounded) {
+    if constexpr (fits && Set::template has<LaunchBoundsCategory>) {
       using Bounds = typename Set::template Entry<LaunchBoundsCategory>::property;
       forms.bound = Bounds::max_threads;
       forms.bounded = reinterpret_cast<void const*>(
           &bounded_kernel<Vendor, Functor, Loop, Bounds::max_threads, Bounds::min_blocks>);
-    }
-    // Preferred bounds give way to a larger team or to a requirement, which takes a second kernel.
-    constexpr bool bounds_can_give_way =
-        !Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required);
-    if constexpr (fits && (!bounded || bounds_can_give_way)) {
+      // Preferred bounds give way to a larger team or to a requirement, and bounds of less than a
+      // warp to Deterministic. That takes a second kernel.
+      constexpr bool can_give_way =
+          (!Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required)) ||
+          (pattern != Pattern::loop && !OfTeams<P> && Bounds::max_threads < deterministic_lanes);
+      if constexpr (can_give_way) {
+        forms.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
+      }
+    } else if constexpr (fits) {
       forms.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
     }
     return forms;

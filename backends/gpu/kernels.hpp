@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <berth/backends/gpu/collectives.hpp>
 #include <berth/backends/gpu/walk.hpp>
 #include <berth/core/atomics.hpp>
 #include <berth/policies/policy_base.hpp>
@@ -21,6 +22,13 @@ __device__ inline std::uint64_t draw_ticket(Walk const& walk) {
   std::uint64_t const drawn = atomic_fetch_add(walk.tickets, walk.span);
   if (drawn + walk.span >= walk.items) atomic_store(walk.tickets, 0);
   return walk.round + drawn;
+}
+
+/// The same for a warp, whose lanes all call it.
+template <class Vendor>
+__device__ __forceinline__ std::uint64_t warp_ticket(Walk const& walk) {
+  bool const first_lane = threadIdx.x % Vendor::warp_size == 0;
+  return Vendor::from_first_lane(first_lane ? draw_ticket(walk) : 0, walk.lanes);
 }
 
 /// Runs a range or a box. Whatever stays alive across the functor costs it a register, so the loop
@@ -49,10 +57,9 @@ struct ItemLoop {
         item += walk.round - walk.span;
         if (item >= walk.items) return;
       } else {
-        unsigned const lane = threadIdx.x % warp_size;
-        item = Vendor::from_first_lane(lane == 0 ? draw_ticket(walk) : 0, walk.lanes);
+        item = warp_ticket<Vendor>(walk);
         if (item >= walk.items) return;
-        item += lane;
+        item += threadIdx.x % warp_size;
       }
     }
   }
@@ -64,13 +71,23 @@ struct TeamLoop {
   TeamShape shape;
   unsigned lane_bits;  ///< The logarithm of the vector length.
 
+  [[nodiscard]] __device__ int lane() const {
+    return static_cast<int>(threadIdx.x & ((1U << lane_bits) - 1));
+  }
+
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
-    extern __shared__ __align__(16) std::byte berth_scratch[];
+    run(functor, walk, [](std::uint64_t /*first*/) {});
+  }
+
+  /// Calls `after(first team)` in all threads each time the block has run the teams that it took.
+  template <class Functor, class After>
+  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk,
+                                      After const& after) const {
     Seat seat{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
-              .lane = static_cast<int>(threadIdx.x & ((1U << lane_bits) - 1)),
+              .lane = lane(),
               .lanes = 1 << lane_bits,
-              .scratch = berth_scratch};
+              .scratch = dynamic_shared()};
 
     std::uint64_t first = std::uint64_t{blockIdx.x} * walk.span;
     while (first < walk.items) {
@@ -82,9 +99,10 @@ struct TeamLoop {
         call<Tag>(functor, TeamMember(shape, seat));
         __syncthreads();  // The next team takes over the scratch memory.
       }
+      after(first);
       if (walk.tickets != nullptr) {
         // Between two teams the scratch memory is free, so the ticket takes none of its own.
-        auto* const ticket = reinterpret_cast<std::uint64_t*>(berth_scratch);
+        auto* const ticket = reinterpret_cast<std::uint64_t*>(dynamic_shared());
         if (threadIdx.x == 0) *ticket = draw_ticket(walk);
         __syncthreads();
         first = *ticket;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/gpu/pattern_launch.hpp>
 #include <berth/backends/gpu/plan_cache.hpp>
 #include <berth/backends/gpu/ticket_pool.hpp>
 #include <berth/backends/gpu/walk.hpp>
@@ -19,8 +20,8 @@ constinit thread_local PlanCache plan_cache;
 
 Walk walk_of(DeviceFacts const& device, LaunchPlan const& plan) {
   auto const [takers, lanes] = takers_in_block(device, plan);
-  int const steps = plan.chunk > 0 ? plan.chunk / lanes : plan.items_per_thread;
-  int const span = steps * lanes;
+  int const steps = plan.items_per_thread > 0 ? plan.items_per_thread : plan.chunk / lanes;
+  int const span = plan.chunk > 0 ? plan.chunk : steps * lanes;
   return {.items = static_cast<std::uint64_t>(plan.request.items),
           .round = static_cast<std::uint64_t>(plan.grid_size * takers * span),
           .span = static_cast<std::uint32_t>(span),
@@ -42,6 +43,7 @@ struct GpuLauncher::Device {
   std::mutex mutex;
   std::unordered_map<void const*, KernelFacts> kernels;
   TicketPool tickets;
+  WorkspacePool workspaces;
 };
 
 GpuLauncher::GpuLauncher(std::string_view vendor, GpuRuntime& runtime)
@@ -134,6 +136,30 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
   }
 }
 
+void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kernel,
+                         LaunchPlan const& plan, void const* functor, void const* domain,
+                         Combining& combining, std::span<Target> targets) {
+  Walk walk = walk_of(facts(queue.device), plan);
+  combining = {.partials = static_cast<std::uint32_t>(plan.partials),
+               .rows = walk.span / (walk.lanes * walk.steps),
+               .deterministic = plan.request.deterministic,
+               .arrays_in_shared = arrays_in_shared(plan.request)};
+  auto const start = [&] {
+    if (plan.chunk > 0 && combining.counters != nullptr)
+      walk.tickets = &combining.counters->tickets;
+    runtime_.launch(kernel.form_for(plan.request), plan, arguments(functor, domain, walk).data(),
+                    queue.stream);
+  };
+  try {
+    on_device(queue.device, [&] {
+      launch_pattern(runtime_, devices_[static_cast<std::size_t>(queue.device)]->workspaces,
+                     queue.device, queue.stream, plan, combining, targets, start);
+    });
+  } catch (Error const& error) {
+    fail_in_launch(label, error);
+  }
+}
+
 MeasuredOccupancy GpuLauncher::probe(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
                                      void const* functor, void const* domain) {
   if (plan.grid_size == 0) return {.plan = plan};
@@ -165,7 +191,14 @@ void GpuLauncher::fence(Queue queue) const {
 
 void* GpuLauncher::allocate(Queue queue, std::size_t bytes) const {
   void* memory = nullptr;
-  on_device(queue.device, [&] { memory = runtime_.allocate(bytes); });
+  on_device(queue.device, [&] {
+    try {
+      memory = runtime_.allocate(bytes);
+    } catch (Error const&) {
+      if (!devices_[static_cast<std::size_t>(queue.device)]->workspaces.trim(runtime_)) throw;
+      memory = runtime_.allocate(bytes);
+    }
+  });
   return memory;
 }
 

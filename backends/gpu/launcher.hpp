@@ -4,10 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/runtime.hpp>
+#include <berth/backends/patterns/target.hpp>
 
 namespace berth {
 
@@ -61,6 +64,12 @@ class GpuLauncher {
 
   void launch(std::string_view label, Queue queue, Kernel const& kernel, LaunchPlan const& plan,
               void const* functor, void const* domain);
+
+  /// The same for a reduction or a scan. `combining` and `targets` lie within `domain`. It waits
+  /// if a target is in host memory.
+  void launch(std::string_view label, Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+              void const* functor, void const* domain, Combining& combining,
+              std::span<Target> targets);
 
   /// Launches the kernel as planned, but to count its resident blocks and run no item.
   MeasuredOccupancy probe(Queue queue, Kernel const& kernel, LaunchPlan const& plan,

@@ -52,6 +52,10 @@ class GpuRuntime {
   virtual void* allocate(std::size_t bytes) = 0;
   /// Unlike `allocate` and `zero`, allowed during a capture, and complete when it returns.
   virtual void* allocate_zeroed_now(std::size_t bytes) = 0;
+  /// Host memory that kernels write at the same address. It is never freed.
+  virtual void* allocate_mailbox(std::size_t bytes) = 0;
+  /// None for host memory.
+  virtual std::optional<int> device_holding(void const* address) = 0;
   virtual void deallocate(void* memory) = 0;
   virtual void zero(void* memory, std::size_t bytes, Stream stream) = 0;
   /// Between any two memories, in stream order.

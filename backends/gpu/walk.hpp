@@ -18,7 +18,7 @@ struct ProbeCount {
 struct Walk {
   std::uint64_t items = 0;
   std::uint64_t round = 0;  ///< The items that all takers of the grid take at a time.
-  std::uint32_t span = 0;   ///< The items that one taker takes at a time: `steps * lanes`.
+  std::uint32_t span = 0;   ///< The items that one taker takes at a time; for a scan, a tile.
   std::uint32_t lanes = 0;  ///< The items that it runs side by side.
   std::uint32_t steps = 0;
   std::uint32_t takers = 0;  ///< In a block.

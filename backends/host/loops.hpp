@@ -20,10 +20,12 @@ concept CheapToCopy = std::is_trivially_copy_constructible_v<Functor> && sizeof(
 template <class Functor>
 using LoopFunctor = std::conditional_t<CheapToCopy<Functor>, Functor const, Functor const&>;
 
+// These are inlined, so that a reduction's value can stay in a register.
+
 /// Runs the items `[first, last)` of a range.
 template <class Tag, class Index, class Functor>
-void run_items(Interval<Index> const& range, std::int64_t first, std::int64_t last,
-               Functor const& shared) {
+[[gnu::always_inline]] inline void run_items(Interval<Index> const& range, std::int64_t first,
+                                             std::int64_t last, Functor const& shared) {
   LoopFunctor<Functor> functor = shared;
   Index const end = advance(range.begin, last);
   for (Index i = advance(range.begin, first); i < end; ++i) call<Tag>(functor, i);
@@ -31,8 +33,9 @@ void run_items(Interval<Index> const& range, std::int64_t first, std::int64_t la
 
 /// Runs `count` cells of the box `sides` in the given order, after skipping `skipped`.
 template <class Tag, Iterate Order, class Index, std::size_t N, class Functor>
-void run_cells(std::array<Interval<Index>, N> const& sides, std::int64_t skipped,
-               std::int64_t count, Functor const& shared) {
+[[gnu::always_inline]] inline void run_cells(std::array<Interval<Index>, N> const& sides,
+                                             std::int64_t skipped, std::int64_t count,
+                                             Functor const& shared) {
   LoopFunctor<Functor> functor = shared;
   constexpr std::size_t fastest = nth_fastest(Order, N, 0);
   std::array<std::int64_t, N> at{};
@@ -46,7 +49,7 @@ void run_cells(std::array<Interval<Index>, N> const& sides, std::int64_t skipped
     for (std::size_t d = 0; d < N; ++d) cell[d] = advance(sides[d].begin, at[d]);
     std::int64_t const row = std::min(count, sides[fastest].size - at[fastest]);
     Index const end = advance(cell[fastest], row);
-    [&]<std::size_t... D>(std::index_sequence<D...>) {
+    [&]<std::size_t... D>(std::index_sequence<D...>) __attribute__((always_inline)) {
       for (Index i = cell[fastest]; i < end; ++i) {
         call<Tag>(functor, (D == fastest ? i : cell[D])...);
       }
@@ -64,8 +67,8 @@ void run_cells(std::array<Interval<Index>, N> const& sides, std::int64_t skipped
 
 /// Runs the items `[first, last)` of a box. A tile goes to the piece that has its first item.
 template <class Tag, class BoxRank, class Index, class Functor>
-void run_items(Box<BoxRank, Index> const& box, std::int64_t first, std::int64_t last,
-               Functor const& functor) {
+[[gnu::always_inline]] inline void run_items(Box<BoxRank, Index> const& box, std::int64_t first,
+                                             std::int64_t last, Functor const& functor) {
   constexpr std::size_t rank = Box<BoxRank, Index>::rank;
   if (!box.tiled()) {
     if (first < last) {

@@ -5,6 +5,8 @@
 #include <string_view>
 
 #include <berth/backends/host/loops.hpp>
+#include <berth/backends/host/reduce.hpp>
+#include <berth/backends/host/scan.hpp>
 #include <berth/backends/host/teams.hpp>
 #include <berth/core/host_planner.hpp>
 #include <berth/core/resolve.hpp>
@@ -14,7 +16,7 @@ namespace berth::detail {
 
 template <class Tag, class Functor>
 auto team_body(Functor const& functor) {
-  return [&functor](TeamMember const& member) { call<Tag>(functor, member); };
+  return [&functor](TeamMember const& member, int /*thread*/) { call<Tag>(functor, member); };
 }
 
 /// Runs all of a launch on the calling thread, in order.
@@ -23,19 +25,53 @@ void run_on_this_thread(LaunchPlan const& plan, P const& policy, Functor const& 
   using Tag = typename P::work_tag;
   auto const items = policy.domain().request().items;
   if constexpr (OfTeams<P>) {
-    run_teams(policy.domain().shape(plan), 0, items, team_body<Tag>(functor));
+    run_teams(policy.domain().shape(plan), 0, items, 0, team_body<Tag>(functor));
   } else {
     run_items<Tag>(policy.domain(), 0, items, functor);
   }
 }
 
-/// The planning half of a host space's Backend.
+/// Takes the place of OpenMP's threads where there is only the caller's.
+struct ThisThread {
+  template <class Piece>
+  static void share_items(std::int64_t items, int /*threads*/, int /*chunk*/, Piece const& piece) {
+    piece(0, items, 0);
+  }
+
+  static void share_teams(TeamShape const& shape, int /*threads*/, int /*chunk*/, TeamBody body) {
+    run_teams(shape, 0, shape.league_size, 0, body);
+  }
+};
+
+template <Pattern pattern, class Threads, Policy P, class Reduction>
+void combine_on_host(LaunchPlan const& plan, P const& policy, Reduction const& reduction) {
+  if constexpr (pattern == Pattern::scan) {
+    scan_on_host<Threads>(plan, policy.domain(), reduction);
+  } else {
+    reduce_on_host<Threads>(plan, policy.domain(), reduction);
+  }
+}
+
+/// What the Backends of the host spaces share.
+template <class Threads>
 struct HostBackend {
   template <Purpose purpose, class Functor, Policy P>
-  static LaunchPlan plan(std::string_view label, P const& policy) {
-    return plan_policy<purpose>(label, policy, [&](LaunchRequest const& request) {
+  static LaunchPlan plan(std::string_view label, P const& policy, PatternFacts const& facts = {}) {
+    return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
       return plan_host_launch(policy.space().name(), policy.space().concurrency(), request);
     });
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static LaunchPlan plan_pattern(std::string_view label, P const& policy,
+                                 Reduction const& reduction) {
+    return plan<Purpose::report, void>(label, policy, reduction.facts(pattern));
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
+    combine_on_host<pattern, Threads>(
+        plan<Purpose::run, void>(label, policy, reduction.facts(pattern)), policy, reduction);
   }
 
   /// A loop whose properties are all hints for a GPU leaves nothing to decide.

@@ -11,7 +11,10 @@ namespace {
 /// Runs the members of one team on fibers, switching to the next at each barrier.
 class FiberTeam final : public HostBarrier {
  public:
-  void run(TeamShape const& shape, int league_rank, std::byte* scratch, TeamBody body) {
+  void run(TeamShape const& shape, int league_rank, std::byte* scratch, int thread, TeamBody body) {
+    posts_.resize(static_cast<std::size_t>(shape.team_size));
+    posts = posts_.data();
+
     // A fiber whose member ends takes on the next one that has not begun. So a team that never
     // meets a barrier needs one fiber, and two switches.
     int next_rank = 0;
@@ -20,7 +23,8 @@ class FiberTeam final : public HostBarrier {
         body(TeamMember(shape, {.league_rank = league_rank,
                                 .team_rank = next_rank++,
                                 .scratch = scratch,
-                                .barrier = this}));
+                                .barrier = this}),
+             thread);
       }
     };
 
@@ -52,30 +56,22 @@ class FiberTeam final : public HostBarrier {
 
  private:
   std::vector<std::unique_ptr<Fiber>> fibers_;
+  std::vector<void*> posts_;
   Fiber* current_ = nullptr;
 };
 
 }  // namespace
 
-std::byte* HostScratch::reserve(TeamShape const& shape) {
-  int const bytes = shape.team_scratch + shape.team_size * shape.thread_scratch;
-  if (std::size_t const needed = static_cast<std::size_t>(bytes) / sizeof(CacheLine) + 1;
-      needed > count_) {
-    lines_ = std::make_unique<CacheLine[]>(needed);
-    count_ = needed;
-  }
-  return reinterpret_cast<std::byte*>(lines_.get());
-}
-
-void run_teams(TeamShape const& shape, std::int64_t first, std::int64_t last, TeamBody body) {
+void run_teams(TeamShape const& shape, std::int64_t first, std::int64_t last, int thread,
+               TeamBody body) {
   Recycled<HostScratch> const memory;
   Recycled<FiberTeam> const fibers;
-  std::byte* const scratch = memory->reserve(shape);
+  std::byte* const scratch = memory->reserve_for(shape);
   for (auto team = static_cast<int>(first); team < last; ++team) {
     if (shape.team_size == 1) {
-      body(TeamMember(shape, {.league_rank = team, .scratch = scratch}));
+      body(TeamMember(shape, {.league_rank = team, .scratch = scratch}), thread);
     } else {
-      fibers->run(shape, team, scratch, body);
+      fibers->run(shape, team, scratch, thread, body);
     }
   }
 }

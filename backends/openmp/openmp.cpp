@@ -4,6 +4,7 @@
 #include <deque>
 #include <exception>
 #include <thread>
+#include <vector>
 
 #include <omp.h>
 
@@ -18,8 +19,6 @@ int OpenMP::concurrency() {
 
 namespace detail {
 namespace {
-
-constexpr std::size_t cache_line = 64;
 
 /// Carries the first exception out of a parallel region.
 class FirstError {
@@ -80,7 +79,9 @@ class alignas(cache_line) Crew final : public HostBarrier {
  public:
   void prepare(TeamShape const& shape) {
     size_ = shape.team_size;
-    scratch = memory_.reserve(shape);
+    scratch = memory_.reserve_for(shape);
+    posts_.resize(static_cast<std::size_t>(size_));
+    posts = posts_.data();
   }
 
   void wait() override { arrive(false); }
@@ -117,6 +118,7 @@ class alignas(cache_line) Crew final : public HostBarrier {
   }
 
   HostScratch memory_;
+  std::vector<void*> posts_;
   int size_ = 0;
   bool all_ended_ = false;
   std::atomic<int> arrived_ = 0;
@@ -150,9 +152,11 @@ bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody 
       Run const teams = crew.teams;
       for (auto team = static_cast<int>(teams.first); team < teams.last; ++team) {
         error.guard([&] {
-          body(TeamMember(
-              shape,
-              {.league_rank = team, .team_rank = rank, .scratch = crew.scratch, .barrier = &crew}));
+          body(TeamMember(shape, {.league_rank = team,
+                                  .team_rank = rank,
+                                  .scratch = crew.scratch,
+                                  .barrier = &crew}),
+               omp_get_thread_num());
         });
         crew.finish();
       }
@@ -168,21 +172,22 @@ bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody 
 void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void const* work) {
   if (items == 0) return;
   if (threads == 1 || items == 1) {
-    run(work, 0, items);
+    run(work, 0, items, 0);
     return;
   }
   Tickets tickets(items, chunk);
   FirstError error;
 #pragma omp parallel num_threads(threads) firstprivate(items, chunk, run, work)
   error.guard([&] {
+    int const thread = omp_get_thread_num();
     if (chunk == 0) {
-      Run const mine = even_share(items, omp_get_thread_num(), omp_get_num_threads());
-      run(work, mine.first, mine.last);
+      Run const mine = even_share(items, thread, omp_get_num_threads());
+      run(work, mine.first, mine.last, thread);
       return;
     }
     for (Run next = tickets.take(); next.first < next.last && !error.raised();
          next = tickets.take()) {
-      run(work, next.first, next.last);
+      run(work, next.first, next.last, thread);
     }
   });
   error.rethrow();
@@ -192,13 +197,15 @@ void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body) 
   bool const a_thread_per_member = shape.team_size > 1 && shape.team_size <= threads;
   if (a_thread_per_member && share_among_crews(shape, threads, chunk, body)) return;
   share_items(shape.league_size, threads, chunk,
-              [&](std::int64_t first, std::int64_t last) { run_teams(shape, first, last, body); });
+              [&](std::int64_t first, std::int64_t last, int thread) {
+                run_teams(shape, first, last, thread, body);
+              });
 }
 
 void Memory<OpenMP>::zero(OpenMP const& /*space*/, void* memory, std::size_t bytes) {
   constexpr std::size_t worth_threads = std::size_t{1} << 20;
   share_items(static_cast<std::int64_t>(bytes), bytes < worth_threads ? 1 : OpenMP::concurrency(),
-              0, [&](std::int64_t first, std::int64_t last) {
+              0, [&](std::int64_t first, std::int64_t last, int /*thread*/) {
                 std::memset(static_cast<std::byte*>(memory) + first, 0,
                             static_cast<std::size_t>(last - first));
               });

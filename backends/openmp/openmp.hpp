@@ -30,21 +30,33 @@ namespace detail {
 // The parallel regions are compiled into the library, so a launch means the same in every file,
 // whatever its flags.
 
-/// Runs `[first, last)` of the launch that `work` points to.
-using RunPiece = void (*)(void const* work, std::int64_t first, std::int64_t last);
+/// Runs `[first, last)` of the launch that `work` points to. `thread` counts from 0.
+using RunPiece = void (*)(void const* work, std::int64_t first, std::int64_t last, int thread);
 
 /// Calls `run` for runs of `[0, items)`: one a thread if `chunk` is 0, else chunk by chunk.
 void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void const* work);
 
 template <class Piece>
 void share_items(std::int64_t items, int threads, int chunk, Piece const& piece) {
-  RunPiece const run = [](void const* work, std::int64_t first, std::int64_t last) {
-    (*static_cast<Piece const*>(work))(first, last);
+  RunPiece const run = [](void const* work, std::int64_t first, std::int64_t last, int thread) {
+    (*static_cast<Piece const*>(work))(first, last, thread);
   };
   share_items(items, threads, chunk, run, &piece);
 }
 
 void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body);
+
+/// OpenMP's threads, as the host's reductions and scans use them.
+struct OpenMpThreads {
+  template <class Piece>
+  static void share_items(std::int64_t items, int threads, int chunk, Piece const& piece) {
+    detail::share_items(items, threads, chunk, piece);
+  }
+
+  static void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body) {
+    detail::share_teams(shape, threads, chunk, body);
+  }
+};
 
 template <>
 struct Memory<OpenMP> : HostMemory<OpenMP> {
@@ -53,7 +65,7 @@ struct Memory<OpenMP> : HostMemory<OpenMP> {
 };
 
 template <>
-struct Backend<OpenMP> : HostBackend {
+struct Backend<OpenMP> : HostBackend<OpenMpThreads> {
   template <Policy P, class Functor>
   static void run(std::string_view label, P const& policy, Functor const& functor) {
     if constexpr (needs_plan<P>) {
@@ -78,7 +90,7 @@ struct Backend<OpenMP> : HostBackend {
       std::remove_cvref_t<decltype(policy.domain())> domain;
       LoopFunctor<Functor> functor;
 
-      void operator()(std::int64_t first, std::int64_t last) const {
+      void operator()(std::int64_t first, std::int64_t last, int /*thread*/) const {
         run_items<typename P::work_tag>(domain, first, last, functor);
       }
     };

@@ -64,23 +64,44 @@ struct detail::Memory<Recording> : HostMemory<Recording> {};
 template <>
 struct detail::Backend<Recording> {
   template <Purpose purpose, class Functor, Policy P>
-  static LaunchPlan plan(std::string_view label, P const& policy) {
+  static LaunchPlan plan(std::string_view label, P const& policy, PatternFacts const& facts = {}) {
     auto const& state = *policy.space().state_;
-    return plan_policy<purpose>(label, policy, [&](LaunchRequest const& request) {
+    return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
       return plan_launch(state.device, state.kernel, request);
     });
   }
 
   template <Policy P, class Functor>
   static void run(std::string_view label, P const& policy, Functor const& functor) {
-    LaunchPlan planned = plan<Purpose::report, Functor>(label, policy);
+    run_on_this_thread(record(label, policy, {}), policy, functor);
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static LaunchPlan plan_pattern(std::string_view label, P const& policy,
+                                 Reduction const& reduction) {
+    return plan<Purpose::report, void>(label, policy, reduction.facts(pattern));
+  }
+
+  template <Pattern pattern, Policy P, class Reduction>
+  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
+    LaunchPlan const posed = record(label, policy, reduction.facts(pattern));
+    // One thread takes the items in order, which is deterministic as it is.
+    LaunchRequest request = posed.request;
+    request.team_size = posed.team_size;
+    request.deterministic = false;
+    combine_on_host<pattern, ThisThread>(plan_host_launch(Recording::name(), 1, request), policy,
+                                         reduction);
+  }
+
+ private:
+  template <Policy P>
+  static LaunchPlan record(std::string_view label, P const& policy, PatternFacts const& facts) {
+    LaunchPlan planned = plan<Purpose::report, void>(label, policy, facts);
     planned.label = intern(label);
-    {
-      auto& state = *policy.space().state_;
-      std::scoped_lock const lock(state.mutex);
-      state.launches.push_back(planned);
-    }
-    run_on_this_thread(planned, policy, functor);
+    auto& state = *policy.space().state_;
+    std::scoped_lock const lock(state.mutex);
+    state.launches.push_back(planned);
+    return planned;
   }
 };
 

@@ -24,7 +24,7 @@ template <>
 struct detail::Memory<Serial> : HostMemory<Serial> {};
 
 template <>
-struct detail::Backend<Serial> : HostBackend {
+struct detail::Backend<Serial> : HostBackend<ThisThread> {
   template <Policy P, class Functor>
   static void run(std::string_view label, P const& policy, Functor const& functor) {
     if constexpr (needs_plan<P>) {

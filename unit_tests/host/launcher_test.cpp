@@ -1,8 +1,6 @@
 // The GPU launcher, over a runtime table that poses as two devices.
 
-#include <atomic>
 #include <map>
-#include <mutex>
 #include <set>
 #include <thread>
 #include <vector>
@@ -10,88 +8,14 @@
 #include <gtest/gtest.h>
 
 #include <berth/backends/gpu/launcher.hpp>
-#include <berth/backends/gpu/walk.hpp>
-#include <berth/core/known_devices.hpp>
 #include <berth/core/planner.hpp>
 
+#include "host/fake_runtime.hpp"
 #include "support/allocations.hpp"
 #include "support/errors.hpp"
 
 namespace berth::test {
 namespace {
-
-using namespace detail;
-
-constexpr std::array fake_devices{known_device("h200"), known_device("l40s")};
-
-/// A fake kernel is its facts on each device, and a fake stream is its number; 0 is capturing.
-using FakeKernel = std::array<KernelFacts, 2>;
-
-class FakeRuntime final : public GpuRuntime {
- public:
-  struct Launch {
-    int device;
-    LaunchPlan plan;
-    std::uint64_t* tickets;
-  };
-
-  static inline thread_local int current = 0;
-  int devices = 2;
-  bool fail_launches = false;
-  std::atomic<int> queries = 0;
-  std::vector<Launch> launches;
-  std::vector<std::function<void()>> graphs;
-
-  DeviceCensus count_devices() override { return {devices, "the fake has none"}; }
-  int current_device() override { return current; }
-  void set_device(int device) override { current = device; }
-  int device_of(Stream /*stream*/) override { return 1; }
-
-  DeviceFacts device_facts(int device) override {
-    ++queries;
-    return fake_devices.at(static_cast<std::size_t>(device));
-  }
-
-  KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& /*device*/) override {
-    ++queries;
-    return static_cast<FakeKernel const*>(kernel)->at(static_cast<std::size_t>(current));
-  }
-
-  void launch(void const* /*kernel*/, LaunchPlan const& plan, void** arguments,
-              Stream /*stream*/) override {
-    if (fail_launches) throw Error("the fake failed");
-    std::scoped_lock const lock(mutex_);
-    launches.push_back({current, plan, static_cast<Walk*>(arguments[2])->tickets});
-  }
-
-  std::optional<std::uint64_t> identify(Stream stream) override {
-    auto const number = *static_cast<std::uint64_t*>(stream);
-    return number == 0 ? std::nullopt : std::optional(number);
-  }
-
-  void on_graph_destroyed(Stream /*stream*/, std::function<void()> release) override {
-    graphs.push_back(std::move(release));
-  }
-
-  void* allocate_zeroed_now(std::size_t bytes) override {
-    ++queries;
-    return memory_.emplace_back(bytes / sizeof(std::uint64_t)).data();
-  }
-
-  void synchronize(Stream /*stream*/) override { unexpected(); }
-  void* allocate(std::size_t /*bytes*/) override { unexpected(); }
-  void deallocate(void* /*memory*/) override { unexpected(); }
-  void zero(void* /*memory*/, std::size_t /*bytes*/, Stream /*stream*/) override { unexpected(); }
-  void copy(void* /*to*/, void const* /*from*/, std::size_t /*bytes*/, Stream /*stream*/) override {
-    unexpected();
-  }
-
- private:
-  [[noreturn]] static void unexpected() { throw Error("a launch must not wait, copy or allocate"); }
-
-  std::mutex mutex_;
-  std::vector<std::vector<std::uint64_t>> memory_;
-};
 
 constexpr FakeKernel light{{{.registers = 32}, {.registers = 40}}};
 constexpr LaunchRequest dynamic{.items = 1000, .schedule = ScheduleKind::dynamic};

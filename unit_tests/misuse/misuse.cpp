@@ -8,9 +8,18 @@ struct Oversized {
   BERTH_FUNCTION void operator()(std::int64_t /*i*/) const {}
 };
 
+#if defined(JOIN_NOT_CONST)
+struct JoinNotConst {
+  void operator()(int, int&) const {}
+  void join(int&, int const&) {}
+};
+#endif
+
 int main() try {
   berth::RangePolicy<berth::Serial> const range(0, 10);
   berth::parallel_for(range, Oversized{});
+  int sum = 0;
+  berth::parallel_reduce(range, [](std::int64_t, int&) {}, sum);
 #if defined(PERCENT_TOO_HIGH)
   auto policy = berth::prefer(range, berth::DesiredOccupancy<101>{});
 #elif defined(PERCENT_NEGATIVE)
@@ -31,6 +40,23 @@ int main() try {
   berth::Rank<7> rank;
 #elif defined(WRONG_SIGNATURE)
   berth::parallel_for(range, [](int, int) {});
+#elif defined(RESULT_OF_ANOTHER_TYPE)
+  berth::parallel_reduce(range, [](int, double&) {}, sum);
+#elif defined(VALUE_BY_COPY)
+  berth::parallel_reduce(range, [](int, int) {}, sum);
+#elif defined(RESULT_IS_TEMPORARY)
+  berth::parallel_reduce(range, [](int, int&) {}, 0);
+#elif defined(JOIN_NOT_CONST)
+  berth::parallel_reduce(range, JoinNotConst{}, sum);
+#elif defined(ARRAY_WITHOUT_LENGTH)
+  berth::parallel_reduce(range, [](int, int*) {}, &sum);
+#elif defined(SCAN_WITHOUT_FINAL)
+  berth::parallel_scan(range, [](int, int&) {}, sum);
+#elif defined(SCAN_OVER_TEAMS)
+  berth::parallel_scan(berth::TeamPolicy<berth::Serial>(1, 1), [](auto, int&, bool) {}, sum);
+#elif defined(RESULT_OUT_OF_REACH)
+  berth::Buffer<int, berth::Cuda> far(1);
+  berth::parallel_reduce(range, [](int, int&) {}, far);
 #elif defined(GPU_FROM_PLAIN_CXX) || defined(FUNCTOR_TOO_LARGE)
   berth::parallel_for(berth::RangePolicy<berth::Cuda>(0, 10), Oversized{});
 #endif

@@ -1,4 +1,4 @@
-// No hint changes a result, or makes a launch fail.
+// No hint changes a result, or makes a launch fail, on any policy or pattern.
 
 #include "support/spaces.hpp"
 #include "support/visits.hpp"
@@ -10,6 +10,10 @@ BERTH_SUITE_ON_SPACES(Hints);
 
 constexpr int rows = 61;
 constexpr int columns = 173;
+
+BERTH_FUNCTION int sum_below(int n) {
+  return n * (n - 1) / 2;
+}
 
 struct Work {
   Tally tally;
@@ -25,11 +29,39 @@ struct Work {
   }
 };
 
+/// The same visits, while it sums the cells' numbers.
+struct SumWork {
+  Work work;
+
+  BERTH_FUNCTION void operator()(int i, int& sum) const {
+    work(i);
+    sum += i;
+  }
+  BERTH_FUNCTION void operator()(int i, int j, int& sum) const { (*this)(i* columns + j, sum); }
+  BERTH_FUNCTION void operator()(TeamMember const& member, int& sum) const {
+    work(member);
+    if (member.team_rank() == 0)
+      sum += member.league_rank() * columns * columns + sum_below(columns);
+  }
+};
+
+struct ScanWork {
+  Tally tally;
+
+  BERTH_FUNCTION void operator()(int i, int& sum, bool final) const {
+    if (final) tally(sum == sum_below(i) ? i : -1);
+    sum += i;
+  }
+};
+
 template <class Space, class... Properties>
 ::testing::AssertionResult changes_nothing(Space const& space, Properties const&... hints) {
   Visits visits(space, rows * columns);
   auto const run = [&](auto const& policy) {
     parallel_for(prefer(policy, hints...), Work{visits.tally()});
+    int sum = -1;
+    parallel_reduce(prefer(policy, hints...), SumWork{{visits.tally()}}, sum);
+    EXPECT_EQ(sum, sum_below(rows * columns));
   };
   PerTeam const scratch(columns * sizeof(int));
   run(RangePolicy(space, 0, rows * columns));
@@ -38,7 +70,8 @@ template <class Space, class... Properties>
   run(TeamPolicy(space, rows, AUTO, 4).set_scratch_size(0, scratch));
   run(TeamPolicy(space, rows, 2).set_scratch_size(0, scratch));
   run(TeamPolicy(space, rows, 40).set_scratch_size(0, scratch));
-  return visits.each(6);
+  parallel_scan(prefer(RangePolicy(space, 0, rows * columns), hints...), ScanWork{visits.tally()});
+  return visits.each(13);
 }
 
 TYPED_TEST(Hints, Occupancy) {
@@ -65,6 +98,11 @@ TYPED_TEST(Hints, Schedules) {
 
 TYPED_TEST(Hints, Bounds) {
   EXPECT_TRUE(changes_nothing(this->space(), LaunchBounds<1>{}));
+}
+
+TYPED_TEST(Hints, Determinism) {
+  EXPECT_TRUE(changes_nothing(this->space(), Deterministic{}));
+  EXPECT_TRUE(changes_nothing(this->space(), Deterministic{}, LaunchBounds<1>{}));
 }
 
 TYPED_TEST(Hints, AllAtOnce) {

@@ -1,0 +1,33 @@
+// What the launcher tells the kernel of a reduction or a scan, beside its Walk.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <berth/core/pattern_memory.hpp>
+
+namespace berth::detail {
+
+/// The start of a launch's temporary memory. All are 0 before the launch, and again after it.
+struct Counters {
+  std::uint64_t tickets;  ///< Of a reduction with a dynamic schedule.
+  std::uint32_t tiles;    ///< Those that the blocks of a scan have taken.
+  std::uint32_t arrived;  ///< The blocks that have done their part.
+};
+static_assert(sizeof(Counters) <= counter_bytes);
+
+struct Combining {
+  Counters* counters = nullptr;
+  std::byte* memory = nullptr;  ///< The rest of the temporary memory.
+  std::uint64_t bytes = 0;      ///< Of that rest.
+  std::uint32_t partials = 0;
+  /// In host memory, or null. The kernel writes `stamp` here when it has done everything else.
+  std::uint64_t* done = nullptr;
+  std::uint64_t stamp = 0;
+  std::uint32_t rows = 0;  ///< Of a scan's tile.
+  bool deterministic = false;
+  bool arrays_in_shared = false;
+  bool host_waits = false;  ///< Whether the host reads results as soon as it sees the stamp.
+};
+
+}  // namespace berth::detail

@@ -1,0 +1,203 @@
+// A scan in one pass. A block calls the functor for each item of a tile, to learn its value, scans
+// the values in shared memory, and publishes their total. It does the same for its next tile, and
+// only then makes the final calls of the first. By that time the tiles before have published too,
+// so a block seldom waits, and memory stays busy.
+//
+// Blocks take tiles by ticket. So a tile waits only for tiles that a running block has taken, and
+// the scan goes on however few blocks are resident.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <berth/backends/gpu/arrival.hpp>
+#include <berth/backends/gpu/scan_row.hpp>
+#include <berth/backends/gpu/scan_tree.hpp>
+#include <berth/backends/patterns/reduction.hpp>
+
+namespace berth::detail {
+
+/// One block's work on one tile.
+template <class Index, class Reduction>
+struct ScanTile {
+  using Element = typename Reduction::Element;
+  using Row = ScanRow<Index, Reduction>;
+
+  Reduction const& reduction;
+  Combining const& combining;
+  Walk const& walk;
+  Index begin;  ///< Of the whole range.
+  unsigned tile;
+  unsigned buffer;  ///< 0 or 1.
+
+  // The four steps. A barrier lies between each and the next.
+
+  __device__ __forceinline__ void scan_rows() const {
+    for_each_row([&](Row const& row, unsigned number) {
+      row.collect();
+      Element const total = row.scan();
+      if (this_lane() == 0) of_row(number) = total;
+    });
+  }
+
+  __device__ __forceinline__ void publish() const {
+    if (this_warp() != 0) return;
+    bool const has_row = this_lane() < combining.rows;
+    auto const rows =
+        scan_warp(reduction, has_row ? of_row(this_lane()) : reduction.identity(), walk.lanes);
+    if (has_row) of_row(this_lane()) = rows.before;
+    if (this_lane() == 0) total() = rows.total;
+    if (tile + 1 < combining.partials) tree().publish(rows.total, walk.lanes);
+  }
+
+  /// A trip to memory takes long while the device is busy, so each level has a warp of its own.
+  __device__ __forceinline__ void look_back() const {
+    if (this_warp() >= walk.takers) return;
+#pragma unroll 1
+    for (unsigned level = walk.takers - 1 - this_warp(); level < tree().levels();
+         level += walk.takers) {
+      Element const siblings = tree().siblings(level, walk.lanes);
+      if (this_lane() == 0) of_level(level) = siblings;
+    }
+  }
+
+  __device__ __forceinline__ void finish() const {
+    Element before = reduction.identity();
+#pragma unroll 1
+    for (unsigned level = tree().levels(); level > 0; --level) {
+      reduction.join(&before, &of_level(level - 1));
+    }
+    if (tile + 1 >= combining.partials && threadIdx.x == 0) {
+      Element const all = reduction.joined(before, total());
+      reduction.deliver_total(&all);
+    }
+    for_each_row([&](Row const& row, unsigned number) {
+      row.finish(reduction.joined(before, of_row(number)));
+    });
+  }
+
+ private:
+  static constexpr ScanLayout layout() { return {sizeof(Element)}; }
+
+  [[nodiscard]] __device__ __forceinline__ ScanTree<Reduction> tree() const {
+    return {reduction, combining, tile};
+  }
+
+  static __device__ __forceinline__ Element& of_level(unsigned level) {
+    return reinterpret_cast<Element*>(dynamic_shared() + ScanLayout::pace_bytes)[level];
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Element& total() const {
+    return of_level(ScanLayout::most_levels + buffer);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Element* row_at(unsigned number) const {
+    return reinterpret_cast<Element*>(dynamic_shared() + layout().header_bytes()) +
+           (buffer * combining.rows + number) * layout().row_values(walk.lanes, walk.steps);
+  }
+
+  /// First the row's total, and after `publish` its prefix within the tile.
+  [[nodiscard]] __device__ __forceinline__ Element& of_row(unsigned number) const {
+    return row_at(number + 1)[-1];
+  }
+
+  template <class Function>
+  __device__ __forceinline__ void for_each_row(Function const& function) const {
+    if (this_warp() >= walk.takers) return;
+    unsigned const length = walk.lanes * walk.steps;
+    std::uint64_t const first = std::uint64_t{tile} * walk.span;
+    auto const items =
+        static_cast<unsigned>(walk.items - first < walk.span ? walk.items - first : walk.span);
+#pragma unroll 1
+    for (unsigned number = this_warp(); number < combining.rows; number += walk.takers) {
+      unsigned const offset = min(number * length, items);
+      function(Row{reduction, walk, row_at(number), advance(begin, first + offset),
+                   min(length, items - offset)},
+               number);
+    }
+  }
+};
+
+/// Which tile a block starts next. It lies in shared memory, and only the first thread writes it.
+///
+/// Starting one before the last is finished doubles the time between an item's two calls. If the
+/// final call reads its input again, as in an inclusive scan, that has then left the L2 cache. Such
+/// calls are slower than the first ones, and while they are, the block takes one tile at a time.
+struct ScanPace {
+  static constexpr unsigned finish_first = ~0U;
+
+  unsigned next;  ///< A tile's number, one past the tiles, or `finish_first`.
+  unsigned started;
+  unsigned first_calls;  ///< In cycles.
+  bool slow_final_calls;
+
+  __device__ __forceinline__ void start() { started = static_cast<unsigned>(clock()); }
+  [[nodiscard]] __device__ __forceinline__ unsigned elapsed() const {
+    return static_cast<unsigned>(clock()) - started;
+  }
+};
+static_assert(sizeof(ScanPace) <= ScanLayout::pace_bytes);
+
+template <class Index, class Reduction>
+struct ScanLoop {
+  Index begin;
+  Reduction reduction;
+  Combining combining;
+
+  template <class Functor>
+  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
+    Reduction const mine = with_functor(reduction, functor);
+    bool const shared = combining.partials > 1;
+    unsigned const tiles = max(combining.partials, 1U);  // An empty range has a total too.
+    auto const tile = [&](unsigned number, unsigned buffer) {
+      return ScanTile<Index, Reduction>{mine, combining, walk, begin, number, buffer};
+    };
+    // Each block draws one ticket too many, and the very last draw sets the counter back to 0.
+    auto const draw = [&] { return atomicInc(&combining.counters->tiles, tiles + gridDim.x - 1); };
+    bool const leads = threadIdx.x == 0;
+    auto& pace = *reinterpret_cast<ScanPace*>(dynamic_shared());
+    if (leads) pace = {.next = shared ? draw() : 0};
+
+    unsigned earlier = tiles;
+    for (unsigned buffer = 0;; buffer ^= 1) {
+      __syncthreads();
+      unsigned const later = pace.next;
+      if (later < tiles) {
+        if (leads) pace.start();
+        tile(later, buffer).scan_rows();
+        if (leads) pace.first_calls = pace.elapsed();
+      }
+      if (earlier < tiles) tile(earlier, buffer ^ 1).look_back();
+      __syncthreads();
+      if (later < tiles) tile(later, buffer).publish();
+      if (earlier < tiles) {
+        if (leads) pace.start();
+        tile(earlier, buffer ^ 1).finish();
+        if (leads) pace.slow_final_calls = pace.elapsed() > pace.first_calls;
+      }
+      if (later >= tiles && later != ScanPace::finish_first) break;
+      // No sooner: later tiles would wait for one that this block held without working on it.
+      if (leads && !shared) pace.next = tiles;
+      if (leads && shared) {
+        pace.next = later < tiles && pace.slow_final_calls ? ScanPace::finish_first : draw();
+      }
+      earlier = later;
+    }
+
+    if (!arrives_last(combining)) return;
+    if (shared) clear_workspace();
+    if (threadIdx.x == 0) leave_stamp(combining);
+  }
+
+ private:
+  __device__ __forceinline__ void clear_workspace() const {
+    auto* const words = reinterpret_cast<std::uint64_t*>(combining.memory);
+    for (std::uint64_t i = threadIdx.x; i < combining.bytes / sizeof(*words); i += blockDim.x) {
+      words[i] = 0;
+    }
+
+    __syncthreads();
+  }
+};
+
+}  // namespace berth::detail

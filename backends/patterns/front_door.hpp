@@ -1,0 +1,121 @@
+// What `parallel_reduce` and `parallel_scan` have in common, with their `explain` and their probe.
+#pragma once
+
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <berth/backends/measure_occupancy.hpp>
+#include <berth/backends/parallel_for.hpp>
+#include <berth/backends/patterns/make_reduction.hpp>
+#include <berth/backends/patterns/nested.hpp>
+
+namespace berth::detail {
+
+/// Whether a result can be reached from a launch on `Space`, as far as its type tells.
+template <class Space, class Result>
+constexpr bool within_reach() {
+  if constexpr (requires(Result& result) { result.space(); }) {
+    using Home = std::remove_cvref_t<decltype(std::declval<Result&>().space())>;
+    return !GpuExecutionSpace<Home> || std::is_same_v<Home, Space>;
+  } else {
+    return true;
+  }
+}
+
+/// Whether the functor changes only a copy of the value. A generic one cannot be asked.
+template <Policy P, class Reduction, class... After>
+constexpr bool changes_a_copy() {
+  using Functor = typename Reduction::functor_type;
+  if constexpr (!Reduction::is_array && requires { &Functor::operator(); }) {
+    return Reduction::template copies<P, After...>;
+  } else {
+    return false;
+  }
+}
+
+/// As `check_launch`.
+template <Pattern pattern, Policy P, class Functor, class Reduction, class... Results>
+constexpr bool check_pattern() {
+  if constexpr (std::is_same_v<Reduction, NoReduction> || !check_compiler<P>()) {
+    return false;
+  } else if constexpr (!(within_reach<typename P::execution_space, Results>() && ...)) {
+    static_assert(!Policy<P>, "berth: this launch cannot write to a Buffer on that GPU");
+    return false;
+  } else if constexpr (pattern == Pattern::reduce) {
+    constexpr bool callable = signature_hidden<Functor> ||
+                              (Reduction::template fits<P> && !changes_a_copy<P, Reduction>());
+    static_assert(callable,
+                  "berth: a reduction's functor needs a const operator() that takes the policy's "
+                  "work tag, if it has one, its indices or its team member, and a reference of "
+                  "each result's own type");
+    return callable;
+  } else if constexpr (!requires(P const& policy) { policy.begin(); }) {
+    static_assert(!Policy<P>, "berth: parallel_scan takes a RangePolicy");
+    return false;
+  } else {
+    constexpr bool callable =
+        !Reduction::is_array &&
+        (signature_hidden<Functor> ||
+         (Reduction::template fits<P, bool> && !changes_a_copy<P, Reduction, bool>()));
+    static_assert(callable,
+                  "berth: a scan's functor needs a const operator() that takes the policy's work "
+                  "tag, if it has one, the index, a reference of the total's own type, and a bool");
+    return callable;
+  }
+}
+
+enum class Action : std::uint8_t { run, explain, measure };
+
+template <Pattern pattern, Action action>
+struct PatternDoor {
+  template <Policy P, class Functor, class... Results>
+    requires(action != Action::measure || GpuExecutionSpace<typename P::execution_space>)
+  auto operator()(std::string_view label, P const& policy, Functor const& functor,
+                  Results&&... results) const {
+    auto const make = [&] {
+      try {
+        return make_reduction<P>(functor, std::forward<Results>(results)...);
+      } catch (Error const& error) {
+        fail_in_launch(label, error);
+      }
+    };
+    using Space = Backend<typename P::execution_space>;
+    constexpr bool sound = check_pattern<pattern, P, Functor, decltype(make()), Results...>();
+    if constexpr (action == Action::run) {
+      if constexpr (sound) Space::template run_pattern<pattern>(label, policy, make());
+    } else if constexpr (action == Action::explain) {
+      LaunchPlan plan;
+      if constexpr (sound) plan = Space::template plan_pattern<pattern>(label, policy, make());
+      plan.label = intern(label);
+      return plan;
+    } else {
+      MeasuredOccupancy measured;
+      if constexpr (sound) measured = Space::template probe_pattern<pattern>(label, policy, make());
+      measured.plan.label = intern(label);
+      return measured;
+    }
+  }
+
+  template <Policy P, class Functor, class... Results>
+    requires(action != Action::measure || GpuExecutionSpace<typename P::execution_space>)
+  auto operator()(P const& policy, Functor const& functor, Results&&... results) const {
+    return (*this)(std::string_view{}, policy, functor, std::forward<Results>(results)...);
+  }
+
+  template <Integer Index, Level level, class Functor, ValueResult... Results>
+    requires(action == Action::run && (sizeof...(Results) > 0 || pattern == Pattern::scan))
+  BERTH_INLINE_FUNCTION void operator()(NestedRange<Index, level> const& range,
+                                        Functor const& functor, Results&&... results) const {
+    if constexpr (pattern == Pattern::reduce) {
+      nested_reduce(range, make_value_reduction<void>(functor, results...));
+    } else if constexpr (sizeof...(Results) > 0) {
+      nested_scan(range, make_value_reduction<void>(functor, results...));
+    } else {
+      DeclaredValue<void, Functor> total{};
+      nested_scan(range, make_value_reduction<void>(functor, total));
+    }
+  }
+};
+
+}  // namespace berth::detail

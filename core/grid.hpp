@@ -1,0 +1,181 @@
+// The planner's last step: how the items of a loop, a reduction or a scan are dealt to a grid.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <berth/core/pattern_memory.hpp>
+#include <berth/core/plan.hpp>
+
+namespace berth::detail {
+
+/// These keep the items that a block or warp takes at a time within 32 bits.
+inline constexpr int max_items_per_thread = 1 << 20;
+inline constexpr int max_chunk = 1 << 30;
+
+/// The parts of a block that take items on their own, and how many items each runs side by side.
+struct Takers {
+  int count = 1;
+  int lanes = 1;
+};
+
+constexpr Takers takers_in_block(DeviceFacts const& device, LaunchPlan const& plan) {
+  LaunchRequest const& request = plan.request;
+  if (request.teams) return {};
+  if (request.pattern == Pattern::loop && request.schedule != ScheduleKind::dynamic) {
+    return {1, plan.block_size};
+  }
+  // A last warp that is not whole takes no items, unless it is the only one.
+  int const lanes = std::min(device.warp_size, plan.block_size);
+  return {plan.block_size / lanes, lanes};
+}
+
+/// The blocks that the whole device holds at a time.
+constexpr std::int64_t wave(LaunchPlan const& plan) {
+  return std::int64_t{plan.resident_blocks} * plan.multiprocessors;
+}
+
+/// Whether the functor does so little that memory and overheads decide its speed.
+constexpr bool is_light(LaunchPlan const& plan) {
+  // A reduction or a scan holds several items in registers at once.
+  return !plan.request.teams &&
+         plan.kernel.registers <= (plan.request.pattern == Pattern::loop ? 32 : 48);
+}
+
+/// With one item a thread, a light kernel waits for blocks to be dispatched, not for memory. More
+/// items cure that, as long as enough waves of blocks remain to even out the end of the launch.
+constexpr int default_loop_steps(LaunchPlan const& plan) {
+  if (!is_light(plan)) return 1;
+  auto const threads = plan.block_size * wave(plan);
+  if (plan.request.items >= 16 * threads) return 4;
+  return plan.request.items >= 3 * threads ? 2 : 1;
+}
+
+/// `most` items a thread, or for a heavy kernel as many as leave every resident thread some.
+constexpr int steps_that_fill(LaunchPlan const& plan, int most) {
+  if (is_light(plan)) return most;
+  auto const each = plan.request.items / (plan.block_size * wave(plan));
+  return static_cast<int>(std::clamp<std::int64_t>(each, 1, most));
+}
+
+/// Sets the schedule, with `steps` items a thread unless a hint says otherwise. Returns the blocks
+/// that would take all items at once.
+constexpr std::int64_t deal_items(DeviceFacts const& device, int steps, bool heed_hints,
+                                  LaunchPlan& plan) {
+  LaunchRequest const& request = plan.request;
+  if (heed_hints && request.items_per_thread > 0) {
+    steps = std::min(request.items_per_thread, max_items_per_thread);
+  }
+  auto const [takers, lanes] = takers_in_block(device, plan);
+  int span = lanes * steps;
+  if (request.schedule == ScheduleKind::dynamic) {
+    if (heed_hints && request.chunk > 0) span = round_up(std::min(request.chunk, max_chunk), lanes);
+    plan.chunk = span;
+  } else {
+    plan.items_per_thread = steps;
+  }
+  return divide_up(request.items, std::int64_t{span} * takers);
+}
+
+constexpr void size_loop(DeviceFacts const& device, LaunchPlan& plan) {
+  auto const blocks = deal_items(device, default_loop_steps(plan), true, plan);
+  plan.capped_grid = plan.capped_grid || plan.chunk > 0;
+  plan.grid_size = std::min(blocks, plan.capped_grid ? wave(plan) : device.max_grid_size);
+}
+
+/// The items that a deterministic reduction combines into one partial result: a multiple of `unit`
+/// that depends on nothing but the work, and leaves at most `most` of them.
+constexpr std::int64_t fixed_tile(LaunchRequest const& request, int most, int unit) {
+  auto const tiles =
+      std::clamp<std::int64_t>(array_budget / std::max(request.value_bytes, 1), 1, most);
+  return round_up<std::int64_t>(std::max<std::int64_t>(divide_up(request.items, tiles), 1), unit);
+}
+
+constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
+  LaunchRequest const& request = plan.request;
+  constexpr int batch = 8;
+  int steps = request.teams ? 1 : steps_that_fill(plan, batch);
+  if (request.deterministic) {
+    int const lanes = takers_in_block(device, plan).lanes;
+    plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),
+                                       max_chunk);
+    steps = static_cast<int>(plan.tile / lanes);
+  } else if (is_light(plan) && request.items <= std::int64_t{2} * batch * plan.block_size) {
+    // One block is done before two could meet in memory.
+    if (request.items > std::int64_t{batch} * plan.block_size) steps = 2 * batch;
+  } else if (is_light(plan) && request.schedule == ScheduleKind::dynamic) {
+    // The one counter hands out tickets far more slowly than memory delivers a batch.
+    auto const batches = request.items / (plan.block_size * wave(plan) * batch);
+    steps = batch * static_cast<int>(std::clamp<std::int64_t>(batches / 4, 1, 16));
+  }
+  auto const blocks = deal_items(device, steps, !request.deterministic, plan);
+
+  // Teams often differ in their work, and further waves even that out.
+  plan.capped_grid = plan.capped_grid || plan.chunk > 0 || !request.teams;
+  auto most = plan.capped_grid ? wave(plan) : 8 * wave(plan);
+  auto const arrays =
+      arrays_in_temporary(request) ? std::int64_t{plan.block_size} * request.value_bytes : 0;
+  if (arrays > 0 && array_budget / arrays < most) {
+    most = std::max<std::int64_t>(array_budget / arrays, 1);
+    if (most < wave(plan) && most < blocks) plan.limit = Limit::temporary_memory;
+  }
+  plan.grid_size = std::clamp<std::int64_t>(blocks, 1, most);  // One writes the identity.
+
+  if (request.deterministic) {
+    plan.partials = divide_up(request.items, plan.tile);
+  } else if (plan.grid_size > 1) {
+    plan.partials = plan.grid_size;
+  }
+  auto const bytes = plan.partials * request.value_bytes + plan.grid_size * arrays;
+  if (bytes > 0 || plan.chunk > 0) plan.temporary_bytes = counter_bytes + bytes;
+}
+
+constexpr int default_scan_steps(LaunchPlan const& plan) {
+  ScanLayout const layout{plan.request.value_bytes};
+  int const most = layout.default_steps();
+  if (!is_light(plan)) return steps_that_fill(plan, most);
+  if (plan.request.items <= std::int64_t{most} * plan.block_size)
+    return most;  // One tile waits for none.
+  // A short scan takes as long as one tile does, so each multiprocessor gets a small one.
+  auto const each =
+      divide_up(plan.request.items, std::int64_t{plan.block_size} * plan.multiprocessors);
+  auto const steps = each <= 2 ? each : round_up<std::int64_t>(each, layout.batch());
+  return static_cast<int>(std::min<std::int64_t>(steps, most));
+}
+
+constexpr void size_scan(DeviceFacts const& device, LaunchPlan& plan) {
+  LaunchRequest const& request = plan.request;
+  auto const [warps, lanes] = takers_in_block(device, plan);
+  bool const chosen = request.deterministic || request.items_per_thread > 0;
+  plan.items_per_thread = chosen ? scan_steps(request) : default_scan_steps(plan);
+  int const rows = request.deterministic ? fixed_scan_rows(request) : warps;
+  // Tiles are numbered in 31 bits. Only a block of a few threads can have too many, and that has
+  // shared memory for a whole warp's items.
+  constexpr std::int64_t most_tiles = std::int64_t{1} << 31;
+  checked<std::int64_t>("the number of items in a scan on a GPU", request.items, 0,
+                        16 * most_tiles);
+  auto const least = static_cast<int>(divide_up(request.items, most_tiles * rows * lanes));
+  plan.items_per_thread = std::max(plan.items_per_thread, least);
+  plan.chunk = rows * lanes * plan.items_per_thread;
+  plan.tile = plan.chunk;
+  plan.partials = divide_up(request.items, plan.tile);
+  plan.capped_grid = true;
+  plan.grid_size = std::clamp<std::int64_t>(plan.partials, 1, wave(plan));
+  if (plan.partials > 1) {
+    plan.temporary_bytes = counter_bytes + scan_tree_bytes(request, plan.partials);
+  }
+}
+
+/// `plan.capped_grid` says beforehand whether the occupancy needs the grid capped.
+constexpr void size_grid(DeviceFacts const& device, LaunchPlan& plan) {
+  switch (plan.request.pattern) {
+    case Pattern::loop: size_loop(device, plan); break;
+    case Pattern::reduce: size_reduction(device, plan); break;
+    case Pattern::scan: size_scan(device, plan); break;
+  }
+  if (plan.grid_size < wave(plan) && plan.limit != Limit::temporary_memory) {
+    plan.limit = Limit::too_few_items;
+  }
+}
+
+}  // namespace berth::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include <berth/core/request.hpp>
+
+namespace berth {
+
+/// Makes Berth combine values in an order that depends only on the work. A reduction or a scan then
+/// gives the same bits on every run of one back end, whatever its other properties are.
+struct Deterministic {
+  using category = Deterministic;
+  static constexpr std::string_view name = "Deterministic";
+
+  static constexpr void apply(LaunchRequest& request) { request.deterministic = true; }
+};
+
+}  // namespace berth

@@ -1,0 +1,49 @@
+// Code that one thread runs for a whole team, or for a whole member.
+#pragma once
+
+#include <berth/policies/nested_ranges.hpp>
+#include <berth/policies/team_policy.hpp>
+
+namespace berth {
+namespace detail {
+
+struct Single {
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  template <std::invocable Functor>
+  BERTH_INLINE_FUNCTION void operator()(PerTeam const& scope, Functor const& functor) const {
+    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) functor();
+  }
+
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  template <std::invocable Functor>
+  BERTH_INLINE_FUNCTION void operator()(PerThread const& scope, Functor const& functor) const {
+    if (scope.seat.lane == 0) functor();
+    wait_for_lanes(scope.seat);
+  }
+
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  template <ReductionValue T, std::invocable<T&> Functor>
+  BERTH_INLINE_FUNCTION void operator()(PerTeam const& scope, Functor const& functor,
+                                        T& value) const {
+    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) functor(value);
+    TeamCollectives<T>::broadcast(scope.seat, value, 0);
+  }
+
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  template <ReductionValue T, std::invocable<T&> Functor>
+  BERTH_INLINE_FUNCTION void operator()(PerThread const& scope, Functor const& functor,
+                                        T& value) const {
+    if (scope.seat.lane == 0) functor(value);
+    wait_for_lanes(scope.seat);
+    TeamCollectives<T>::broadcast_to_lanes(scope.seat, value);
+  }
+};
+
+}  // namespace detail
+
+/// `single(PerTeam(member), f)` calls `f()` once for the team, and nobody waits for it.
+/// `single(PerThread(member), f)` calls it once for the member, whose lanes wait.
+/// With a third argument, it calls `f(value)`, and all of the team or member then get that value.
+BERTH_FUNCTION_OBJECT detail::Single single{};
+
+}  // namespace berth

@@ -1,0 +1,130 @@
+// The plans of reductions and scans.
+
+#include <sstream>
+
+#include <gtest/gtest.h>
+
+#include "support/errors.hpp"
+#include "support/random_hints.hpp"
+
+namespace berth::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr DeviceFacts h200 = known_device("h200");
+
+LaunchPlan plan(Pattern pattern, int value_bytes, LaunchRequest request = {.items = 1 << 28}) {
+  request.pattern = pattern;
+  request.value_bytes = value_bytes;
+  return plan_launch(h200, {}, request);
+}
+
+Status status(LaunchPlan const& planned, std::string_view property) {
+  return planned.outcome(property).value_or(Outcome{.status = Status{9}}).status;
+}
+
+TEST(PatternPlanner, CountsThePatternsOwnSharedMemory) {
+  EXPECT_EQ(plan(Pattern::reduce, 8).dynamic_shared, 256);
+  EXPECT_EQ(plan(Pattern::reduce, 40, {.items = 9, .block_size = 64, .array = true}).dynamic_shared,
+            64 * 40);
+
+  LaunchPlan const small = plan(Pattern::scan, 4);
+  LaunchPlan const large = plan(Pattern::scan, 200);
+  EXPECT_GE(small.dynamic_shared, 2 * small.tile * 4);
+  EXPECT_GE(large.dynamic_shared, 2 * large.tile * 200);
+  EXPECT_EQ(large.limit, Limit::shared_memory);
+  EXPECT_LT(large.occupancy(), small.occupancy());
+  EXPECT_EQ(status(plan(Pattern::scan, 200, {.items = 9, .block_size = 1024}), "BlockSize"),
+            Status::clamped);
+}
+
+TEST(PatternPlanner, NeedsLessThanAHundredthOfTheInput) {
+  for (Pattern const pattern : {Pattern::reduce, Pattern::scan}) {
+    for (int const bytes : {4, 8}) {
+      for (int log_items = 12; log_items <= 32; ++log_items) {
+        LaunchPlan const planned = plan(pattern, bytes, {.items = std::int64_t{1} << log_items});
+        EXPECT_LT(100 * planned.temporary_bytes, planned.request.items * bytes) << planned;
+      }
+    }
+  }
+}
+
+TEST(PatternPlanner, GivesLargeArraysFewerThreadsAndSaysSo) {
+  LaunchPlan const planned =
+      plan(Pattern::reduce, 80'000, {.items = 1 << 28, .occupancy_percent = 50, .array = true});
+  EXPECT_LE(planned.temporary_bytes, 130 << 20);
+  EXPECT_EQ(planned.limit, Limit::temporary_memory);
+  EXPECT_EQ(status(planned, "DesiredOccupancy"), Status::clamped);
+}
+
+TEST(PatternPlanner, SaysWhichHintsGiveWayToDeterminismOrToAScan) {
+  LaunchPlan const fixed = plan(Pattern::reduce, 4,
+                                {.items = 1000,
+                                 .block_size = 7,
+                                 .items_per_thread = 3,
+                                 .schedule = ScheduleKind::dynamic,
+                                 .chunk = 5,
+                                 .max_block_size = 16,
+                                 .deterministic = true});
+  EXPECT_EQ(fixed.block_size, 32);
+  EXPECT_EQ(status(fixed, "BlockSize"), Status::clamped);
+  EXPECT_EQ(status(fixed, "ItemsPerThread"), Status::ignored);
+  EXPECT_EQ(status(fixed, "Schedule"), Status::clamped);
+  EXPECT_EQ(status(fixed, "LaunchBounds"), Status::ignored);
+  EXPECT_EQ(status(fixed, "Deterministic"), Status::honoured);
+
+  LaunchPlan const scan = plan(
+      Pattern::scan, 8, {.items = 1000, .items_per_thread = 33, .schedule = ScheduleKind::fixed});
+  EXPECT_EQ(scan.items_per_thread, 32);
+  EXPECT_EQ(status(scan, "ItemsPerThread"), Status::clamped);
+  EXPECT_EQ(status(scan, "Schedule"), Status::ignored);
+}
+
+TEST(PatternPlanner, RefusesWhatIsPastItsLimits) {
+  EXPECT_FAILS(plan(Pattern::scan, 513), "scan's value", "512");
+  EXPECT_FAILS(plan(Pattern::reduce, 0), "value's size");
+  EXPECT_FAILS(plan(Pattern::scan, 4, {.items = (std::int64_t{1} << 35) + 1}), "items in a scan");
+  LaunchRequest const narrow{
+      .items = std::int64_t{1} << 35, .block_size = 1, .items_per_thread = 1};
+  EXPECT_LE(plan(Pattern::scan, 4, narrow).partials, std::int64_t{1} << 31);
+}
+
+TEST(PatternPlanner, PrintsThePatternAndItsMemory) {
+  std::ostringstream text;
+  text << plan(Pattern::scan, 4, {.items = 1 << 20, .block_size = 128, .items_per_thread = 8});
+  EXPECT_THAT(text.str(), HasSubstr("scan, values of 4 B, in tiles of 1024\n"));
+  EXPECT_THAT(text.str(),
+              HasSubstr("temporary      8520 B\n"));  // 1,024 + 32 + 1 nodes, and counters.
+}
+
+TEST(PatternPlanner, NoHintMakesAPlanFailOnAnyDeviceOrChangesADeterministicTile) {
+  for (unsigned seed = 0; seed < 4000; ++seed) {
+    DeviceFacts const& device = known_devices()[seed % known_devices().size()];
+    KernelFacts const kernel{16 + static_cast<int>(noise(seed, 3) % 240),
+                             random_size(seed + 1, 8000)};
+    bool const scan = noise(seed, 4) % 2 == 0;
+    bool const array = !scan && noise(seed, 5) % 2 == 0;
+    LaunchRequest request{.items = random_size(seed + 2, 1 << 30),
+                          .pattern = scan ? Pattern::scan : Pattern::reduce,
+                          .value_bytes = 1 + random_size(seed + 3, array ? 100'000 : 512),
+                          .array = array,
+                          .deterministic = noise(seed, 6) % 2 == 0};
+    LaunchPlan const plain = plan_launch(device, kernel, request);
+    RandomHints{seed, false}.apply(request);
+    LaunchPlan const hinted = plan_launch(device, kernel, request);
+    ASSERT_GE(hinted.grid_size, 1) << hinted;
+    ASSERT_LE(hinted.grid_size, hinted.resident_blocks * device.multiprocessors) << hinted;
+    ASSERT_GE(resident_blocks(device, kernel,
+                              {hinted.block_size, hinted.dynamic_shared, hinted.carveout_percent}),
+              hinted.resident_blocks)
+        << hinted;
+    if (request.deterministic) {
+      ASSERT_EQ(hinted.tile, plain.tile) << hinted;
+      ASSERT_GE(hinted.block_size, 32) << hinted;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace berth::test

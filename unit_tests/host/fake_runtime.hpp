@@ -1,0 +1,111 @@
+// A runtime table that poses as two devices, and runs no kernel.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include <berth/backends/gpu/runtime.hpp>
+#include <berth/backends/gpu/walk.hpp>
+#include <berth/core/known_devices.hpp>
+
+namespace berth::test {
+
+using namespace detail;
+
+inline constexpr std::array fake_devices{known_device("h200"), known_device("l40s")};
+
+/// A fake kernel is its facts on each device, and a fake stream is its number; 0 is capturing.
+using FakeKernel = std::array<KernelFacts, 2>;
+
+class FakeRuntime final : public GpuRuntime {
+ public:
+  struct Launch {
+    int device;
+    LaunchPlan plan;
+    std::uint64_t* tickets;
+  };
+
+  static inline thread_local int current = 0;
+  int devices = 2;
+  bool fail_launches = false;
+  std::atomic<int> queries = 0;
+  std::vector<Launch> launches;
+  std::vector<std::function<void()>> graphs;
+  std::map<void const*, int> homes;  ///< The addresses that count as device memory.
+  std::size_t bytes_left = std::size_t{1} << 30;
+  std::function<void()> on_synchronize = [] { unexpected(); };
+
+  DeviceCensus count_devices() override { return {devices, "the fake has none"}; }
+  int current_device() override { return current; }
+  void set_device(int device) override { current = device; }
+  int device_of(Stream /*stream*/) override { return 1; }
+
+  DeviceFacts device_facts(int device) override {
+    ++queries;
+    return fake_devices.at(static_cast<std::size_t>(device));
+  }
+
+  KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& /*device*/) override {
+    ++queries;
+    return static_cast<FakeKernel const*>(kernel)->at(static_cast<std::size_t>(current));
+  }
+
+  void launch(void const* /*kernel*/, LaunchPlan const& plan, void** arguments,
+              Stream /*stream*/) override {
+    if (fail_launches) throw Error("the fake failed");
+    std::scoped_lock const lock(mutex_);
+    launches.push_back({current, plan, static_cast<Walk*>(arguments[2])->tickets});
+  }
+
+  std::optional<std::uint64_t> identify(Stream stream) override {
+    auto const number = *static_cast<std::uint64_t*>(stream);
+    return number == 0 ? std::nullopt : std::optional(number);
+  }
+
+  void on_graph_destroyed(Stream /*stream*/, std::function<void()> release) override {
+    graphs.push_back(std::move(release));
+  }
+
+  std::optional<int> device_holding(void const* address) override {
+    return homes.contains(address) ? std::optional(homes.at(address)) : std::nullopt;
+  }
+
+  void* allocate_zeroed_now(std::size_t bytes) override {
+    if (bytes > bytes_left) throw Error("the fake is out of memory");
+    bytes_left -= bytes;
+    return allocate_mailbox(bytes);
+  }
+
+  void* allocate_mailbox(std::size_t bytes) override {
+    ++queries;
+    std::vector<std::uint64_t> words(bytes / sizeof(std::uint64_t));
+    void* const memory = words.data();
+    memory_.emplace(memory, std::move(words));
+    return memory;
+  }
+
+  void* allocate(std::size_t bytes) override { return allocate_zeroed_now(bytes); }
+
+  void deallocate(void* memory) override {
+    bytes_left += memory_.at(memory).size() * sizeof(std::uint64_t);
+    memory_.erase(memory);
+  }
+
+  void synchronize(Stream /*stream*/) override { on_synchronize(); }
+  void zero(void* /*memory*/, std::size_t /*bytes*/, Stream /*stream*/) override { unexpected(); }
+  void copy(void* /*to*/, void const* /*from*/, std::size_t /*bytes*/, Stream /*stream*/) override {
+    unexpected();
+  }
+
+ private:
+  [[noreturn]] static void unexpected() { throw Error("a launch must not wait or copy"); }
+
+  std::mutex mutex_;
+  std::map<void*, std::vector<std::uint64_t>> memory_;
+};
+
+}  // namespace berth::test
