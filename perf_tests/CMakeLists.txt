@@ -1,5 +1,8 @@
 berth_program(berth-bench berth-bench main.cpp harness.cpp raw_loops.cpp)
-berth_portable_sources(berth-bench launch_suite.cpp bvh_suite.cpp)
+berth_portable_sources(berth-bench launch_suite.cpp bvh_suite.cpp patterns_suite.cpp)
+if(BERTH_HAS_CUDA)
+  berth_cuda_sources(berth-bench cub_patterns.cpp)
+endif()
 target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_custom_target(berth_commit

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,9 @@ struct Row {
   std::string status = "ok";  ///< Or "unsupported", "invalid", "failed"; then there is a reason.
   std::string reason{};
   std::vector<double> seconds{};
-  double bytes_moved = 0;      ///< By one run, where a rate makes sense.
-  double bytes_per_point = 0;  ///< Of a tree.
+  double bytes_moved = 0;                         ///< By one run, where a rate makes sense.
+  double bytes_per_point = 0;                     ///< Of a tree.
+  std::optional<std::int64_t> temporary_bytes{};  ///< Of a reduction or a scan.
 };
 
 class Harness {
@@ -60,5 +62,6 @@ class Harness {
 
 void run_launch_suite(Harness& harness);
 void run_bvh_suite(Harness& harness);
+void run_patterns_suite(Harness& harness);
 
 }  // namespace berth::bench

@@ -45,6 +45,30 @@ void triad_over_box(Triad<Real> const& work, std::int64_t rows) {
   Kokkos::parallel_for("triad", Box({0, 0}, {rows, work.row}), work);
 }
 
+template <class T>
+void reduce(SumOf<T> const& work, std::int64_t items, T* result, bool on_device) {
+  Kokkos::RangePolicy<Space> const range(0, items);
+  if (on_device) {
+    Kokkos::parallel_reduce(
+        "sum", range, work,
+        Kokkos::View<T, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(result));
+  } else {
+    Kokkos::parallel_reduce("sum", range, work, *result);
+  }
+}
+
+template <class T, bool Inclusive>
+void scan(PrefixSums<T, Inclusive> const& work, std::int64_t items) {
+  Kokkos::parallel_scan("scan", Kokkos::RangePolicy<Space>(0, items), work);
+}
+
+template void reduce(SumOf<int> const&, std::int64_t, int*, bool);
+template void reduce(SumOf<float> const&, std::int64_t, float*, bool);
+template void reduce(SumOf<double> const&, std::int64_t, double*, bool);
+template void scan(PrefixSums<int> const&, std::int64_t);
+template void scan(PrefixSums<int, true> const&, std::int64_t);
+template void scan(PrefixSums<float> const&, std::int64_t);
+template void scan(PrefixSums<double> const&, std::int64_t);
 template void triad(Triad<float> const&, std::int64_t);
 template void triad(Triad<double> const&, std::int64_t);
 template void triad_over_box(Triad<float> const&, std::int64_t);

@@ -1,64 +1,17 @@
 // The suite `launch`: what a launch costs, and how fast a simple loop runs.
 
 #include <algorithm>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include <berth/berth.hpp>
 
 #include "common/spaces.hpp"
-#include "common/timing.hpp"
-#include "harness.hpp"
-#include "peers.hpp"
+#include "lineup.hpp"
 #include "raw_loops.hpp"
 
 namespace berth::bench {
 namespace {
-
-/// The contenders of one case. A sample is a batch of launches and one fence.
-template <class Space>
-struct Lineup {
-  Space space;
-  int batch;
-  std::function<void()> clear;
-  std::function<bool()> correct;
-  std::vector<Contender> contenders{};
-
-  template <class Launch, class Fence>
-  void add(std::string const& name, Launch launch, Fence fence) {
-    contenders.push_back({.name = name,
-                          .run =
-                              [=, this] {
-                                return apps::seconds_for([&] {
-                                         for (int i = 0; i < batch; ++i) launch();
-                                         fence();
-                                       }) /
-                                       batch;
-                              },
-                          .check =
-                              [=, this] {
-                                clear();
-                                space.fence();
-                                launch();
-                                fence();
-                                return correct() ? "" : "the output is wrong";
-                              }});
-  }
-
-  template <class Launch>
-  void add(std::string const& name, Launch launch) {
-    add(name, launch, [this] { space.fence(); });
-  }
-
-  template <class Launch>
-  void add_kokkos([[maybe_unused]] Launch launch) {
-#if BERTH_BENCH_KOKKOS
-    add("kokkos", launch, kokkos::fence);
-    contenders.back().unsupported = kokkos::start(Space::name());
-#endif
-  }
-};
 
 template <class Space>
 void time_launches(Harness& harness, Space const& space, bool hinted) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <iostream>
+#include <map>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -36,6 +37,7 @@ Json to_json(Harness const& harness, std::string const& suite) {
     result["samples"] = row.seconds.size();
     if (row.bytes_moved > 0) result["bytes_per_second"] = row.bytes_moved / median(row.seconds);
     if (row.bytes_per_point > 0) result["bytes_per_point"] = row.bytes_per_point;
+    if (row.temporary_bytes) result["temporary_bytes"] = *row.temporary_bytes;
   }
   return {{"format", 1},    {"commit", commit},         {"modified", modified},
           {"suite", suite}, {"device", harness.device}, {"results", results}};
@@ -61,6 +63,7 @@ void print_table(Harness const& harness) {
     std::string remark;
     if (row.bytes_moved > 0) remark = fmt::format("{:.0f} GB/s", row.bytes_moved / seconds / 1e9);
     if (row.bytes_per_point > 0) remark = fmt::format("{:.1f} bytes a point", row.bytes_per_point);
+    if (row.temporary_bytes) remark += fmt::format(", {} temporary bytes", *row.temporary_bytes);
     std::cout << fmt::format(
         line, row.name, row.implementation, as_time(seconds),
         berth_seconds > 0 ? fmt::format("{:.2f}", seconds / berth_seconds) : "", remark);
@@ -70,12 +73,12 @@ void print_table(Harness const& harness) {
 int run(int argc, char const* const* argv) {
   CLI::App app("Times Berth beside its peers. Each result is checked before it is timed.",
                "berth-bench");
+  std::map<std::string, void (*)(Harness&)> const suites{
+      {"launch", run_launch_suite}, {"bvh", run_bvh_suite}, {"patterns", run_patterns_suite}};
   Options options;
   std::string suite;
   std::string file;
-  app.add_option("suite", suite, "What to time")
-      ->required()
-      ->check(CLI::IsMember({"launch", "bvh"}));
+  app.add_option("suite", suite, "What to time")->required()->check(CLI::IsMember(suites));
   auto const* const json =
       app.add_option("--json", file, "Write JSON to FILE, or with none to standard output")
           ->expected(0, 1)
@@ -95,7 +98,7 @@ int run(int argc, char const* const* argv) {
   if (to_file && !std::ofstream(file, std::ios::app)) throw Error("cannot write to " + file);
 
   Harness harness(options);
-  (suite == "launch" ? run_launch_suite : run_bvh_suite)(harness);
+  suites.at(suite)(harness);
   if (harness.rows().empty()) {
     throw Error("no case of this suite contains '" + options.filter + "'");
   }

@@ -26,6 +26,12 @@ void triad(Triad<Real> const& work, std::int64_t items);
 template <class Real>
 void triad_over_box(Triad<Real> const& work, std::int64_t rows);
 
+/// `result` is in the memory of Kokkos's default space if `on_device`.
+template <class T>
+void reduce(SumOf<T> const& work, std::int64_t items, T* result, bool on_device);
+template <class T, bool Inclusive>
+void scan(PrefixSums<T, Inclusive> const& work, std::int64_t items);
+
 }  // namespace kokkos
 
 namespace arborx {

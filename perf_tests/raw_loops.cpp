@@ -15,6 +15,55 @@ void raw_host_loop(bool parallel, std::int64_t items, Work const& work) {
   }
 }
 
+template <class T>
+T raw_host_sum(bool parallel, std::int64_t items, T const* in) {
+  T sum = 0;
+  if (parallel) {
+#if BERTH_HAS_OPENMP
+#pragma omp parallel for schedule(static) reduction(+ : sum)
+    for (std::int64_t i = 0; i < items; ++i) sum += in[i];
+#endif
+  } else {
+    for (std::int64_t i = 0; i < items; ++i) sum += in[i];
+  }
+  return sum;
+}
+
+template <class T, bool Inclusive>
+void raw_host_scan(bool parallel, std::int64_t items, PrefixSums<T, Inclusive> const& work) {
+  T const* const in = work.in;
+  T* const out = work.out;
+  T sum = 0;
+  if (!parallel) {
+    for (std::int64_t i = 0; i < items; ++i) PrefixSums<T, Inclusive>{in, out}(i, sum, true);
+    return;
+  }
+#if BERTH_HAS_OPENMP
+  if constexpr (Inclusive) {
+#pragma omp parallel for reduction(inscan, + : sum)
+    for (std::int64_t i = 0; i < items; ++i) {
+      sum += in[i];
+#pragma omp scan inclusive(sum)
+      out[i] = sum;
+    }
+  } else {
+#pragma omp parallel for reduction(inscan, + : sum)
+    for (std::int64_t i = 0; i < items; ++i) {
+      out[i] = sum;
+#pragma omp scan exclusive(sum)
+      sum += in[i];
+    }
+  }
+#endif
+}
+
+template int raw_host_sum(bool, std::int64_t, int const*);
+template float raw_host_sum(bool, std::int64_t, float const*);
+template double raw_host_sum(bool, std::int64_t, double const*);
+template void raw_host_scan(bool, std::int64_t, PrefixSums<int> const&);
+template void raw_host_scan(bool, std::int64_t, PrefixSums<int, true> const&);
+template void raw_host_scan(bool, std::int64_t, PrefixSums<float> const&);
+template void raw_host_scan(bool, std::int64_t, PrefixSums<double> const&);
 template void raw_host_loop(bool, std::int64_t, Mark const&);
 template void raw_host_loop(bool, std::int64_t, Triad<float> const&);
 template void raw_host_loop(bool, std::int64_t, Triad<double> const&);

@@ -13,6 +13,12 @@ namespace berth::bench {
 template <class Work>
 void raw_host_loop(bool parallel, std::int64_t items, Work const& work);
 
+/// OpenMP's `reduction` clause, and its `scan` directive.
+template <class T>
+T raw_host_sum(bool parallel, std::int64_t items, T const* in);
+template <class T, bool Inclusive>
+void raw_host_scan(bool parallel, std::int64_t items, PrefixSums<T, Inclusive> const& work);
+
 template <class Space, class Work>
   requires(!Space::is_gpu)
 void raw_loop(Space const& /*space*/, std::int64_t items, Work const& work) {

@@ -26,4 +26,24 @@ struct Triad {
   BERTH_FUNCTION void operator()(std::int64_t i, std::int64_t j) const { (*this)(i* row + j); }
 };
 
+template <class T>
+struct SumOf {
+  T const* in;
+
+  BERTH_FUNCTION void operator()(std::int64_t i, T& sum) const { sum += in[i]; }
+};
+
+template <class T, bool Inclusive = false>
+struct PrefixSums {
+  T const* in;
+  T* out;
+
+  BERTH_FUNCTION void operator()(std::int64_t i, T& sum, bool final) const {
+    T const value = in[i];
+    if (Inclusive) sum += value;
+    if (final) out[i] = sum;
+    if (!Inclusive) sum += value;
+  }
+};
+
 }  // namespace berth::bench
