@@ -15,6 +15,8 @@ function(berth_test_program target prefix)
   add_executable(${target} ${ARGN})
   berth_own_target(${target})
   target_link_libraries(${target} PRIVATE berth_test_support)
+  # A test takes far longer to optimise than to run.
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
   gtest_discover_tests(${target} TEST_PREFIX ${prefix}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 ${berth_test_properties})
 endfunction()

@@ -5,6 +5,7 @@
 #include <berth/berth.hpp>
 #include <berth/matchers.hpp>
 
+#include "core/h200.hpp"
 #include "support/errors.hpp"
 #include "support/occupancy_rule.hpp"
 
@@ -14,7 +15,6 @@ namespace {
 using namespace matchers;
 using ::testing::AllOf;
 
-constexpr DeviceFacts h200 = known_device("h200");
 constexpr std::int64_t many = 100'000'000;
 
 constexpr LaunchPlan plan_for(int block_size, int percent, KernelFacts const& kernel = {}) {

@@ -7,12 +7,11 @@
 #include <berth/core/known_devices.hpp>
 #include <berth/core/residency.hpp>
 
+#include "core/h200.hpp"
 #include "support/errors.hpp"
 
 namespace berth::test {
 namespace {
-
-constexpr DeviceFacts h200 = known_device("h200");
 
 TEST(Residency, MatchesEveryLaunchMeasuredOnAnH200) {
   std::ifstream table(BERTH_TEST_DATA "/residency_h200.csv");

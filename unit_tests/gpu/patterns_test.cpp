@@ -30,7 +30,7 @@ struct CountWhileSumming {
 };
 
 template <int Values>
-void expect_every_percent() {
+void expect_patterns_at_every_percent() {
   Cuda const space;
   Census census(space);
   CountWhileSumming<Values> const functor{{census.counts()}};
@@ -69,14 +69,14 @@ void expect_every_percent() {
 }
 
 TEST_F(PatternOccupancy, OfALightKernelAtEveryPercent) {
-  expect_every_percent<0>();
+  expect_patterns_at_every_percent<0>();
 }
 
 TEST_F(PatternOccupancy, OfAHeavyKernelAtEveryPercent) {
-  expect_every_percent<70>();
+  expect_patterns_at_every_percent<70>();
 }
 
-constexpr int items = 2'000'003;
+constexpr int length = 2'000'003;
 
 /// Counts by `step`, and checks each prefix.
 struct Count {
@@ -99,7 +99,7 @@ __global__ void gate(int const volatile* open) {
 TEST_F(PatternStreams, AResultOnTheDeviceDoesNotWaitAndOneOnTheHostDoes) {
   auto const stream = new_stream();
   Cuda const space(stream.get());
-  RangePolicy const range(space, 0, items);
+  RangePolicy const range(space, 0, length);
   Buffer<int, Cuda> far(space, 3);
   auto const launch = [&](int step) {
     parallel_reduce(range, Count{step}, far.data());
@@ -114,8 +114,8 @@ TEST_F(PatternStreams, AResultOnTheDeviceDoesNotWaitAndOneOnTheHostDoes) {
   EXPECT_EQ(cudaStreamQuery(stream.get()), cudaErrorNotReady);
   pinned[0] = 1;
   parallel_reduce(range, Count{3}, pinned + 1);
-  EXPECT_EQ(pinned[1], 3 * items);
-  EXPECT_THAT(far.to_host(), ::testing::ElementsAre(2 * items, 2 * items, 0));
+  EXPECT_EQ(pinned[1], 3 * length);
+  EXPECT_THAT(far.to_host(), ::testing::ElementsAre(2 * length, 2 * length, 0));
   check(cudaFreeHost(pinned));
 }
 
@@ -124,7 +124,7 @@ TEST_F(PatternStreams, AGraphCanBeReplayedBesideTheStreamItWasCapturedOn) {
   auto const second = new_stream();
   Cuda const space(first.get());
   auto const range =
-      prefer(RangePolicy(space, 0, items), DesiredOccupancy{10}, Schedule{Dynamic{}});
+      prefer(RangePolicy(space, 0, length), DesiredOccupancy{10}, Schedule{Dynamic{}});
   auto const launch = [&](int step, int* results) {
     parallel_reduce(range, Count{step}, results);
     parallel_scan(range, Count{step, results + 2}, results + 1);
@@ -142,8 +142,8 @@ TEST_F(PatternStreams, AGraphCanBeReplayedBesideTheStreamItWasCapturedOn) {
     check(cudaGraphLaunch(graph.get(), second.get()));
     launch(i, direct.data());
     Cuda(second.get()).fence();
-    EXPECT_THAT(replayed.to_host(), ::testing::ElementsAre(5 * items, 5 * items, 0));
-    EXPECT_THAT(direct.to_host(), ::testing::ElementsAre(i * items, i * items, 0));
+    EXPECT_THAT(replayed.to_host(), ::testing::ElementsAre(5 * length, 5 * length, 0));
+    EXPECT_THAT(direct.to_host(), ::testing::ElementsAre(i * length, i * length, 0));
   }
 }
 
@@ -153,7 +153,7 @@ TEST_F(PatternStreams, SeveralAtOnceKeepApartAndDoNotDeadlock) {
     Buffer<int, Cuda> far(space, 3);
     for (int i = 0; i < 30; ++i) {
       // Full grids crowd each other out, and small ones run side by side.
-      int const size = items >> (i % 5);
+      int const size = length >> (i % 5);
       auto const range = prefer(RangePolicy(space, 0, size), DesiredOccupancy{i % 3 * 50});
       parallel_scan(range, Count{step, far.data() + 2}, far.data());
       parallel_reduce(range, Count{step}, far.data() + 1);
@@ -181,12 +181,12 @@ TEST_F(PatternMemory, ARepeatedLaunchAllocatesNothing) {
   int sum = 0;
   int total = 0;
   auto const launch = [&] {
-    parallel_reduce("sum", RangePolicy(Cuda{}, 0, items), Count{1}, sum);
-    parallel_scan("scan", RangePolicy(Cuda{}, 0, items), Count{2, wrong.data()}, total);
+    parallel_reduce("sum", RangePolicy(Cuda{}, 0, length), Count{1}, sum);
+    parallel_scan("scan", RangePolicy(Cuda{}, 0, length), Count{2, wrong.data()}, total);
   };
   launch();
   EXPECT_EQ(allocations_during(launch), 0U);
-  EXPECT_EQ(std::pair(sum, total), std::pair(items, 2 * items));
+  EXPECT_EQ(std::pair(sum, total), std::pair(length, 2 * length));
 }
 
 struct MarkFirst {

@@ -21,6 +21,8 @@ inline constexpr std::array fake_devices{known_device("h200"), known_device("l40
 /// A fake kernel is its facts on each device, and a fake stream is its number; 0 is capturing.
 using FakeKernel = std::array<KernelFacts, 2>;
 
+inline constexpr FakeKernel light{{{.registers = 32}, {.registers = 40}}};
+
 class FakeRuntime final : public GpuRuntime {
  public:
   struct Launch {

@@ -17,7 +17,6 @@
 namespace berth::test {
 namespace {
 
-constexpr FakeKernel light{{{.registers = 32}, {.registers = 40}}};
 constexpr LaunchRequest dynamic{.items = 1000, .schedule = ScheduleKind::dynamic};
 
 constexpr LaunchRequest at(int percent) {

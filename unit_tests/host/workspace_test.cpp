@@ -12,8 +12,6 @@
 namespace berth::test {
 namespace {
 
-constexpr FakeKernel light{{{.registers = 32}, {.registers = 32}}};
-
 class Workspaces : public ::testing::Test {
  protected:
   Combining launch(std::uint64_t stream, Pattern pattern = Pattern::reduce,

@@ -12,13 +12,13 @@ namespace {
 
 BERTH_SUITE_ON_SPACES(Reduce);
 
-constexpr int columns = 37;
+constexpr int width = 37;
 
 /// Each item of a range, cell of a box, and member of a team has the value of its number.
 template <class T>
 struct Add {
   BERTH_FUNCTION void operator()(int i, T& sum) const { sum += T::of(i); }
-  BERTH_FUNCTION void operator()(int i, int j, T& sum) const { sum += T::of(i * columns + j); }
+  BERTH_FUNCTION void operator()(int i, int j, T& sum) const { sum += T::of(i * width + j); }
   BERTH_FUNCTION void operator()(TeamMember const& member, T& sum) const {
     sum += T::of(member.league_rank() * member.team_size() + member.team_rank());
   }
@@ -59,9 +59,9 @@ TYPED_TEST(Reduce, BoxesAndTeamsGiveTheSerialResultUnderRandomHints) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     int const rows = random_size(seed, 3000);
     int const tile = static_cast<int>(seed % 3) * 5;
-    MDRangePolicy const box(this->space(), {0, 0}, {rows, columns}, {tile, tile});
+    MDRangePolicy const box(this->space(), {0, 0}, {rows, width}, {tile, tile});
     EXPECT_EQ(reduced<T>(prefer(box, RandomHints{seed})),
-              serial_sum<T>(0, std::int64_t{rows} * columns))
+              serial_sum<T>(0, std::int64_t{rows} * width))
         << seed;
 
     int const members = std::array{1, 2, 3, 33, 100}[seed % 5];
@@ -171,7 +171,7 @@ struct Histogram {
     ++bins[noise(i) % static_cast<unsigned>(value_count)];
   }
   BERTH_FUNCTION void operator()(int i, int j, value_type bins) const {
-    (*this)(i* columns + j, bins);
+    (*this)(i* width + j, bins);
   }
   BERTH_FUNCTION void operator()(TeamMember const& member, value_type bins) const {
     member.team_barrier();
@@ -184,7 +184,7 @@ TYPED_TEST(Reduce, ArraysOfRunTimeLength) {
     Histogram const histogram{std::array{1, 2, 7, 127, 128, 1500}[seed % 6]};
     int const rows = random_size(seed, 400);
     std::vector<int> expected(static_cast<std::size_t>(histogram.value_count) + 1);
-    for (int i = 0; i < rows * columns; ++i) histogram(i, expected.data());
+    for (int i = 0; i < rows * width; ++i) histogram(i, expected.data());
     expected.back() = -1;  // Past the end.
 
     auto const expect = [&](auto const& policy) {
@@ -192,9 +192,9 @@ TYPED_TEST(Reduce, ArraysOfRunTimeLength) {
       parallel_reduce(prefer(policy, RandomHints{seed}), histogram, bins.data());
       EXPECT_EQ(bins, expected) << seed;
     };
-    expect(RangePolicy(this->space(), 0, rows * columns));
-    expect(MDRangePolicy(this->space(), {0, 0}, {rows, columns}));
-    expect(TeamPolicy(this->space(), rows, columns, 2));
+    expect(RangePolicy(this->space(), 0, rows * width));
+    expect(MDRangePolicy(this->space(), {0, 0}, {rows, width}));
+    expect(TeamPolicy(this->space(), rows, width, 2));
   }
 }
 

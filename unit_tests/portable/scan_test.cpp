@@ -52,7 +52,7 @@ template <class T, class Space, class Hint>
 }
 
 template <class T, class Space>
-void expect_serial_results(Space const& space, unsigned trials, int most) {
+void expect_serial_prefixes(Space const& space, unsigned trials, int most) {
   for (unsigned seed = 0; seed < trials; ++seed) {
     int const size = seed < 2 ? most : random_size(seed, most);
     EXPECT_TRUE(scans_serially<T>(space, size, RandomHints{seed}, seed % 2 == 1))
@@ -61,16 +61,16 @@ void expect_serial_results(Space const& space, unsigned trials, int most) {
 }
 
 TYPED_TEST(Scan, AnOperatorThatDoesNotCommuteGivesTheSerialResult) {
-  expect_serial_results<Affine<>>(this->space(), 150, 200'000);
-  expect_serial_results<Affine<>>(this->space(), 1, 5'000'011);
+  expect_serial_prefixes<Affine<>>(this->space(), 150, 200'000);
+  expect_serial_prefixes<Affine<>>(this->space(), 1, 5'000'011);
 }
 
 TYPED_TEST(Scan, ValuesOfAnySizeGiveTheSerialResult) {
-  expect_serial_results<Bytes<1>>(this->space(), 20, 100'000);
-  expect_serial_results<Bytes<4>>(this->space(), 40, 300'000);
-  expect_serial_results<Bytes<7>>(this->space(), 20, 100'000);
-  expect_serial_results<Affine<2>>(this->space(), 20, 100'000);
-  expect_serial_results<Affine<25>>(this->space(), 12, 30'000);
+  expect_serial_prefixes<Bytes<1>>(this->space(), 20, 100'000);
+  expect_serial_prefixes<Bytes<4>>(this->space(), 40, 300'000);
+  expect_serial_prefixes<Bytes<7>>(this->space(), 20, 100'000);
+  expect_serial_prefixes<Affine<2>>(this->space(), 20, 100'000);
+  expect_serial_prefixes<Affine<25>>(this->space(), 12, 30'000);
 }
 
 TYPED_TEST(Scan, EachBlockSizeGivesTheSameResult) {
@@ -94,23 +94,23 @@ TYPED_TEST(Scan, GoesOnAtTheLowestOccupancyAndUnderLaunchBoundsOfOne) {
   EXPECT_TRUE(scans_serially<Affine<>>(this->space(), 1, LaunchBounds<1>{}));
 }
 
-struct Tag {};
+struct Own {};
 
 struct RunningMaximum {
   int* values;
 
   BERTH_FUNCTION void operator()(int i, int& most, bool final) const {
-    if (values[i] > most) most = values[i];
+    most = std::max(most, values[i]);
     if (final) values[i] = most;
   }
 };
 
 struct OwnRunningMaximum : RunningMaximum {
-  BERTH_FUNCTION void operator()(Tag /*tag*/, std::int64_t i, int& most, bool final) const {
+  BERTH_FUNCTION void operator()(Own /*tag*/, std::int64_t i, int& most, bool final) const {
     RunningMaximum::operator()(static_cast<int>(i), most, final);
   }
   static BERTH_FUNCTION void init(int& most) { most = INT_MIN; }
-  static BERTH_FUNCTION void join(Tag /*tag*/, int& into, int const& from) {
+  static BERTH_FUNCTION void join(Own /*tag*/, int& into, int const& from) {
     Max<int>::join(into, from);
   }
 };
@@ -130,7 +130,7 @@ TYPED_TEST(Scan, TakesAReducersOperatorOrTheFunctorsAndWorksInPlace) {
   EXPECT_EQ(total.to_host().front(), expected.back());
 
   values.copy_from(given);
-  parallel_scan(RangePolicy<TypeParam, Tag>(this->space(), 0, 100'003),
+  parallel_scan(RangePolicy<TypeParam, Own>(this->space(), 0, 100'003),
                 OwnRunningMaximum{{values.data()}});
   EXPECT_EQ(values.to_host(), expected);
 }

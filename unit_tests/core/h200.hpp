@@ -1,0 +1,9 @@
+#pragma once
+
+#include <berth/core/known_devices.hpp>
+
+namespace berth::test {
+
+inline constexpr DeviceFacts h200 = known_device("h200");
+
+}  // namespace berth::test
