@@ -35,11 +35,10 @@ constexpr std::int64_t wave(LaunchPlan const& plan) {
   return std::int64_t{plan.resident_blocks} * plan.multiprocessors;
 }
 
-/// Whether the functor does so little that memory and overheads decide its speed.
+/// Whether the functor seems to do so little that memory and overheads decide its speed.
 constexpr bool is_light(LaunchPlan const& plan) {
-  // A reduction or a scan holds several items in registers at once.
-  return !plan.request.teams &&
-         plan.kernel.registers <= (plan.request.pattern == Pattern::loop ? 32 : 48);
+  int const most_registers = plan.request.pattern == Pattern::scan ? 48 : 32;
+  return !plan.request.teams && plan.kernel.registers <= most_registers;
 }
 
 /// With one item a thread, a light kernel waits for blocks to be dispatched, not for memory. More
@@ -51,11 +50,12 @@ constexpr int default_loop_steps(LaunchPlan const& plan) {
   return plan.request.items >= 3 * threads ? 2 : 1;
 }
 
-/// `most` items a thread, or for a heavy kernel as many as leave every resident thread some.
-constexpr int steps_that_fill(LaunchPlan const& plan, int most) {
-  if (is_light(plan)) return most;
-  auto const each = plan.request.items / (plan.block_size * wave(plan));
-  return static_cast<int>(std::clamp<std::int64_t>(each, 1, most));
+/// The items of each thread if `blocks` share them, up to `most`. A light kernel gets whole
+/// batches, which take no longer than two single items do.
+constexpr int steps_that_spread(LaunchPlan const& plan, std::int64_t blocks, int batch, int most) {
+  auto each = std::max<std::int64_t>(divide_up(plan.request.items, blocks * plan.block_size), 1);
+  if (is_light(plan) && each > 2) each = round_up<std::int64_t>(each, batch);
+  return static_cast<int>(std::min<std::int64_t>(each, most));
 }
 
 /// Sets the schedule, with `steps` items a thread unless a hint says otherwise. Returns the blocks
@@ -94,19 +94,21 @@ constexpr std::int64_t fixed_tile(LaunchRequest const& request, int most, int un
 constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   LaunchRequest const& request = plan.request;
   constexpr int batch = 8;
-  int steps = request.teams ? 1 : steps_that_fill(plan, batch);
+  // A warp takes its whole share at once, unless that is so many batches that they come out even.
+  constexpr int many = 8 * batch;
+  int steps = request.teams ? 1 : steps_that_spread(plan, wave(plan), batch, many);
+  if (steps == many) steps = batch;
   if (request.deterministic) {
     int const lanes = takers_in_block(device, plan).lanes;
     plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),
                                        max_chunk);
     steps = static_cast<int>(plan.tile / lanes);
-  } else if (is_light(plan) && request.items <= std::int64_t{2} * batch * plan.block_size) {
-    // One block is done before two could meet in memory.
-    if (request.items > std::int64_t{batch} * plan.block_size) steps = 2 * batch;
-  } else if (is_light(plan) && request.schedule == ScheduleKind::dynamic) {
-    // The one counter hands out tickets far more slowly than memory delivers a batch.
-    auto const batches = request.items / (plan.block_size * wave(plan) * batch);
-    steps = batch * static_cast<int>(std::clamp<std::int64_t>(batches / 4, 1, 16));
+  } else if (is_light(plan) && request.items <= std::int64_t{batch} * plan.block_size) {
+    steps = batch;  // One block is done before several could meet in memory.
+  } else if (request.schedule == ScheduleKind::dynamic && !request.teams) {
+    // Several tickets a warp. The one counter hands them out far more slowly than memory delivers
+    // a light kernel's batch.
+    steps = steps_that_spread(plan, 4 * wave(plan), batch, is_light(plan) ? 16 * batch : batch);
   }
   auto const blocks = deal_items(device, steps, !request.deterministic, plan);
 
@@ -130,24 +132,16 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   if (bytes > 0 || plan.chunk > 0) plan.temporary_bytes = counter_bytes + bytes;
 }
 
-constexpr int default_scan_steps(LaunchPlan const& plan) {
-  ScanLayout const layout{plan.request.value_bytes};
-  int const most = layout.default_steps();
-  if (!is_light(plan)) return steps_that_fill(plan, most);
-  if (plan.request.items <= std::int64_t{most} * plan.block_size)
-    return most;  // One tile waits for none.
-  // A short scan takes as long as one tile does, so each multiprocessor gets a small one.
-  auto const each =
-      divide_up(plan.request.items, std::int64_t{plan.block_size} * plan.multiprocessors);
-  auto const steps = each <= 2 ? each : round_up<std::int64_t>(each, layout.batch());
-  return static_cast<int>(std::min<std::int64_t>(steps, most));
-}
-
 constexpr void size_scan(DeviceFacts const& device, LaunchPlan& plan) {
   LaunchRequest const& request = plan.request;
   auto const [warps, lanes] = takers_in_block(device, plan);
-  bool const chosen = request.deterministic || request.items_per_thread > 0;
-  plan.items_per_thread = chosen ? scan_steps(request) : default_scan_steps(plan);
+  plan.items_per_thread = scan_steps(request);
+  if (!request.deterministic && request.items_per_thread == 0) {
+    // Each tile has its price, so a light kernel makes do with one for each multiprocessor.
+    plan.items_per_thread = steps_that_spread(
+        plan, is_light(plan) ? plan.multiprocessors : wave(plan),
+        static_cast<int>(ScanLayout{request.value_bytes}.batch()), plan.items_per_thread);
+  }
   int const rows = request.deterministic ? fixed_scan_rows(request) : warps;
   // Tiles are numbered in 31 bits. Only a block of a few threads can have too many, and that has
   // shared memory for a whole warp's items.

@@ -39,7 +39,7 @@ void raw_host_scan(bool parallel, std::int64_t items, PrefixSums<T, Inclusive> c
     return;
   }
 #if BERTH_HAS_OPENMP
-  if constexpr (Inclusive) {
+  if constexpr (Inclusive) {  // NOLINT(bugprone-branch-clone): the directives differ
 #pragma omp parallel for reduction(inscan, + : sum)
     for (std::int64_t i = 0; i < items; ++i) {
       sum += in[i];

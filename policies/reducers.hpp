@@ -148,10 +148,12 @@ struct BOr : detail::ResultOf<T> {
   static BERTH_FUNCTION void join(T& into, T const& from) { into = static_cast<T>(into | from); }
 };
 
-/// The least value and its location. With no item, the location is the largest `Index`.
+/// The least value and its location; of several, the lowest. With no item, the location is the
+/// largest `Index`.
 template <ReductionValue T, ReductionValue Index>
 struct MinLoc : detail::ResultOf<ValLocScalar<T, Index>> {
   using value_type = ValLocScalar<T, Index>;
+  using breaks_ties = void;
   using detail::ResultOf<value_type>::ResultOf;
 
   static BERTH_FUNCTION void init(value_type& value) {
@@ -165,6 +167,7 @@ struct MinLoc : detail::ResultOf<ValLocScalar<T, Index>> {
 template <ReductionValue T, ReductionValue Index>
 struct MaxLoc : detail::ResultOf<ValLocScalar<T, Index>> {
   using value_type = ValLocScalar<T, Index>;
+  using breaks_ties = void;
   using detail::ResultOf<value_type>::ResultOf;
 
   static BERTH_FUNCTION void init(value_type& value) {
@@ -192,6 +195,7 @@ struct MinMax : detail::ResultOf<MinMaxScalar<T>> {
 template <ReductionValue T, ReductionValue Index>
 struct MinMaxLoc : detail::ResultOf<MinMaxLocScalar<T, Index>> {
   using value_type = MinMaxLocScalar<T, Index>;
+  using breaks_ties = void;
   using detail::ResultOf<value_type>::ResultOf;
 
   static BERTH_FUNCTION void init(value_type& value) {

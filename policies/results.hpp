@@ -71,10 +71,12 @@ class ResultOf {
  public:
   using value_type = T;
 
-  /// From a variable, a pointer, or a Buffer or span of one element.
-  template <Writable Result>
-    requires std::same_as<ValueOf<Result>, T>
-  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint rules out a copy
+  /// From a variable, a pointer, or a Buffer or span of one element. The first constraint rules out
+  /// a copy, for which the second would depend on itself.
+  template <class Result>
+    requires(!std::is_base_of_v<ResultOf, std::remove_cvref_t<Result>>) && Writable<Result> &&
+            std::same_as<ValueOf<Result>, T>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): see above
   BERTH_FUNCTION explicit ResultOf(Result&& result) : result_(address_of_value(result)) {}
 
   [[nodiscard]] BERTH_FUNCTION T& reference() const { return *result_; }

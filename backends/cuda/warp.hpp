@@ -38,6 +38,7 @@ struct CudaWarp {
 
   // A word that other blocks read while this one runs. Neither orders any other access.
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): the instruction writes it
   static __device__ __forceinline__ void publish(std::uint64_t* word, std::uint64_t value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(value));
   }

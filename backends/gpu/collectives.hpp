@@ -53,7 +53,21 @@ __device__ __forceinline__ Prefix<T> scan_warp(Reduction const& reduction, T con
   return {this_lane() == 0 ? reduction.identity() : before, Warp::from_lane(inclusive, lanes - 1)};
 }
 
-/// Scans each group of `width` lanes by itself. The groups need not run together.
+// These two work on each group of `width` lanes by itself. The groups need not run together.
+
+template <class Reduction, class T>
+__device__ __forceinline__ T reduce_group(Reduction const& reduction, T value, unsigned width) {
+#pragma unroll
+  for (unsigned distance = 1; distance < Warp::size; distance *= 2) {
+    if (distance >= width) break;
+    // Both lanes of a pair join in the same order, so all end with the same bits.
+    T const theirs = Warp::from_lane(value, (threadIdx.x & (width - 1)) ^ distance, width);
+    bool const left = (threadIdx.x & distance) == 0;
+    value = reduction.joined(left ? value : theirs, left ? theirs : value);
+  }
+  return value;
+}
+
 template <class Reduction, class T>
 __device__ __forceinline__ Prefix<T> scan_group(Reduction const& reduction, T value,
                                                 unsigned width) {

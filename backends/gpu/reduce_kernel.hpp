@@ -14,10 +14,11 @@ namespace berth::detail {
 /// The items that a thread starts before it needs the first one's result, so that their loads are
 /// under way together.
 template <class Reduction>
-inline constexpr unsigned batch_of = Reduction::is_array                         ? 1
-                                     : sizeof(typename Reduction::Element) <= 16 ? 8
-                                     : sizeof(typename Reduction::Element) <= 32 ? 2
-                                                                                 : 1;
+inline constexpr unsigned batch_of = [] {
+  constexpr std::size_t bytes = sizeof(typename Reduction::Element);
+  if (Reduction::is_array || bytes > 32) return 1U;
+  return bytes > 16 ? 2U : 8U;
+}();
 
 template <class Reduction>
 __device__ __forceinline__ auto* partial_at(Reduction const& reduction, Combining const& combining,
@@ -44,7 +45,7 @@ __device__ __forceinline__ void accumulate(ItemLoop<Vendor, Map> const& loop, Wa
 #pragma unroll 1
       for (; left > width - static_cast<int>(Warp::size); left -= width, item += width) {
 #pragma unroll
-        for (unsigned i = 0; i < batch; ++i) loop.map(add, item + i * Warp::size);
+        for (unsigned i = 0; i < batch; ++i) loop.map(add, item + std::uint64_t{i} * Warp::size);
       }
     }
 #pragma unroll 1

@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include <berth/backends/gpu/arrival.hpp>
+#include <berth/backends/gpu/scan_pace.hpp>
 #include <berth/backends/gpu/scan_row.hpp>
 #include <berth/backends/gpu/scan_tree.hpp>
 #include <berth/backends/patterns/reduction.hpp>
@@ -106,8 +107,8 @@ struct ScanTile {
     if (this_warp() >= walk.takers) return;
     unsigned const length = walk.lanes * walk.steps;
     std::uint64_t const first = std::uint64_t{tile} * walk.span;
-    auto const items =
-        static_cast<unsigned>(walk.items - first < walk.span ? walk.items - first : walk.span);
+    unsigned const items =
+        tile + 1 < combining.partials ? walk.span : static_cast<unsigned>(walk.items - first);
 #pragma unroll 1
     for (unsigned number = this_warp(); number < combining.rows; number += walk.takers) {
       unsigned const offset = min(number * length, items);
@@ -118,26 +119,6 @@ struct ScanTile {
   }
 };
 
-/// Which tile a block starts next. It lies in shared memory, and only the first thread writes it.
-///
-/// Starting one before the last is finished doubles the time between an item's two calls. If the
-/// final call reads its input again, as in an inclusive scan, that has then left the L2 cache. Such
-/// calls are slower than the first ones, and while they are, the block takes one tile at a time.
-struct ScanPace {
-  static constexpr unsigned finish_first = ~0U;
-
-  unsigned next;  ///< A tile's number, one past the tiles, or `finish_first`.
-  unsigned started;
-  unsigned first_calls;  ///< In cycles.
-  bool slow_final_calls;
-
-  __device__ __forceinline__ void start() { started = static_cast<unsigned>(clock()); }
-  [[nodiscard]] __device__ __forceinline__ unsigned elapsed() const {
-    return static_cast<unsigned>(clock()) - started;
-  }
-};
-static_assert(sizeof(ScanPace) <= ScanLayout::pace_bytes);
-
 template <class Index, class Reduction>
 struct ScanLoop {
   Index begin;
@@ -147,45 +128,30 @@ struct ScanLoop {
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
     Reduction const mine = with_functor(reduction, functor);
-    bool const shared = combining.partials > 1;
     unsigned const tiles = max(combining.partials, 1U);  // An empty range has a total too.
     auto const tile = [&](unsigned number, unsigned buffer) {
       return ScanTile<Index, Reduction>{mine, combining, walk, begin, number, buffer};
     };
-    // Each block draws one ticket too many, and the very last draw sets the counter back to 0.
-    auto const draw = [&] { return atomicInc(&combining.counters->tiles, tiles + gridDim.x - 1); };
-    bool const leads = threadIdx.x == 0;
-    auto& pace = *reinterpret_cast<ScanPace*>(dynamic_shared());
-    if (leads) pace = {.next = shared ? draw() : 0};
 
+    auto& pace = *reinterpret_cast<ScanPace*>(dynamic_shared());
+    pace.begin(combining);
     unsigned earlier = tiles;
     for (unsigned buffer = 0;; buffer ^= 1) {
       __syncthreads();
-      unsigned const later = pace.next;
-      if (later < tiles) {
-        if (leads) pace.start();
-        tile(later, buffer).scan_rows();
-        if (leads) pace.first_calls = pace.elapsed();
-      }
+      unsigned const later = pace.next();
+      if (later < tiles) pace.time_first_calls([&] { tile(later, buffer).scan_rows(); });
       if (earlier < tiles) tile(earlier, buffer ^ 1).look_back();
       __syncthreads();
       if (later < tiles) tile(later, buffer).publish();
-      if (earlier < tiles) {
-        if (leads) pace.start();
-        tile(earlier, buffer ^ 1).finish();
-        if (leads) pace.slow_final_calls = pace.elapsed() > pace.first_calls;
-      }
+      if (earlier < tiles) pace.time_final_calls([&] { tile(earlier, buffer ^ 1).finish(); });
       if (later >= tiles && later != ScanPace::finish_first) break;
       // No sooner: later tiles would wait for one that this block held without working on it.
-      if (leads && !shared) pace.next = tiles;
-      if (leads && shared) {
-        pace.next = later < tiles && pace.slow_final_calls ? ScanPace::finish_first : draw();
-      }
+      pace.advance(combining, later < tiles);
       earlier = later;
     }
 
     if (!arrives_last(combining)) return;
-    if (shared) clear_workspace();
+    if (tiles > 1) clear_workspace();
     if (threadIdx.x == 0) leave_stamp(combining);
   }
 

@@ -61,7 +61,7 @@ void add_items_in_any_order(Domain const& domain, std::int64_t first, std::int64
                             Reduction const& shared, Element* partial) {
   if constexpr (Reduction::of_numbers && requires { domain.begin; }) {
     constexpr int ways = 8;
-    if (last - first >= 4 * ways) {
+    if (last - first >= std::int64_t{4} * ways) {
       LoopFunctor<typename Reduction::functor_type> functor = *shared.functor;
       Reduction const reduction = with_functor(shared, functor);
       using Index = decltype(domain.begin);

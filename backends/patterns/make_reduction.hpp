@@ -141,10 +141,12 @@ constexpr bool means_array() {
     return false;
   } else if constexpr (DeclaresArray<Functor>) {
     return true;
-  } else if constexpr (P::template accepts<Functor, ValueOf<Result>&>) {
-    return false;  // Tried first: a generic lambda would not compile with a pointer in its place.
   } else {
-    return P::template accepts<Functor, ElementOf<Result>*>;
+    // The value is tried first: a generic lambda would not compile with a pointer in its place.
+    return requires {
+      requires !P::template accepts<Functor, ValueOf<Result>&>;
+      requires P::template accepts<Functor, ElementOf<Result>*>;
+    };
   }
 }
 

@@ -44,13 +44,14 @@ template <Level level, class Reduction, class T>
 BERTH_INLINE_FUNCTION T reduce_across(Seat const& seat, Reduction const& reduction,
                                       T const& value) {
 #if BERTH_ON_DEVICE
-  if constexpr (level != Level::lanes) {
+  if constexpr (level == Level::lanes) {
+    return reduce_group(reduction, value, static_cast<unsigned>(seat.lanes));
+  } else {
     return reduce_block(reduction, share_of_lane<level>(seat, reduction, value), seat.has_scratch);
-  } else
-#endif
-  {
-    return scan_across<level>(seat, reduction, value).total;
   }
+#else
+  return scan_across<level>(seat, reduction, value).total;
+#endif
 }
 
 BERTH_DETAIL_CALLS_ANY_FUNCTOR

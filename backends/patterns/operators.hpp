@@ -34,6 +34,13 @@ struct ByReducer {
   }
 };
 
+/// Whether `join` has a rule for equal values, which the functor may not keep.
+template <class Operator>
+inline constexpr bool breaks_ties = false;
+
+template <Reducer R>
+inline constexpr bool breaks_ties<ByReducer<R>> = requires { typename R::breaks_ties; };
+
 template <class T>
 struct BySum {
   using value_type = T;

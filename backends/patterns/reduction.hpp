@@ -82,9 +82,17 @@ struct ValueReduction<Tag, Functor, std::index_sequence<I...>, Operators...> {
   }
 
   /// Lets the functor add one item to the value.
+  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class... Arguments>
   BERTH_INLINE_FUNCTION void add(Element* value, Arguments const&... arguments) const {
-    call<Tag>(*functor, arguments..., at<I>(*value)...);
+    if constexpr ((breaks_ties<Operators> || ...)) {
+      // Else the functor would settle the ties among one thread's items, which hints decide.
+      Element item = identity();
+      call<Tag>(*functor, arguments..., at<I>(item)...);
+      join(value, &item);
+    } else {
+      call<Tag>(*functor, arguments..., at<I>(*value)...);
+    }
   }
 
   template <class Index>

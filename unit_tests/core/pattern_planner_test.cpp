@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/h200.hpp"
 #include "support/errors.hpp"
 #include "support/random_hints.hpp"
 
@@ -11,8 +12,6 @@ namespace berth::test {
 namespace {
 
 using ::testing::HasSubstr;
-
-constexpr DeviceFacts h200 = known_device("h200");
 
 LaunchPlan plan(Pattern pattern, int value_bytes, LaunchRequest request = {.items = 1 << 28}) {
   request.pattern = pattern;
@@ -48,6 +47,16 @@ TEST(PatternPlanner, NeedsLessThanAHundredthOfTheInput) {
       }
     }
   }
+}
+
+TEST(PatternPlanner, SpreadsFewItemsOverManyThreads) {
+  for (Pattern const pattern : {Pattern::reduce, Pattern::scan}) {
+    for (int const registers : {32, 40, 100}) {
+      LaunchRequest const request{.items = 50'000, .pattern = pattern, .value_bytes = 8};
+      EXPECT_EQ(plan_launch(h200, {registers}, request).items_per_thread, 1) << registers;
+    }
+  }
+  EXPECT_EQ(plan(Pattern::reduce, 8, {.items = 4096}).grid_size, 1);
 }
 
 TEST(PatternPlanner, GivesLargeArraysFewerThreadsAndSaysSo) {

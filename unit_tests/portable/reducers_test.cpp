@@ -1,5 +1,6 @@
 // Operators, and the ways to name a result.
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 #include <limits>
@@ -45,8 +46,8 @@ struct EveryOperator {
     int const x = static_cast<int>(noise(i) % 300) - 400;
     sum += x;
     product *= noise(i) | 1;
-    if (-x < least) least = -x;
-    if (x > most) most = static_cast<short>(x);
+    least = std::min<double>(least, -x);
+    most = std::max(most, static_cast<short>(x));
     every = every && i != 2000;
     if (i == 3000) any = 1;
     common &= static_cast<std::uint8_t>(i == 500 ? 0x7E : 0xF7);
@@ -65,7 +66,7 @@ TYPED_TEST(Reducers, AllInOnePassGiveTheSerialResult) {
     int const size = seed == 0 ? 0 : random_size(seed, 100'000);
     All e{0,
           1,
-          infinity,
+          std::numeric_limits<double>::infinity(),
           SHRT_MIN,
           true,
           0,
@@ -88,11 +89,29 @@ TYPED_TEST(Reducers, AllInOnePassGiveTheSerialResult) {
   }
 }
 
+/// Of equal values it keeps the last, and tiles do not bring the cells in the order of their
+/// numbers.
+struct LastOfTheLeast {
+  BERTH_FUNCTION void operator()(int i, int j, ValLocScalar<int, int>& least) const {
+    int const value = i + j < 40 ? 1 : 0;
+    if (value <= least.val) least = {value, i * 300 + j};
+  }
+};
+
+TYPED_TEST(Reducers, ATieGoesToTheLowestLocationUnderAnyHints) {
+  MDRangePolicy const box(this->space(), {0, 0}, {200, 300}, {16, 16});
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    ValLocScalar<int, int> least{};
+    parallel_reduce(prefer(box, RandomHints{seed}), LastOfTheLeast{}, MinLoc(least));
+    EXPECT_EQ(std::pair(least.val, least.loc), std::pair(0, 40)) << seed;
+  }
+}
+
 struct Norm {};
 struct Largest {};
 
 /// One functor with an operator for each work tag.
-struct Tagged {
+struct TwoOperators {
   using value_type = double;
 
   BERTH_FUNCTION void operator()(Norm /*tag*/, std::int64_t /*i*/, double& sum) const { sum += 4; }
@@ -103,15 +122,16 @@ struct Tagged {
   }
   static BERTH_FUNCTION void init(Largest /*tag*/, double& most) { most = -1e9; }
   static BERTH_FUNCTION void join(Largest /*tag*/, double& into, double const& from) {
-    if (from > into) into = from;
+    into = std::max(into, from);
   }
 };
 
 TYPED_TEST(Reducers, AFunctorHasItsOwnForEachWorkTag) {
   double result = 0;
-  parallel_reduce(RangePolicy<TypeParam, Norm>(this->space(), 0, 90'000), Tagged{}, result);
+  parallel_reduce(RangePolicy<TypeParam, Norm>(this->space(), 0, 90'000), TwoOperators{}, result);
   EXPECT_EQ(result, 600);
-  parallel_reduce(RangePolicy<TypeParam, Largest>(this->space(), 3, 90'000), Tagged{}, result);
+  parallel_reduce(RangePolicy<TypeParam, Largest>(this->space(), 3, 90'000), TwoOperators{},
+                  result);
   EXPECT_EQ(result, -3);
 }
 
@@ -121,8 +141,8 @@ struct Remainder {
     int value = 0;
 
     value_type() = default;
-    BERTH_FUNCTION value_type(value_type const& other)
-        : value(other.value) {}  // NOLINT(modernize-use-equals-default)
+    // NOLINTNEXTLINE(modernize-use-equals-default): it shall not be trivial
+    BERTH_FUNCTION value_type(value_type const& other) : value(other.value) {}
     value_type& operator=(value_type const&) = default;
   };
 
