@@ -21,6 +21,8 @@ struct PlanOptions {
   KernelFacts kernel;
   LaunchRequest request{.items = 100'000'000};
   bool dynamic = false;
+  int reduce_bytes = 0;
+  int scan_bytes = 0;
 };
 
 void add_plan_options(CLI::App& plan, PlanOptions& options) {
@@ -50,6 +52,11 @@ void add_plan_options(CLI::App& plan, PlanOptions& options) {
   add_integer(plan, "--vector-length", request.vector_length, "Implies --teams", 1, 64);
   add_integer(plan, "--thread-scratch", request.shared_per_member,
               "Bytes per member; implies --teams", 0, any);
+  auto* const reduce = add_integer(plan, "--reduce", options.reduce_bytes,
+                                   "Plan a reduction of values of so many bytes", 1, any);
+  add_integer(plan, "--scan", options.scan_bytes, "Plan a scan of values of so many bytes", 1, any)
+      ->excludes(reduce);
+  plan.add_flag("--deterministic", request.deterministic, "Plan with Deterministic");
 }
 
 DeviceFacts find_device(std::string const& name) {
@@ -67,6 +74,10 @@ void print_plan(PlanOptions const& options, bool json) {
   if (options.dynamic || request.chunk > 0) request.schedule = ScheduleKind::dynamic;
   request.teams |=
       request.team_size > 0 || request.vector_length > 1 || request.shared_per_member > 0;
+  request.collectives = request.teams;
+  if (options.reduce_bytes > 0) request.pattern = Pattern::reduce;
+  if (options.scan_bytes > 0) request.pattern = Pattern::scan;
+  request.value_bytes = options.reduce_bytes + options.scan_bytes;
   LaunchPlan const plan = plan_launch(find_device(options.device), options.kernel, request);
   if (json) {
     write_json(std::cout, to_json(plan));

@@ -50,6 +50,12 @@ Json to_json(LaunchPlan const& plan) {
   }
   json["chunk"] = plan.chunk;
   if (plan.request.teams) json["team_size"] = plan.team_size;
+  if (plan.request.pattern != Pattern::loop) {
+    json.update(Json{{"pattern", to_string(plan.request.pattern)},
+                     {"value_bytes", plan.request.value_bytes},
+                     {"tile", plan.tile},
+                     {"temporary_bytes", plan.temporary_bytes}});
+  }
   json["outcomes"] = Json::array();
   for (Outcome const& outcome : plan.outcomes) {
     json["outcomes"].push_back({{"property", outcome.property},

@@ -93,10 +93,23 @@ TEST(BerthPlan, GivesThePlannersPlan) {
       32);
 }
 
+TEST(BerthPlan, PlansReductionsAndScans) {
+  auto const plan = plan_launch(
+      known_device("h200"), {},
+      {.items = 100'000'000, .pattern = Pattern::scan, .value_bytes = 8, .deterministic = true});
+  EXPECT_EQ(run("berth plan --device h200 --scan 8 --deterministic").output, PrintToString(plan));
+  auto const printed = json_of("berth plan --device h200 --reduce 16");
+  EXPECT_EQ(printed["pattern"], "reduce");
+  EXPECT_EQ(printed["temporary_bytes"], 64 + 16 * printed["grid_size"].get<int>());
+}
+
 TEST(BerthPlan, NamesWhatIsWrong) {
   expect_ending("berth plan --device h200 --occupancy 101", 2, "from 0 to 100");
   expect_ending("berth plan --device h200 --occupancy -1", 2, "from 0 to 100");
   expect_ending("berth plan --device h200 --occupancy 0.25", 2, "whole number");
+  expect_ending("berth plan --device h200 --scan 513", 1, "from 1 to 512");
+  expect_ending("berth plan --device h200 --scan 4 --teams", 1, "a scan runs over a range");
+  expect_ending("berth plan --device h200 --scan 4 --reduce 4", 2, "excludes");
   expect_ending("berth plan --device h300", 1, "known devices are");
   expect_ending("berth plan --device h200 --scratch 232449", 1, "maximum of 232448");
 }
@@ -181,6 +194,9 @@ void expect_results(json const& report, std::string const& first_case) {
 
 TEST(BerthBench, WritesItsResults) {
   expect_results(json_of("berth-bench bvh --points 2000 --repeats 1"), "build/uniform");
+  auto const patterns = json_of("berth-bench patterns --filter 2^16 --repeats 1");
+  expect_results(patterns, "reduce/int32/2^16");
+  EXPECT_GT(patterns["results"][0]["temporary_bytes"], 0);
   TempFile const file("results.json", "earlier");
   expect_ending("berth-bench launch --filter launch/hint --repeats 1 --json" + file.argument(), 0,
                 "raw");
