@@ -10,4 +10,5 @@ function(berth_example name expected)
 endfunction()
 
 berth_example(occupancy "DesiredOccupancy.*12 squared is 144")
+berth_example(compaction "333334 are kept, and the largest is 999999")
 berth_example(team_scratch "starts with 299")
