@@ -50,9 +50,19 @@ constexpr int default_loop_steps(LaunchPlan const& plan) {
   return plan.request.items >= 3 * threads ? 2 : 1;
 }
 
+constexpr bool wants_occupancy(LaunchRequest const& request) {
+  return request.occupancy_percent || request.maximize_occupancy;
+}
+
 /// The items of each thread if `blocks` share them, up to `most`. A light kernel gets whole
 /// batches, which take no longer than two single items do.
 constexpr int steps_that_spread(LaunchPlan const& plan, std::int64_t blocks, int batch, int most) {
+  if (wants_occupancy(plan.request)) {
+    // Rounded down, so that every resident block has work.
+    auto const each = plan.request.items / (std::max(blocks, wave(plan)) * plan.block_size);
+    return static_cast<int>(each < batch ? std::max<std::int64_t>(each, 1)
+                                         : std::min<std::int64_t>(each / batch * batch, most));
+  }
   auto each = std::max<std::int64_t>(divide_up(plan.request.items, blocks * plan.block_size), 1);
   if (is_light(plan) && each > 2) each = round_up<std::int64_t>(each, batch);
   return static_cast<int>(std::min<std::int64_t>(each, most));
@@ -97,7 +107,7 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   // A warp takes its whole share at once, unless that is so many batches that they come out even.
   constexpr int many = 8 * batch;
   int steps = request.teams ? 1 : steps_that_spread(plan, wave(plan), batch, many);
-  if (steps == many) steps = batch;
+  if (steps == many || wants_occupancy(request)) steps = std::min(steps, batch);
   if (request.deterministic) {
     int const lanes = takers_in_block(device, plan).lanes;
     plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),

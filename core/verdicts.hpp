@@ -77,7 +77,7 @@ constexpr void report_settings(LaunchPlan& plan, Judge const& judge) {
                              .setting = setting,
                              .reason = verdict.reason});
   };
-  report(request.occupancy_percent || request.maximize_occupancy, Setting::occupancy,
+  report(wants_occupancy(request), Setting::occupancy,
          request.occupancy_percent ? "DesiredOccupancy" : "MaximizeOccupancy");
   report(request.block_size > 0, Setting::block_size, "BlockSize");
   report(request.items_per_thread > 0, Setting::items_per_thread, "ItemsPerThread");

@@ -59,6 +59,18 @@ TEST(PatternPlanner, SpreadsFewItemsOverManyThreads) {
   EXPECT_EQ(plan(Pattern::reduce, 8, {.items = 4096}).grid_size, 1);
 }
 
+TEST(PatternPlanner, FillsTheOccupancyAskedForOnceEachThreadHasAnItem) {
+  for (unsigned seed = 0; seed < 2000; ++seed) {
+    LaunchRequest const request{
+        .items = std::int64_t{132} * 2048 + random_size(seed, 1 << 25),
+        .occupancy_percent = static_cast<int>(noise(seed, 3) % 101),
+        .schedule = seed % 3 == 0 ? ScheduleKind::dynamic : ScheduleKind::unspecified};
+    LaunchPlan const planned = plan(seed % 2 == 0 ? Pattern::reduce : Pattern::scan,
+                                    1 + random_size(seed + 1, 200), request);
+    ASSERT_EQ(planned.grid_size, planned.resident_blocks * h200.multiprocessors) << planned;
+  }
+}
+
 TEST(PatternPlanner, GivesLargeArraysFewerThreadsAndSaysSo) {
   LaunchPlan const planned =
       plan(Pattern::reduce, 80'000, {.items = 1 << 28, .occupancy_percent = 50, .array = true});
