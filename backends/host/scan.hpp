@@ -3,11 +3,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <thread>
-#include <type_traits>
+#include <utility>
 
 #include <berth/backends/host/arena.hpp>
 #include <berth/backends/host/loops.hpp>
@@ -18,16 +20,33 @@ namespace berth::detail {
 
 struct RelayArena : HostArena {};
 
-/// Calls the functor for the items `[first, last)`, starting from `value`, and returns the end.
-template <bool Final, class Index, class Reduction, class Element>
-Element scan_items(Interval<Index> const& range, std::int64_t first, std::int64_t last,
-                   Reduction const& shared, Element const& start) {
+/// Cuts the items `[first, last)` into consecutive runs, one for each of `starts`, and scans the
+/// runs side by side, each from its value. Returns the values at their ends.
+template <bool Final, class Index, class Reduction, class Element, std::size_t Runs>
+std::array<Element, Runs> scan_runs(Interval<Index> const& range, std::int64_t first,
+                                    std::int64_t last, Reduction const& shared,
+                                    std::array<Element, Runs> const& starts) {
   LoopFunctor<typename Reduction::functor_type> functor = *shared.functor;
   Reduction const reduction = with_functor(shared, functor);
-  Element value = start;
+  auto values = starts;
+  if constexpr (Runs > 1) {
+    // Runs that lie a power of two apart would compete for the same sets of the cache.
+    auto length = (last - first) / std::int64_t{Runs};
+    if (length >= 1024) length -= 40;
+    for (auto item = first; item < first + length; ++item) {
+      [&]<std::size_t... Run>(std::index_sequence<Run...>) __attribute__((always_inline)) {
+        (reduction.scan(&values[Run], advance(range.begin, item + std::int64_t{Run} * length),
+                        Final),
+         ...);
+      }(std::make_index_sequence<Runs>{});
+    }
+    first += std::int64_t{Runs} * length;
+  }
+  Element value = values.back();
   Index const end = advance(range.begin, last);
   for (Index i = advance(range.begin, first); i < end; ++i) reduction.scan(&value, i, Final);
-  return value;
+  values.back() = value;
+  return values;
 }
 
 /// Passes the prefix from each tile to the next. Only one is under way at a time, so the places
@@ -81,8 +100,9 @@ void scan_on_host(LaunchPlan const& plan, Interval<Index> const& range,
                   Reduction const& reduction) {
   using Element = typename Reduction::Element;
   if (plan.tile == 0) {
-    Element const total = scan_items<true>(range, 0, range.size, reduction, reduction.identity());
-    reduction.deliver_total(&total);
+    reduction.deliver_total(scan_runs<true>(range, 0, range.size, reduction,
+                                            std::array<Element, 1>{reduction.identity()})
+                                .data());
     return;
   }
 
@@ -92,12 +112,16 @@ void scan_on_host(LaunchPlan const& plan, Interval<Index> const& range,
     auto const first = tile * size;
     auto const last = first + std::min(size, range.size - first);
     try {
-      Element const total = scan_items<false>(range, first, last, reduction, reduction.identity());
+      // A floating-point addition waits for the one before, so several go side by side.
+      std::array<Element, Reduction::of_reals ? 4 : 1> runs{};
+      runs.fill(reduction.identity());
+      runs = scan_runs<false>(range, first, last, reduction, runs);
       Element const* const taken = relay.take(tile);
       if (taken == nullptr) return false;
-      Element const before = *taken;
-      relay.pass(tile + 1, reduction.joined(before, total));
-      scan_items<true>(range, first, last, reduction, before);
+      Element before = *taken;
+      for (Element& run : runs) run = std::exchange(before, reduction.joined(before, run));
+      relay.pass(tile + 1, before);
+      scan_runs<true>(range, first, last, reduction, runs);
       return true;
     } catch (...) {
       relay.abandon();

@@ -50,6 +50,8 @@ struct ValueReduction<Tag, Functor, std::index_sequence<I...>, Operators...> {
   static constexpr bool is_array = false;
 
   static constexpr bool of_numbers = (std::is_arithmetic_v<typename Operators::value_type> && ...);
+  static constexpr bool of_reals =
+      (std::is_floating_point_v<typename Operators::value_type> && ...);
 
   /// Whether a launch of `P` can call the functor. `After` follows the values.
   template <class P, class... After>

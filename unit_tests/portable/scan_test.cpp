@@ -94,6 +94,31 @@ TYPED_TEST(Scan, GoesOnAtTheLowestOccupancyAndUnderLaunchBoundsOfOne) {
   EXPECT_TRUE(scans_serially<Affine<>>(this->space(), 1, LaunchBounds<1>{}));
 }
 
+/// Keeps the latest mark, an operator on doubles that does not commute.
+struct LatestMark {
+  double* out;
+
+  BERTH_FUNCTION void operator()(int i, double& latest, bool final) const {
+    if (noise(i) % 50 == 0) latest = i + 1;
+    if (final) out[i] += latest;
+  }
+  static BERTH_FUNCTION void join(double& into, double const& from) {
+    if (from != 0) into = from;
+  }
+};
+
+TYPED_TEST(Scan, FloatingPointValuesKeepTheirOrderToo) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    int const size = random_size(seed, 200'000);
+    std::vector<double> expected(static_cast<std::size_t>(size) + 1);
+    for (int i = 0; i < size; ++i) LatestMark{expected.data()}(i, expected.back(), true);
+    Buffer<double, TypeParam> out(this->space(), size + 1);
+    parallel_scan(prefer(RangePolicy(this->space(), 0, size), RandomHints{seed}),
+                  LatestMark{out.data()}, out.data() + size);
+    EXPECT_TRUE(out.to_host() == expected) << seed;
+  }
+}
+
 struct Own {};
 
 struct RunningMaximum {
