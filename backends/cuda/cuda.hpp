@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string_view>
 
 #include <berth/backends/backend.hpp>
@@ -37,7 +36,6 @@ struct detail::Memory<Cuda> : GpuMemory<Cuda> {};
 namespace berth::detail {
 
 struct CudaVendor {
-  static constexpr unsigned warp_size = 32;
   static constexpr std::size_t max_parameter_bytes = 32'764;
   /// The rest is for Berth's own parameters.
   static constexpr std::size_t max_functor_bytes = 32'000;
@@ -46,11 +44,6 @@ struct CudaVendor {
     unsigned id = 0;
     asm volatile("mov.u32 %0, %%smid;" : "=r"(id));
     return id;
-  }
-
-  /// The first lane's `value`, for the first `lanes` lanes of a warp, which must all call this.
-  static __device__ std::uint64_t from_first_lane(std::uint64_t value, unsigned lanes) {
-    return __shfl_sync(~0U >> (warp_size - lanes), value, 0);
   }
 
   static __device__ void pause() { __nanosleep(500); }

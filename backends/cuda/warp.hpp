@@ -31,10 +31,8 @@ struct CudaWarp {
                                    mask_of(width));
   }
 
-  /// Waits for the group, and makes its writes visible to all of it.
-  static __device__ __forceinline__ void synchronize(unsigned width = size) {
-    __syncwarp(mask_of(width));
-  }
+  /// Waits for the whole warp, and makes its writes visible to all of it.
+  static __device__ __forceinline__ void synchronize() { __syncwarp(); }
 
   // A word that other blocks read while this one runs. Neither orders any other access.
 

@@ -82,14 +82,14 @@ class GpuBackend {
   }
 
   template <class Tag, class Index>
-  static ItemLoop<Vendor, RangeMap<Tag, Index>> make_loop(Interval<Index> const& range,
-                                                          LaunchPlan const& /*plan*/) {
+  static ItemLoop<RangeMap<Tag, Index>> make_loop(Interval<Index> const& range,
+                                                  LaunchPlan const& /*plan*/) {
     return {RangeMap<Tag, Index>(range)};
   }
 
   template <class Tag, class BoxRank, class Index>
-  static ItemLoop<Vendor, BoxMap<Tag, BoxRank, Index>> make_loop(Box<BoxRank, Index> const& box,
-                                                                 LaunchPlan const& /*plan*/) {
+  static ItemLoop<BoxMap<Tag, BoxRank, Index>> make_loop(Box<BoxRank, Index> const& box,
+                                                         LaunchPlan const& /*plan*/) {
     return {BoxMap<Tag, BoxRank, Index>(box)};
   }
 

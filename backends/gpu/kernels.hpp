@@ -25,27 +25,24 @@ __device__ inline std::uint64_t draw_ticket(Walk const& walk) {
 }
 
 /// The same for a warp, whose lanes all call it.
-template <class Vendor>
 __device__ __forceinline__ std::uint64_t warp_ticket(Walk const& walk) {
-  bool const first_lane = threadIdx.x % Vendor::warp_size == 0;
-  return Vendor::from_first_lane(first_lane ? draw_ticket(walk) : 0, walk.lanes);
+  return Warp::from_lane(this_lane() == 0 ? draw_ticket(walk) : 0, 0);
 }
 
 /// Runs a range or a box. Whatever stays alive across the functor costs it a register, so the loop
 /// keeps only the item and a counter, and takes the rest from `walk`, which is in constant memory.
-template <class Vendor, class Map>
+template <class Map>
 struct ItemLoop {
   Map map;
 
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
-    constexpr unsigned warp_size = Vendor::warp_size;
     std::uint64_t item = std::uint64_t{blockIdx.x} * walk.span + threadIdx.x;
     if (walk.tickets != nullptr) {
-      unsigned const warp = threadIdx.x / warp_size;
+      unsigned const warp = this_warp();
       item = std::uint64_t{blockIdx.x * walk.takers + warp} * walk.span;
       if (warp >= walk.takers || item >= walk.items) return;
-      item += threadIdx.x % warp_size;
+      item += this_lane();
     }
     while (true) {
 #pragma unroll 1
@@ -57,9 +54,9 @@ struct ItemLoop {
         item += walk.round - walk.span;
         if (item >= walk.items) return;
       } else {
-        item = warp_ticket<Vendor>(walk);
+        item = warp_ticket(walk);
         if (item >= walk.items) return;
-        item += threadIdx.x % warp_size;
+        item += this_lane();
       }
     }
   }

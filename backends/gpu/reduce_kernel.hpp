@@ -28,8 +28,8 @@ __device__ __forceinline__ auto* partial_at(Reduction const& reduction, Combinin
 }
 
 /// Each whole warp takes `walk.span` items of a range or a box at a time.
-template <class Vendor, class Map, class Reduction, class Sum>
-__device__ __forceinline__ void accumulate(ItemLoop<Vendor, Map> const& loop, Walk const& walk,
+template <class Map, class Reduction, class Sum>
+__device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, Walk const& walk,
                                            Reduction const& reduction, Combining const& combining,
                                            Sum& sum) {
   constexpr unsigned batch = batch_of<Reduction>;
@@ -56,7 +56,7 @@ __device__ __forceinline__ void accumulate(ItemLoop<Vendor, Map> const& loop, Wa
       if (this_lane() == 0) sum.store(partial_at(reduction, combining, first / walk.span));
       reduction.init(sum.get());
     }
-    first = walk.tickets == nullptr ? first + walk.round : warp_ticket<Vendor>(walk);
+    first = walk.tickets == nullptr ? first + walk.round : warp_ticket(walk);
   }
 }
 
