@@ -96,9 +96,9 @@ struct LaunchPlan {
   int carveout = 0;  ///< Per multiprocessor. With `default_carveout`, the least that will do.
   int l1_left = 0;
   Limit limit = Limit::none;
-  int items_per_thread =
-      0;          ///< For teams: teams per block. 0 with a dynamic schedule, but in a scan.
-  int chunk = 0;  ///< Items per ticket. 0 with a static schedule.
+  /// For teams: teams per block. With a dynamic schedule it is 0, except in a scan.
+  int items_per_thread = 0;
+  int chunk = 0;             ///< Items per ticket. 0 with a static schedule.
   bool capped_grid = false;  ///< Whether the grid is at most the resident blocks, which loop.
   int team_size = 0;
   int threads = 0;  ///< Host threads. 0 on a GPU.

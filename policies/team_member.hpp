@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <berth/core/atomics.hpp>
 #include <berth/core/integers.hpp>
@@ -45,7 +46,7 @@ class HostBarrier {
  public:
   virtual void wait() = 0;
 
-  void** posts = nullptr;  ///< One for each member to show the others a variable; else null.
+  std::vector<void*> posts;  ///< One for each member to show the others a variable; else null.
 
  protected:
   ~HostBarrier() = default;

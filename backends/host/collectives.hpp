@@ -1,6 +1,8 @@
 // Scans and broadcasts across the members of a team on the host.
 #pragma once
 
+#include <cstddef>
+
 #include <berth/backends/patterns/prefix.hpp>
 #include <berth/policies/team_member.hpp>
 
@@ -9,7 +11,8 @@ namespace berth::detail {
 /// Shows one member's variable to the others. A member that has thrown shows none.
 class Posting {
  public:
-  Posting(Seat const& seat, void* variable) : post_(seat.barrier->posts[seat.team_rank]) {
+  Posting(Seat const& seat, void* variable)
+      : post_(seat.barrier->posts[static_cast<std::size_t>(seat.team_rank)]) {
     post_ = variable;
   }
   Posting(Posting const&) = delete;
@@ -28,8 +31,8 @@ Prefix<T> scan_host_team(Seat const& seat, Reduction const& reduction, T const& 
   seat.barrier->wait();
   if (seat.team_rank == 0) {
     auto const for_each_member = [&](auto const& function) {
-      for (int rank = 0; rank < seat.members; ++rank) {
-        if (void* const post = seat.barrier->posts[rank]) function(*static_cast<Prefix<T>*>(post));
+      for (void* const post : seat.barrier->posts) {
+        if (post != nullptr) function(*static_cast<Prefix<T>*>(post));
       }
     };
     T total = reduction.identity();
@@ -51,7 +54,7 @@ void broadcast_in_host_team(Seat const& seat, T& value, int source) {
   if (seat.barrier == nullptr) return;
   Posting const posting(seat, __builtin_addressof(value));
   seat.barrier->wait();
-  void const* const theirs = seat.barrier->posts[source];
+  void const* const theirs = seat.barrier->posts[static_cast<std::size_t>(source)];
   if (seat.team_rank != source && theirs != nullptr) value = *static_cast<T const*>(theirs);
   seat.barrier->wait();
 }

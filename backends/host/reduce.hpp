@@ -143,7 +143,6 @@ void fill_partials(LaunchPlan const& plan, Domain const& domain, Reduction const
     add_items(domain, 0, plan.request.items, reduction, partials[0]);
   } else {
     // As in a plain loop, all that a thread needs lies together.
-
     struct alignas(cache_line) Piece {
       Domain domain;
       Partials<Reduction> partials;

@@ -12,8 +12,7 @@ namespace {
 class FiberTeam final : public HostBarrier {
  public:
   void run(TeamShape const& shape, int league_rank, std::byte* scratch, int thread, TeamBody body) {
-    posts_.resize(static_cast<std::size_t>(shape.team_size));
-    posts = posts_.data();
+    posts.resize(static_cast<std::size_t>(shape.team_size));
 
     // A fiber whose member ends takes on the next one that has not begun. So a team that never
     // meets a barrier needs one fiber, and two switches.
@@ -56,7 +55,6 @@ class FiberTeam final : public HostBarrier {
 
  private:
   std::vector<std::unique_ptr<Fiber>> fibers_;
-  std::vector<void*> posts_;
   Fiber* current_ = nullptr;
 };
 

@@ -4,7 +4,6 @@
 #include <deque>
 #include <exception>
 #include <thread>
-#include <vector>
 
 #include <omp.h>
 
@@ -80,8 +79,7 @@ class alignas(cache_line) Crew final : public HostBarrier {
   void prepare(TeamShape const& shape) {
     size_ = shape.team_size;
     scratch = memory_.reserve_for(shape);
-    posts_.resize(static_cast<std::size_t>(size_));
-    posts = posts_.data();
+    posts.resize(static_cast<std::size_t>(size_));
   }
 
   void wait() override { arrive(false); }
@@ -118,7 +116,6 @@ class alignas(cache_line) Crew final : public HostBarrier {
   }
 
   HostScratch memory_;
-  std::vector<void*> posts_;
   int size_ = 0;
   bool all_ended_ = false;
   std::atomic<int> arrived_ = 0;
