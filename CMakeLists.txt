@@ -31,7 +31,14 @@ add_library(berth STATIC
   backends/gpu/ticket_pool.cpp
   backends/gpu/workspace_pool.cpp
   backends/host/fiber.cpp
-  backends/host/teams.cpp)
+  backends/host/teams.cpp
+  kernels/spread/choice.cpp
+  kernels/spread/costs.cpp
+  kernels/spread/host.cpp
+  kernels/spread/report.cpp
+  kernels/spread/shapes.cpp
+  kernels/spread/windows.cpp)
+set_source_files_properties(kernels/spread/host.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 add_library(Berth::berth ALIAS berth)
 berth_own_target(berth)
 set_target_properties(berth PROPERTIES POSITION_INDEPENDENT_CODE ON)

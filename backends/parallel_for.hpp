@@ -78,6 +78,12 @@ struct Explain {
   [[nodiscard]] LaunchPlan operator()(P const& policy, Functor const& functor) const {
     return (*this)({}, policy, functor);
   }
+
+  template <class Plan>
+    requires requires(Plan const& plan) { plan.explain(); }
+  [[nodiscard]] auto operator()(Plan const& plan) const {
+    return plan.explain();
+  }
 };
 
 }  // namespace detail
@@ -88,7 +94,7 @@ struct Explain {
 BERTH_FUNCTION_OBJECT detail::ParallelFor parallel_for{};
 
 /// `explain([label,] policy, functor)` returns the plan that `parallel_for` would run, or throws
-/// what it would throw. It launches nothing.
+/// what it would throw. It launches nothing. `explain(plan)` reports on a SpreadPlan.
 inline constexpr detail::Explain explain{};
 
 }  // namespace berth

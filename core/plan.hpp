@@ -41,7 +41,10 @@ enum class Setting : std::uint8_t {
   schedule,
   thread_count,
   launch_bounds,
-  determinism
+  determinism,
+  spread_method,
+  tile_shape,
+  subproblem_size
 };
 
 struct Verdict {

@@ -33,3 +33,12 @@
 #else
 #define BERTH_DETAIL_CALLS_ANY_FUNCTOR
 #endif
+
+// These go before a loop. An array stays in a GPU's registers only if all loops over it unroll.
+#if BERTH_ON_DEVICE
+#define BERTH_DETAIL_UNROLLED _Pragma("unroll")
+#define BERTH_DETAIL_ROLLED _Pragma("unroll 1")
+#else
+#define BERTH_DETAIL_UNROLLED
+#define BERTH_DETAIL_ROLLED
+#endif

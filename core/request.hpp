@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -17,6 +18,29 @@ enum class ScheduleKind : std::uint8_t {
 
 /// What a launch does with its items.
 enum class Pattern : std::uint8_t { loop, reduce, scan };
+
+namespace detail {
+
+/// The values of SpreadMethod.
+enum class Method : std::uint8_t {
+  automatic,
+  atomic,
+  sorted_atomic,
+  subproblem,
+  output_driven,
+  block_gather
+};
+
+/// What the properties of a spreading policy ask for. 0 leaves a number to the planner.
+struct SpreadRequest {
+  std::optional<Method> method{};
+  std::optional<std::array<int, 3>> tile{};
+  int subproblem_size = 0;
+
+  friend constexpr bool operator==(SpreadRequest const&, SpreadRequest const&) = default;
+};
+
+}  // namespace detail
 
 /// The planner's input. A property's `apply` edits it. For the counts, 0 means "not asked for".
 struct LaunchRequest {
@@ -42,6 +66,7 @@ struct LaunchRequest {
   int value_bytes = 0;  ///< Of the value that a reduction or a scan combines.
   bool array = false;   ///< Whether a reduction's value is an array of run-time length.
   bool deterministic = false;
+  detail::SpreadRequest spread{};
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

@@ -21,6 +21,9 @@ bool same(Setting setting, LaunchRequest const& a, LaunchRequest const& b) {
     case Setting::launch_bounds:
       return a.max_block_size == b.max_block_size && a.min_blocks == b.min_blocks;
     case Setting::determinism: return a.deterministic == b.deterministic;
+    case Setting::spread_method: return a.spread.method == b.spread.method;
+    case Setting::tile_shape: return a.spread.tile == b.spread.tile;
+    case Setting::subproblem_size: return a.spread.subproblem_size == b.spread.subproblem_size;
     case Setting::other: break;
   }
   return true;

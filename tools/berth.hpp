@@ -1,5 +1,5 @@
-// Berth's launch layer. <berth/bvh.hpp> adds the neighbour search, <berth/matchers.hpp> the
-// GoogleTest matchers.
+// Berth's launch layer. <berth/bvh.hpp> adds the neighbour search, <berth/spread.hpp> spreading,
+// and <berth/matchers.hpp> the GoogleTest matchers.
 #pragma once
 
 #include <berth/backends/buffer.hpp>
@@ -14,6 +14,7 @@
 #include <berth/core/known_devices.hpp>
 #include <berth/core/planner.hpp>
 #include <berth/core/prefer.hpp>
+#include <berth/core/stored_hints.hpp>
 #include <berth/policies/md_range_policy.hpp>
 #include <berth/policies/nested_ranges.hpp>
 #include <berth/policies/properties/block_size.hpp>
@@ -22,10 +23,14 @@
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/properties/occupancy.hpp>
 #include <berth/policies/properties/schedule.hpp>
+#include <berth/policies/properties/spread_method.hpp>
+#include <berth/policies/properties/subproblem_size.hpp>
 #include <berth/policies/properties/thread_count.hpp>
+#include <berth/policies/properties/tile_shape.hpp>
 #include <berth/policies/range_policy.hpp>
 #include <berth/policies/reducers.hpp>
 #include <berth/policies/single.hpp>
+#include <berth/policies/spread_policy.hpp>
 #include <berth/policies/team_policy.hpp>
 
 #if BERTH_HAS_OPENMP

@@ -32,6 +32,7 @@ set(portable_tests
   portable/reduce_test.cpp
   portable/reducers_test.cpp
   portable/scan_test.cpp
+  portable/spread_test.cpp
   portable/team_test.cpp)
 
 berth_test_program(host_tests host

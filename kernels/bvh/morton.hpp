@@ -7,11 +7,12 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <berth/berth.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
-#include <berth/kernels/bvh/sort.hpp>
+#include <berth/kernels/sort.hpp>
 
 namespace berth::detail {
 
@@ -142,6 +143,18 @@ struct AssignCodes {
   }
 };
 
+/// Indices with their codes.
+template <class Space>
+struct Keyed {
+  Buffer<std::uint64_t, Space> keys;
+  Buffer<int, Space> indices;
+
+  Keyed(Space const& space, std::size_t size)
+      : keys(space, size, Uninitialized{}), indices(space, size, Uninitialized{}) {}
+
+  Pairs<std::uint64_t> pairs() { return {keys.data(), indices.data()}; }
+};
+
 /// The points' indices and codes, sorted by code.
 template <class Space, class Real>
 Keyed<Space> sort_along_curve(Space const& space, MortonFrame<Real> const& frame,
@@ -150,7 +163,13 @@ Keyed<Space> sort_along_curve(Space const& space, MortonFrame<Real> const& frame
   if (points.empty()) return sorted;
   parallel_for("berth::bvh::codes", RangePolicy(space, 0, static_cast<int>(points.size())),
                AssignCodes<Real>{frame, points.data(), sorted.keys.data(), sorted.indices.data()});
-  sort_by_key(space, sorted);
+  constexpr int code_bits = 63;
+  Keyed<Space> spare(space, points.size());
+  Sorting<std::uint64_t> sorting{sorted.pairs(), spare.pairs(), points.size(), code_bits};
+  Buffer<std::byte, Space> storage(space, 0);
+  sort_by_key(space, sorting, storage);
+  space.fence();
+  if (sorting.items.keys != sorted.keys.data()) std::swap(sorted, spare);
   return sorted;
 }
 

@@ -18,4 +18,10 @@ struct ForHosts {
   static constexpr std::string_view scope = "it applies to host spaces only";
 };
 
+struct ForSpreading {
+  template <class Target>
+  static constexpr bool applies_to = requires { typename Target::spreading; };
+  static constexpr std::string_view scope = "it applies to a SpreadPolicy only";
+};
+
 }  // namespace berth::detail

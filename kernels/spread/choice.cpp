@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include <berth/kernels/spread/choice.hpp>
+#include <berth/kernels/spread/costs.hpp>
+
+namespace berth::detail::spread {
+namespace {
+
+/// One method, as near to the request as it can come.
+struct Candidate {
+  Shape shape;
+  Verdict tile;
+  Verdict size;
+  double seconds;
+
+  [[nodiscard]] auto rank() const { return std::tuple(tile.status, size.status, seconds); }
+};
+
+/// The shape with `tile`, or with the first smaller tile that fits.
+std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxis<int> tile,
+                                   LaunchRequest const& request) {
+  int const dimensions = problem.grid.dimensions;
+  for (int d = 0; d < dimensions; ++d) {
+    tile[d] = std::min({tile[d], max_tile, problem.grid.axes[d].places});
+  }
+  // A sliding tile's length takes no room.
+  bool const slides = problem.device && method == Method::output_driven && dimensions > 1;
+  while (true) {
+    if (auto const shape = shape_of(problem, method, tile, request)) return shape;
+    int& longest = *std::max_element(tile.items, tile.items + dimensions - (slides ? 1 : 0));
+    if (longest == 1) return std::nullopt;
+    longest -= (longest + 3) / 4;
+  }
+}
+
+Verdict tile_verdict(Shape const& shape, std::array<int, 3> const& asked) {
+  if (asked == std::array<int, 3>{}) return {Status::honoured, "the tile is Berth's choice"};
+  if (shape.method == Method::atomic) return {Status::ignored, "Atomic does not sort into tiles"};
+  for (int d = 0; d < 3; ++d) {
+    AxisLayout const& axis = shape.grid.axes[d];
+    int const cells = std::min(asked.at(static_cast<std::size_t>(d)), axis.places);
+    if (cells == 0 || cells == axis.tile) continue;
+    if (cells > max_tile) return {Status::clamped, "a tile has at most 256 cells along an axis"};
+    if (cells < axis.tile) return {Status::clamped, "the grid would have too many tiles"};
+    return {Status::clamped, "a larger tile would not fit a team's threads or scratch memory"};
+  }
+  return {Status::honoured, "tiles have that shape, as far as the grid reaches"};
+}
+
+Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& request) {
+  Verdict size{Status::honoured, "no team takes more points"};
+  if (request.subproblem_size > 0) {
+    shape.chunk = std::max(request.subproblem_size, least_chunk(problem, shape));
+    if (shape.chunk > request.subproblem_size) {
+      size = {Status::clamped, "the partial tiles of smaller subproblems could take too much memory"};
+    }
+  }
+  return {shape, tile_verdict(shape, request.tile.value_or(std::array<int, 3>{})), size,
+          estimate(problem, shape)};
+}
+
+std::optional<Candidate> best_shape(Problem const& problem, Method method,
+                                    LaunchRequest const& request) {
+  std::optional<Candidate> best;
+  for (auto const& asked : {request.spread.tile, std::optional<std::array<int, 3>>()}) {
+    for (PerAxis<int> tile : usual_tiles(problem, method)) {
+      for (int d = 0; d < 3 && asked && method != Method::atomic; ++d) {
+        if (int const cells = asked->at(static_cast<std::size_t>(d)); cells > 0) tile[d] = cells;
+      }
+      auto const shape = shrink_to_fit(problem, method, tile, request);
+      if (!shape) continue;
+      Candidate const candidate = judge(problem, *shape, request.spread);
+      if (!best || candidate.rank() < best->rank()) best = candidate;
+    }
+    if (best || !asked) break;
+  }
+  return best;
+}
+
+Verdict method_verdict(Problem const& problem, LaunchRequest const& request, Method chosen,
+                       bool fastest) {
+  Method const asked = request.spread.method.value_or(Method::automatic);
+  if (asked == chosen) return {Status::honoured, "that method was asked for"};
+  if (asked != Method::automatic) {
+    if (request.deterministic) {
+      return {Status::ignored, "its atomic additions come in any order, against Deterministic"};
+    }
+    return {Status::ignored, asked == Method::subproblem && problem.device
+                                 ? "even its smallest tile does not fit in shared memory"
+                                 : "no tile of it suits this grid, window and execution space"};
+  }
+  if (request.deterministic) return {Status::honoured, "Deterministic allows no other method"};
+  return {Status::honoured, fastest ? "Auto expects it to be the fastest for these points"
+                                    : "Auto expects it to be the fastest that meets the hints"};
+}
+
+}  // namespace
+
+Choice choose(Problem const& problem, LaunchRequest const& request) {
+  Choice choice;
+  std::optional<Candidate> best;
+  std::optional<Candidate> asked;
+  double least = HUGE_VAL;
+  for (std::size_t i = 0; i < spread_methods.size(); ++i) {
+    Method const method = spread_methods.at(i).value();
+    if (request.deterministic && method != Method::block_gather) continue;
+    auto const candidate = best_shape(problem, method, request);
+    if (!candidate) continue;
+    choice.estimates.at(i) = candidate->seconds;
+    least = std::min(least, candidate->seconds);
+    if (request.spread.method == method) asked = candidate;
+    if (!best || candidate->rank() < best->rank()) best = candidate;
+  }
+  if (asked) best = asked;
+  if (!best) fail("no spreading method has a tile that suits this grid and execution space");
+  choice.shape = best->shape;
+  choice.method = method_verdict(problem, request, best->shape.method, best->seconds == least);
+  choice.tile = best->tile;
+  choice.size = best->size;
+  return choice;
+}
+
+void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan& plan) {
+  auto const add = [&](Setting setting, Verdict const& verdict) {
+    plan.outcomes.push_back(
+        {.status = verdict.status, .setting = setting, .reason = verdict.reason});
+  };
+  add(Setting::spread_method, choice.method);
+  add(Setting::tile_shape, choice.tile);
+  add(Setting::subproblem_size, choice.size);
+  add(Setting::launch_bounds, {Status::ignored, "the spreading kernels take no launch bounds"});
+  plan.request.spread = request.spread;
+  plan.request.max_block_size = request.max_block_size;
+  plan.request.min_blocks = request.min_blocks;
+}
+
+void Forwarded::apply(LaunchRequest& request) const {
+  request.block_size = from->block_size;
+  request.occupancy_percent = from->occupancy_percent;
+  request.maximize_occupancy = from->maximize_occupancy;
+  request.items_per_thread = from->items_per_thread;
+  request.schedule = from->schedule;
+  request.chunk = from->chunk;
+  request.thread_count = from->thread_count;
+  request.deterministic = from->deterministic;
+}
+
+Survey::Survey(Problem const& problem) {
+  constexpr int sample_bits = 16;
+  constexpr int samples_per_bin = 8;  // With fewer, chance would look like clustering.
+  auto const points = static_cast<unsigned>(problem.points);
+  stride_bits = std::max(static_cast<int>(std::bit_width(points)) - sample_bits, 0);
+  int const most = std::min((problem.points >> stride_bits) / samples_per_bin, max_bins);
+  for (int total = 2; total <= most; total *= 2) {
+    auto const length = [&](int d) { return problem.grid.axes[d].places / bins[d]; };
+    int const longest = std::ranges::max({0, 1, 2}, {}, length);
+    if (length(longest) < 2) break;
+    bins[longest] *= 2;
+  }
+}
+
+std::vector<Region> Survey::regions(std::span<int const> counts) const {
+  counts = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
+  double const samples = std::accumulate(counts.begin(), counts.end(), 0.0);
+  // A region has the bins whose counts, as multiples of the mean, round to one power of four.
+  double const mean = samples / static_cast<double>(counts.size());
+  std::vector<Region> regions(16);
+  for (int const count : counts) {
+    if (count == 0) continue;
+    auto const eighths = static_cast<unsigned>(8 * count / mean);
+    Region& region = regions.at((static_cast<std::size_t>(std::bit_width(eighths)) + 1) / 2);
+    region.volume += 1 / static_cast<double>(counts.size());
+    region.points += count / samples;
+  }
+  std::erase_if(regions, [](Region const& region) { return region.points == 0; });
+  return regions;
+}
+
+}  // namespace berth::detail::spread

@@ -1,0 +1,181 @@
+// A grid cut into tiles, and where a point lies in it.
+//
+// A point is known by the place where its window starts, along each axis. On a periodic axis,
+// places are nodes. A bounded axis has further places at both ends, for windows that stick out.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include <berth/kernels/spread/cells.hpp>
+
+namespace berth::detail::spread {
+
+template <class T>
+using PerAxis = Fixed<T, 3>;
+
+struct Location {
+  int place;
+  double fraction;  ///< How far inside the window its first node lies, from 0 to 1.
+};
+
+struct AxisLayout {
+  double origin = 0;  ///< A point here has its window's lower end on node 0.
+  double scale = 1;   ///< Cells per unit of length.
+  double period = 0;  ///< 0 on a bounded axis.
+  int nodes = 1;
+  int places = 1;
+  int margin = 0;  ///< The places before node 0.
+  int tile = 1;    ///< Places in a tile.
+  int tiles = 1;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool periodic() const { return margin == 0; }
+
+  /// The node at a place that may lie beyond the last, or -1 if there is none.
+  [[nodiscard]] BERTH_INLINE_FUNCTION int node(int place) const {
+    int node = place - margin;
+    if (static_cast<unsigned>(node) < static_cast<unsigned>(nodes)) return node;
+    if (!periodic()) return -1;
+    BERTH_DETAIL_ROLLED
+    while (node >= nodes) node -= nodes;
+    return node;
+  }
+
+  /// `coordinate` is finite. The place comes from a lone product, so no compiler can round it
+  /// differently in two kernels.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Location locate(double coordinate) const {
+    double start = (coordinate - origin) * scale;
+    if (!(start > -nodes - margin && start < 2.0 * nodes)) {
+      if (!periodic()) return {0, 0};
+      start = remote(coordinate);
+    }
+    auto first = static_cast<std::int64_t>(start);
+    if (static_cast<double>(first) < start) ++first;
+    double const fraction = static_cast<double>(first) - start;
+    if (!periodic()) {
+      return {first <= -margin || first >= nodes ? 0 : static_cast<int>(first) + margin, fraction};
+    }
+    while (first < 0) first += nodes;
+    while (first >= nodes) first -= nodes;
+    return {static_cast<int>(first), fraction};
+  }
+
+ private:
+  [[nodiscard]] BERTH_FUNCTION __attribute__((noinline)) double remote(double coordinate) const {
+    return (std::fmod(coordinate, period) - std::fmod(origin, period)) * scale;
+  }
+};
+
+/// The axes that a grid lacks have one node.
+struct GridLayout {
+  PerAxis<AxisLayout> axes{};
+  int dimensions = 1;
+  int width = 1;
+  /// A point's key is its tile's number times this, plus, if it is not 1, the point's place in the
+  /// tile along the last axis.
+  int planes = 1;
+
+  [[nodiscard]] BERTH_FUNCTION std::int64_t nodes() const {
+    return std::int64_t{axes[0].nodes} * axes[1].nodes * axes[2].nodes;
+  }
+  [[nodiscard]] BERTH_FUNCTION std::int64_t tiles() const {
+    return std::int64_t{axes[0].tiles} * axes[1].tiles * axes[2].tiles;
+  }
+  [[nodiscard]] BERTH_FUNCTION int tile_cells() const {
+    return axes[0].tile * axes[1].tile * axes[2].tile;
+  }
+
+  /// The first place of a tile, along each axis.
+  template <int Dimensions = 3>
+  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<int> corner(std::uint32_t tile) const {
+    PerAxis<int> corner{};
+    BERTH_DETAIL_UNROLLED
+    for (int d = 0; d < Dimensions - 1; ++d) {
+      auto const tiles = static_cast<std::uint32_t>(axes[d].tiles);
+      corner[d] = static_cast<int>(tile % tiles) * axes[d].tile;
+      tile /= tiles;
+    }
+    corner[Dimensions - 1] = static_cast<int>(tile) * axes[Dimensions - 1].tile;
+    return corner;
+  }
+
+  /// The index in the grid of the node at these places, or -1 if there is none.
+  template <int Dimensions = 3>
+  [[nodiscard]] BERTH_INLINE_FUNCTION std::int64_t index(PerAxis<int> const& places) const {
+    std::int64_t index = 0;
+    BERTH_DETAIL_UNROLLED
+    for (int d = Dimensions - 1; d >= 0; --d) {
+      int const node = axes[d].node(places[d]);
+      if (node < 0) return -1;
+      index = index * axes[d].nodes + node;
+    }
+    return index;
+  }
+};
+
+inline constexpr int offset_bits = 8;
+inline constexpr int max_tile = 1 << offset_bits;
+
+/// One coordinate of a point in a word as large as a `Real`: its place in its tile, and the
+/// fraction in fixed point. So a point is as exact in a large grid as in a small one.
+template <class Real>
+class Position {
+  using Word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  static constexpr int fraction_bits = std::numeric_limits<Real>::digits;
+  static constexpr Word one = Word{1} << fraction_bits;
+
+ public:
+  Position() = default;
+
+  BERTH_INLINE_FUNCTION Position(int offset, double fraction) {
+    auto const scaled = static_cast<std::int64_t>(fraction * static_cast<double>(one));
+    auto const bits = static_cast<Word>(scaled < 0 ? 0 : scaled);
+    word_ = static_cast<Word>(offset) * one + (bits < one ? bits : one - 1);
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int offset() const { return static_cast<int>(word_ / one); }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real fraction() const {
+    auto const bits = static_cast<std::make_signed_t<Word>>(word_ % one);
+    return static_cast<Real>(bits) * (1 / static_cast<Real>(one));
+  }
+
+ private:
+  Word word_;
+};
+
+/// The points in the order that they are spread in.
+template <class Real>
+struct PointList {
+  std::uint32_t const* keys = nullptr;
+  int const* order = nullptr;  ///< Each one's index in the user's arrays.
+  PerAxis<Position<Real> const*> positions{};
+  int size = 0;
+
+  /// The first point from `first` to `last` whose key is at least `key`.
+  [[nodiscard]] BERTH_FUNCTION int find(std::uint32_t key, int first, int last) const {
+    while (first < last) {
+      int const middle = first + (last - first) / 2;
+      if (keys[middle] < key) {
+        first = middle + 1;
+      } else {
+        last = middle;
+      }
+    }
+    return first;
+  }
+};
+
+/// The points from `first` up to, but without, `last`.
+struct Chunk {
+  int first;
+  int last;
+
+  static BERTH_INLINE_FUNCTION Chunk number(int index, int size, int points) {
+    int const first = index * size;
+    return {first, points - first < size ? points : first + size};
+  }
+};
+
+}  // namespace berth::detail::spread

@@ -1,0 +1,192 @@
+// Takes in the user's coordinates: checks and samples them, sorts them by tile, and bins them.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include <berth/kernels/sort.hpp>
+#include <berth/kernels/spread/choice.hpp>
+#include <berth/kernels/spread/sources.hpp>
+
+namespace berth::detail::spread {
+
+template <class Real>
+struct Coordinates {
+  GridLayout grid;
+  PerAxis<Real const*> axes;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Location locate(int d, int point) const {
+    return grid.axes[d].locate(axes[d][point]);
+  }
+};
+
+/// Counts the sample. After the bins it leaves the most that is left of `INT_MAX` when the index of
+/// a point that is not finite is taken away.
+template <class Real>
+struct SurveyPoints {
+  Coordinates<Real> user;
+  Survey survey;
+  int* counts;
+
+  BERTH_FUNCTION void operator()(int point) const {
+    bool finite = true;
+    for (int d = 0; d < 3; ++d) {
+      if (d < user.grid.dimensions) finite &= std::isfinite(user.axes[d][point]);
+    }
+    if (!finite) {
+      atomic_max(counts + Survey::max_bins, std::numeric_limits<int>::max() - point);
+      return;
+    }
+    // A different point of each stride, so that points on a lattice do not fool the sample.
+    auto const index = static_cast<std::uint32_t>(point);
+    std::uint32_t const pick = (index >> survey.stride_bits) * 0x9E3779B1U >> 16;
+    if ((index ^ pick) % (1U << survey.stride_bits) != 0) return;
+    int bin = 0;
+    for (int d = 0; d < user.grid.dimensions; ++d) {
+      std::int64_t const place = user.locate(d, point).place;
+      bin = bin * survey.bins[d] + static_cast<int>(place * survey.bins[d] / user.grid.axes[d].places);
+    }
+    atomic_add(counts + bin, 1);
+  }
+};
+
+template <class Real>
+struct AssignKeys {
+  Coordinates<Real> user;
+  Pairs<std::uint32_t> pairs;
+
+  BERTH_FUNCTION void operator()(int point) const {
+    GridLayout const& grid = user.grid;
+    std::uint32_t tile = 0;
+    std::uint32_t plane = 0;
+    BERTH_DETAIL_UNROLLED
+    for (int d = 2; d >= 0; --d) {
+      if (d >= grid.dimensions) continue;
+      auto const place = static_cast<std::uint32_t>(user.locate(d, point).place);
+      auto const cells = static_cast<std::uint32_t>(grid.axes[d].tile);
+      tile = tile * static_cast<std::uint32_t>(grid.axes[d].tiles) + place / cells;
+      if (d == grid.dimensions - 1 && grid.planes > 1) plane = place % cells;
+    }
+    pairs.keys[point] = tile * static_cast<std::uint32_t>(grid.planes) + plane;
+    pairs.indices[point] = point;
+  }
+};
+
+/// One axis at a time, so that more of the coordinates that it picks from stay in the cache.
+template <class Real>
+struct AssignPositions {
+  AxisLayout axis;
+  Real const* coordinates;
+  int const* order;
+  Position<Real>* positions;
+
+  BERTH_FUNCTION void operator()(int point) const {
+    auto const [place, fraction] = axis.locate(coordinates[order[point]]);
+    auto const offset = static_cast<unsigned>(place) % static_cast<unsigned>(axis.tile);
+    positions[point] = {static_cast<int>(offset), fraction};
+  }
+};
+
+/// Makes `buffer` hold at least `size` elements, whose values are then unset.
+template <class T, class Space>
+void reserve(Buffer<T, Space>& buffer, std::int64_t size) {
+  if (std::cmp_less(buffer.size(), size)) buffer = {buffer.space(), size, Uninitialized{}};
+}
+
+/// The points of a plan. Its memory grows when it must, and is otherwise reused.
+template <class Space, class Real>
+class PointStore {
+ public:
+  explicit PointStore(Space const& space)
+      : space_(space),
+        counts_(space, Survey::max_bins + 1, Uninitialized{}),
+        columns_(space, 0),
+        sort_storage_(space, 0),
+        tables_(space, 0) {}
+
+  [[nodiscard]] PointList<Real> const& list() const { return list_; }
+  [[nodiscard]] Bins const& bins() const { return bins_; }
+  [[nodiscard]] std::size_t size_bytes() const {
+    return counts_.size_bytes() + columns_.size_bytes() + sort_storage_.size_bytes() +
+           tables_.size_bytes();
+  }
+
+  /// Throws Error for a coordinate that is not finite. The points in the store stay as they are.
+  std::vector<Region> survey(Problem const& problem, PerAxis<Real const*> const& axes,
+                             ThreadCount threads) {
+    Survey const survey(problem);
+    counts_.zero();
+    parallel_for("berth::spread::survey", over(problem.points, threads),
+                 SurveyPoints<Real>{{problem.grid, axes}, survey, counts_.data()});
+    std::vector<int> const counts = counts_.to_host();
+    if (counts.back() > 0) {
+      fail("point ", std::numeric_limits<int>::max() - counts.back(),
+           " (counted from 0) has a coordinate that is NaN or infinite");
+    }
+    return survey.regions(counts);
+  }
+
+  void sort(Shape const& shape, int size, PerAxis<Real const*> const& axes, ThreadCount threads) {
+    // Keys and indices take two columns at either end. Whichever pair they end up in, the positions
+    // take the columns beside it, where the sort's other pair was.
+    GridLayout const& grid = shape.grid;
+    constexpr int words = sizeof(Real) / 4;
+    std::int64_t const column = round_up<std::int64_t>(size, 64);
+    int const others = std::max(grid.dimensions * words, 2);
+    list_ = {};
+    bins_ = {};
+    reserve(columns_, column * (2 + others));
+    auto const pairs_at = [&](std::int64_t index) {
+      std::uint32_t* const keys = columns_.data() + index * column;
+      return Pairs<std::uint32_t>{keys, reinterpret_cast<int*>(keys + column)};
+    };
+    auto const largest = static_cast<std::uint64_t>(grid.tiles() * grid.planes - 1);
+    Sorting<std::uint32_t> sorting{pairs_at(0), pairs_at(others), static_cast<std::size_t>(size),
+                                   static_cast<int>(std::bit_width(largest))};
+    parallel_for("berth::spread::keys", over(size, threads),
+                 AssignKeys<Real>{{grid, axes}, sorting.items});
+    if (shape.method != Method::atomic) sort_by_key(space_, sorting, sort_storage_, threads);
+
+    auto* const positions = reinterpret_cast<Position<Real>*>(
+        pairs_at(sorting.items.keys == columns_.data() ? 2 : 0).keys);
+    list_ = PointList<Real>{sorting.items.keys, sorting.items.indices, {}, size};
+    for (int d = 0; d < grid.dimensions; ++d) {
+      list_.positions[d] = positions + d * column;
+      parallel_for("berth::spread::positions", over(size, threads),
+                   AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
+    }
+    if (shape.method == Method::block_gather) bin(shape, threads);
+  }
+
+ private:
+  [[nodiscard]] auto over(int size, ThreadCount threads) const {
+    return prefer(RangePolicy(space_, 0, size), threads);
+  }
+
+  void bin(Shape const& shape, ThreadCount threads) {
+    auto const tiles = static_cast<int>(shape.grid.tiles());
+    reserve(tables_, 2 * (std::int64_t{tiles} + 1));
+    int* const starts = tables_.data();
+    int* const extras = starts + tiles + 1;
+    auto const all = over(tiles + 1, threads);
+    parallel_for("berth::spread::starts", all, FindStarts<Real>{list_, starts});
+    parallel_for("berth::spread::extras", all, CountExtras{shape.grid, starts, extras, shape.chunk});
+    int total = 0;
+    parallel_scan("berth::spread::extras", all, SumExtras{extras}, total);
+    bins_ = {starts, extras, tiles, total};
+  }
+
+  Space space_;
+  Buffer<int, Space> counts_;
+  Buffer<std::uint32_t, Space> columns_;
+  Buffer<std::byte, Space> sort_storage_;
+  Buffer<int, Space> tables_;
+  PointList<Real> list_;
+  Bins bins_;
+};
+
+}  // namespace berth::detail::spread

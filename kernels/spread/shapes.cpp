@@ -1,0 +1,234 @@
+#include <algorithm>
+
+#include <berth/kernels/spread/shapes.hpp>
+
+namespace berth::detail::spread {
+namespace {
+
+constexpr int vector_bytes = 16;
+
+/// Cuts the grid into tiles. Returns false if they are too many to number.
+bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
+  GridLayout& grid = shape.grid;
+  for (int d = 0; d < grid.dimensions; ++d) {
+    grid.axes[d].tile = tile[d];
+    grid.axes[d].tiles = divide_up(grid.axes[d].places, tile[d]);
+  }
+  grid.planes = by_planes ? tile[grid.dimensions - 1] : 1;
+  if (shape.method == Method::block_gather) {  // It has tables, which must not outgrow the grid.
+    if (grid.tiles() > std::max<std::int64_t>(grid.nodes() / 8, 1 << 22)) return false;
+  }
+  return grid.tiles() * grid.planes <= 2'000'000'000;
+}
+
+RecordLayout lay_out_record(Problem const& problem, PerAxis<int> const& spans) {
+  int const dimensions = problem.grid.dimensions;
+  RecordLayout record{.strength = dimensions == 1 ? 2 : round_up(spans[dimensions - 1], 2),
+                      .spans = spans};
+  int size = record.strength + 2;
+  for (int d = std::max(dimensions - 2, 0); d >= 0; --d) {
+    record.rows[d] = size;
+    size += spans[d];
+  }
+  // An odd number of vectors puts the same weight of neighbouring records into different banks.
+  int const vector = vector_bytes / problem.real_bytes;
+  record.stride = (divide_up(size, vector) | 1) * vector;
+  return record;
+}
+
+/// What scratch memory holds besides the records.
+struct Needs {
+  int extra = 0;
+  int extra_per_record = 0;
+  int tag_bytes = 0;
+  int least_batch = 8;
+};
+
+/// Lays out scratch memory with as many records as are worth their room.
+bool fit_scratch(Problem const& problem, Needs const& needs, Shape& shape) {
+  constexpr int bytes_per_thread = 384;
+  int const record = shape.record.stride * problem.real_bytes;
+  int const warp = problem.device->warp_size;
+  int const worth = shape.team_size * bytes_per_thread / (record + needs.extra_per_record);
+  shape.batch = std::max(std::clamp(worth / warp * warp, warp, shape.team_size), needs.least_batch);
+  for (; shape.batch >= needs.least_batch; shape.batch /= 2) {
+    shape.tags = shape.batch * record;
+    shape.extra = round_up(shape.tags + (shape.batch + 1) * needs.tag_bytes, vector_bytes);
+    shape.scratch = shape.extra + needs.extra + shape.batch * needs.extra_per_record;
+    if (shape.scratch <= problem.max_scratch) return true;
+  }
+  return false;
+}
+
+/// The cells of a tile and `halo` more along each axis.
+std::int64_t cells_with(GridLayout const& grid, int halo) {
+  std::int64_t cells = 1;
+  for (int d = 0; d < grid.dimensions; ++d) cells *= grid.axes[d].tile + halo;
+  return cells;
+}
+
+bool fit_rows(Problem const& problem, LaunchRequest const& request, Needs needs, Shape& shape) {
+  int const width = problem.grid.width;
+  int const warp = problem.device->warp_size;
+  int const usual = shape.method == Method::subproblem ? max_team : max_team / 2;
+  shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
+  shape.record = lay_out_record(problem, {width, width, width});
+  needs.tag_bytes = sizeof(PerAxis<int>);
+  return fit_scratch(problem, needs, shape);
+}
+
+bool fit_owners(Problem const& problem, Shape& shape) {
+  GridLayout const& grid = shape.grid;
+  bool const slides = shape.method == Method::output_driven;
+  int const last = grid.dimensions - 1;
+  PerAxis<int> spans{};
+  for (int d = 0; d <= last; ++d) spans[d] = grid.axes[d].tile + (slides ? grid.width - 1 : 0);
+  int threads = spans[0];
+  if (last == 2) {
+    spans[1] = round_up(spans[1], rows_per_thread);
+    threads *= spans[1] / rows_per_thread;
+  }
+  if (last > 0) {
+    auto const depths = slide_depths(problem.real_bytes);
+    shape.depth = slides ? *std::ranges::lower_bound(depths, grid.width) : gather_depth;
+    spans[last] = slides ? shape.depth : round_up(spans[last], shape.depth);
+    threads *= spans[last] / shape.depth;
+  }
+  shape.team_size = round_up(threads, problem.device->warp_size);
+  if (shape.team_size > max_team) return false;
+  shape.record = lay_out_record(problem, spans);
+  if (slides) return fit_scratch(problem, {.tag_bytes = 4}, shape);
+  int const table = shape.team_size * static_cast<int>(sizeof(SourceEntry));
+  return fit_scratch(problem, {.extra = table, .tag_bytes = 4, .least_batch = shape.team_size},
+                     shape);
+}
+
+bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape) {
+  if (shape.method == Method::output_driven || shape.method == Method::block_gather) {
+    return fit_owners(problem, shape);
+  }
+  std::int64_t const tile = shape.method == Method::subproblem
+                                ? cells_with(shape.grid, shape.grid.width - 1) * problem.cell_bytes()
+                                : 0;
+  return tile <= problem.max_scratch &&
+         fit_rows(problem, request, {.extra = static_cast<int>(tile)}, shape);
+}
+
+bool fit_host(Problem const& problem, Shape& shape) {
+  if (shape.method == Method::atomic || shape.method == Method::sorted_atomic) return true;
+  GridLayout const& grid = shape.grid;
+  int const halo = (shape.method == Method::block_gather ? 2 : 1) * (grid.width - 1);
+  int const row = grid.axes[0].tile + halo;
+  std::int64_t const bytes =
+      cells_with(grid, halo) / row * (row * problem.cell_bytes() + host_vector_bytes);
+  if (bytes > problem.max_scratch) return false;
+  shape.scratch = static_cast<int>(bytes);
+  return true;
+}
+
+/// For each number of warps, the largest cross-section that they can own.
+std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
+  int const halo = problem.grid.width - 1;
+  int const warp = problem.device->warp_size;
+  if (problem.grid.dimensions < 3) return {{warp - halo, max_tile, 1}, {2 * warp - halo, max_tile, 1}};
+  std::vector<PerAxis<int>> tiles;
+  for (int threads = warp; threads <= max_team; threads += warp) {
+    PerAxis<int> best{};
+    for (int x = halo + 1; x <= 32; ++x) {
+      PerAxis<int> const tile{x - halo, threads / x * rows_per_thread - halo, max_tile};
+      if (tile[1] > 0 && tile[0] * tile[1] >= best[0] * best[1]) best = tile;
+    }
+    if (best[0] > 0) tiles.push_back(best);
+  }
+  return tiles;
+}
+
+/// The teams or threads that keep the execution space busy.
+int wave(Problem const& problem, Shape const& shape) {
+  if (!problem.device) return problem.threads;
+  constexpr int resident_threads = 1024;
+  return problem.device->multiprocessors * (resident_threads / shape.team_size);
+}
+
+}  // namespace
+
+GridLayout lay_out(Axis const* axes, int dimensions, int width) {
+  GridLayout grid{.dimensions = dimensions, .width = width};
+  for (int d = 0; d < dimensions; ++d) {
+    Axis const& axis = axes[d];
+    double const length = axis.upper() - axis.lower();
+    int const margin = axis.is_periodic() ? 0 : width;
+    grid.axes[d] = {.origin = axis.lower() + axis.spacing() * width / 2,
+                    .scale = (axis.nodes() - (axis.is_periodic() ? 0 : 1)) / length,
+                    .period = axis.is_periodic() ? length : 0,
+                    .nodes = axis.nodes(),
+                    .places = axis.nodes() + margin,
+                    .margin = margin};
+  }
+  return grid;
+}
+
+std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int> const& tile,
+                              LaunchRequest const& request) {
+  Shape shape{.method = method, .grid = problem.grid};
+  bool const slides =
+      problem.device && method == Method::output_driven && problem.grid.dimensions > 1;
+  if (!cut(shape, tile, slides)) return std::nullopt;
+  if (!(problem.device ? fit_gpu(problem, request, shape) : fit_host(problem, shape))) {
+    return std::nullopt;
+  }
+  shape.chunk = usual_chunk(problem, shape);
+  return shape;
+}
+
+std::vector<PerAxis<int>> usual_tiles(Problem const& problem, Method method) {
+  using Tiles = std::vector<PerAxis<int>>;
+  auto const by_dimensions = [&](Tiles const& line, Tiles const& plane, Tiles const& box) {
+    return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
+  };
+  if (method == Method::atomic) return {{max_tile, max_tile, max_tile}};
+  if (!problem.device) return by_dimensions({{max_tile, 1, 1}}, {{64, 64, 1}}, {{32, 16, 16}});
+  switch (method) {
+    case Method::output_driven: return sliding_tiles(problem);
+    case Method::block_gather:
+      return by_dimensions({{32, 1, 1}, {64, 1, 1}, {128, 1, 1}}, {{32, 8, 1}, {32, 16, 1}},
+                           {{8, 8, 8}, {16, 8, 8}, {16, 16, 8}});
+    default: return by_dimensions({{max_tile, 1, 1}}, {{32, 32, 1}}, {{8, 8, 8}});
+  }
+}
+
+int least_chunk(Problem const& problem, Shape const& shape) {
+  if (shape.method != Method::block_gather) return 1;
+  // The extras may take 3 bytes a point, or else 2 MiB.
+  GridLayout const& grid = shape.grid;
+  double candidates = problem.points;
+  for (int d = 0; d < grid.dimensions; ++d) {
+    candidates *= divide_up(grid.width - 1, grid.axes[d].tile) + 1;
+  }
+  double const budget = std::max(3.0 * problem.points, 2.0 * (1 << 20));
+  double const extras = budget / grid.tile_cells() / problem.cell_bytes();
+  return static_cast<int>(std::min(candidates / std::min(extras, 1e7), 1e9)) + 1;
+}
+
+int usual_chunk(Problem const& problem, Shape const& shape) {
+  if (shape.method == Method::block_gather) {  // The same on every device, as the bits depend on it.
+    return std::max(least_chunk(problem, shape), problem.device ? 1024 : 1 << 16);
+  }
+  int const share = problem.points / wave(problem, shape);
+  if (!problem.device) return std::clamp(share / 16, 256, 1 << 14);
+  return std::clamp(share / 4 / shape.batch, 1, 16) * shape.batch;
+}
+
+Shape interpolation_shape(Problem const& problem, Shape const& spreading,
+                          LaunchRequest const& request) {
+  Shape shape{.grid = spreading.grid};
+  if (problem.device &&
+      !fit_rows(problem, request, {.extra_per_record = shape.grid.width * problem.cell_bytes()},
+                shape)) {
+    fail("no team that interpolates fits the shared memory of ", problem.device->name);
+  }
+  shape.chunk = usual_chunk(problem, shape);
+  return shape;
+}
+
+}  // namespace berth::detail::spread

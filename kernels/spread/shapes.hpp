@@ -1,0 +1,106 @@
+// How each method cuts up the work: tiles, teams and scratch memory. Pure arithmetic.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <berth/kernels/spread/layout.hpp>
+
+namespace berth::detail::spread {
+
+inline constexpr int max_points = 2'000'000'000;
+
+/// Any kernel can launch with a team of this size, whatever its registers.
+inline constexpr int max_team = 256;
+
+/// In three dimensions, a thread that owns cells has this many neighbours along y.
+inline constexpr int rows_per_thread = 2;
+
+/// The cells along the last axis that a thread of BlockGather owns.
+inline constexpr int gather_depth = 8;
+
+/// The cells along the last axis that a thread of OutputDriven can own. Each is a kernel.
+constexpr std::array<int, 4> slide_depths(int real_bytes) {
+  return real_bytes == 4 ? std::array{4, 6, 8, 16} : std::array{4, 8, 10, 16};
+}
+
+/// The host evaluates the windows of this many points at once.
+inline constexpr int host_batch = 32;
+
+/// The host reads and writes rows in vectors of this size.
+inline constexpr int host_vector_bytes = 32;
+
+/// A part of the grid whose points are about equally dense. Both are shares of the whole.
+struct Region {
+  double volume = 0;
+  double points = 0;
+};
+
+/// All that the choice of a method depends on.
+struct Problem {
+  GridLayout grid{};  ///< Its tiles are not set.
+  int real_bytes = 4;
+  int parts = 1;
+  int points = 0;
+  std::vector<Region> regions{};  ///< Those that have points.
+  std::optional<DeviceFacts> device{};
+  int threads = 1;  ///< On the host.
+  int max_scratch = 0;
+
+  [[nodiscard]] int cell_bytes() const { return real_bytes * parts; }
+};
+
+/// A point in a team's scratch memory: its strength, and a row of weights for each axis. The
+/// numbers count Reals. The last axis comes first, then the strength.
+struct RecordLayout {
+  int stride = 0;
+  int strength = 0;
+  PerAxis<int> rows{};
+  PerAxis<int> spans{};
+};
+
+/// In the scratch memory of BlockGather: a tile whose points are candidates.
+struct SourceEntry {
+  std::int64_t end;  ///< The candidates up to its last.
+  int last;          ///< The point after its last.
+  PerAxis<int> shift;
+};
+
+/// What a kernel needs to know besides the points and the window.
+struct Shape {
+  Method method = Method::atomic;
+  GridLayout grid{};
+  RecordLayout record{};
+  int team_size = 1;
+  int batch = 0;    ///< The records in scratch memory.
+  int chunk = 1;    ///< The most points that a team takes.
+  int depth = 1;    ///< The cells along the last axis that a thread owns.
+  int scratch = 0;  ///< Bytes per team.
+  // Where the parts of scratch memory after the records begin, in bytes.
+  int tags = 0;   ///< Integers for each record.
+  int extra = 0;  ///< Subproblem's tile, BlockGather's sources, or an interpolation's sums.
+};
+
+/// The layout of a grid with these axes, which has one tile.
+GridLayout lay_out(Axis const* axes, int dimensions, int width);
+
+/// The shape of `method` with this tile, unless it does not fit. `request` may size its teams.
+std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int> const& tile,
+                              LaunchRequest const& request);
+
+/// The tiles that are worth trying for `method`.
+std::vector<PerAxis<int>> usual_tiles(Problem const& problem, Method method);
+
+/// The points of a subproblem if no property says otherwise.
+int usual_chunk(Problem const& problem, Shape const& shape);
+
+/// The fewest that a property can ask for.
+int least_chunk(Problem const& problem, Shape const& shape);
+
+/// The shape of the interpolation of points that are sorted for `spreading`.
+Shape interpolation_shape(Problem const& problem, Shape const& spreading,
+                          LaunchRequest const& request);
+
+}  // namespace berth::detail::spread

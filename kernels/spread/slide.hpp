@@ -1,0 +1,143 @@
+// OutputDriven on a GPU.
+//
+// The threads of a team own the cells of a tile's cross-section and its halo, and hold as many
+// planes of it in registers as a window is wide. The points come plane by plane along the last
+// axis. A plane that they have left is added to the grid, and the others move up.
+//
+// A team takes a fixed number of consecutive points, whichever tiles they are in. So crowded tiles
+// are split, empty ones cost nothing, and all teams have the same work.
+#pragma once
+
+#include <cstdint>
+
+#include <berth/kernels/spread/records.hpp>
+
+namespace berth::detail::spread {
+
+template <class K, int Depth>
+struct Slide : Job<K> {
+  using Real = typename K::Real;
+  using Value = typename K::Value;
+  using Sums = Patch<K, Depth>;
+
+  /// A record begins with these, which every thread reads.
+  struct alignas(16) Head {
+    Real column[K::dimensions == 1 ? 2 : Depth];
+    Value strength;
+  };
+
+  /// What a thread owns.
+  struct Cursor {
+    Sums patch{};
+    int x = 0;  ///< In the cross-section.
+    int y = 0;
+    std::uint32_t key = 0;        ///< Of the points that the first plane is for.
+    std::uint32_t next_tile = 0;  ///< The first key after this tile's.
+    int place = 0;                ///< Of the first plane.
+    Fixed<Value*, Sums::rows> columns{};  ///< In the grid's first plane; null for none.
+  };
+
+  BERTH_FUNCTION void operator()(TeamMember const& member) const {
+    constexpr std::uint32_t no_key = ~0U;
+    Shape const& plan = this->shape;
+    RecordLayout const& layout = plan.record;
+    int const rank = member.team_rank();
+    Cursor cursor{.x = rank};
+    if constexpr (K::dimensions == 3) {
+      cursor.x = rank % layout.spans[0];
+      cursor.y = rank / layout.spans[0] * Sums::rows;
+    }
+    // Threads beyond the cross-section work along, and add nothing to the grid.
+    int const x = layout.rows[0] + (owns_cells(cursor) ? cursor.x : 0);
+    int const y = layout.rows[1] + (owns_cells(cursor) ? cursor.y : 0);
+    auto* const keys = scratch_at<std::uint32_t>(member, plan.tags);
+
+    auto const [first, last] = this->chunk_of(member);
+    enter(cursor, this->points.keys[first]);
+    for (int begin = first; begin < last; begin += plan.batch) {
+      int const count = last - begin < plan.batch ? last - begin : plan.batch;
+      if (rank < count) keys[rank] = stage(this->record(member, rank), begin + rank);
+      if (rank == 0) keys[count] = no_key;
+      member.team_barrier();
+
+      Real const* record = this->record(member, 0);
+      std::uint32_t const* next = keys;
+      for (std::uint32_t key = *next; key != no_key;) {
+        if (key != cursor.key) advance(cursor, key);
+        BERTH_DETAIL_ROLLED
+        do {
+          key = *++next;
+          Head const head = viewed_as<Head const>(record);
+          cursor.patch.add(head.strength, record + x, record + y, head.column);
+          record += layout.stride;
+        } while (key == cursor.key);
+      }
+      member.team_barrier();
+    }
+    release(cursor, plan.grid.width);
+  }
+
+ private:
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool owns_cells(Cursor const& cursor) const {
+    RecordLayout const& layout = this->shape.record;
+    return K::dimensions == 3 ? cursor.y < layout.spans[1] : cursor.x < layout.spans[0];
+  }
+
+  /// Returns the point's key.
+  BERTH_INLINE_FUNCTION std::uint32_t stage(Real* record, int point) const {
+    std::uint32_t const key = this->points.keys[point];
+    Placed<K> placed = this->place(point);
+    Value const strength = this->in[this->points.order[point]];
+    if constexpr (K::dimensions > 1) placed.offsets[K::last] = 0;
+    this->template write_weights<Fill::inside>(record, placed);
+    this->strength_in(record) = strength;
+    return key;
+  }
+
+  BERTH_INLINE_FUNCTION void enter(Cursor& cursor, std::uint32_t key) const {
+    GridLayout const& grid = this->shape.grid;
+    auto const planes = K::dimensions == 1 ? 1U : static_cast<std::uint32_t>(grid.planes);
+    std::uint32_t const tile = key / planes;
+    PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
+    cursor.key = key;
+    cursor.next_tile = (tile + 1) * planes;
+    cursor.place = corner[K::last] + static_cast<int>(key - tile * planes);
+    BERTH_DETAIL_UNROLLED
+    for (int row = 0; row < Sums::rows; ++row) {
+      std::int64_t const index = grid.template index<K::dimensions == 3 ? 2 : 1>(
+          {corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
+      cursor.columns[row] = index >= 0 && owns_cells(cursor) ? this->out + index : nullptr;
+    }
+  }
+
+  BERTH_INLINE_FUNCTION void advance(Cursor& cursor, std::uint32_t key) const {
+    auto const width = static_cast<std::uint32_t>(this->shape.grid.width);
+    bool const near = K::dimensions > 1 && key < cursor.next_tile && key - cursor.key <= width;
+    release(cursor, static_cast<int>(near ? key - cursor.key : width));
+    cursor.key = key;
+    if (!near) enter(cursor, key);
+  }
+
+  /// Adds the first `planes` to the grid.
+  BERTH_INLINE_FUNCTION void release(Cursor& cursor, int planes) const {
+    GridLayout const& grid = this->shape.grid;
+    auto& sums = cursor.patch.sums;
+    std::int64_t stride = grid.axes[0].nodes;
+    if constexpr (K::dimensions == 3) stride *= grid.axes[1].nodes;
+    BERTH_DETAIL_ROLLED
+    for (int left = K::dimensions == 1 ? 1 : planes; left > 0; --left) {
+      int const node = K::dimensions == 1 ? 0 : grid.axes[K::last].node(cursor.place++);
+      BERTH_DETAIL_UNROLLED
+      for (int row = 0; row < Sums::rows; ++row) {
+        if (node >= 0 && cursor.columns[row] != nullptr && !is_zero(sums[0][row])) {
+          add_to_grid(cursor.columns[row] + node * stride, sums[0][row]);
+        }
+      }
+      BERTH_DETAIL_UNROLLED
+      for (int i = 1; i < Depth; ++i) sums[i - 1] = sums[i];
+      sums[Depth - 1] = {};
+    }
+  }
+};
+
+}  // namespace berth::detail::spread

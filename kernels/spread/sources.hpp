@@ -1,0 +1,186 @@
+// What BlockGather shares between the host and a GPU: where a tile's points come from, and how a
+// crowded tile is split.
+//
+// A tile's candidates are the points of all tiles whose windows can reach it, in a fixed order.
+// They are cut into pieces. The first piece writes the tile into the grid. Each further one, an
+// extra, writes a tile of its own, and a second launch adds those to the grid in order.
+#pragma once
+
+#include <cstdint>
+
+#include <berth/kernels/spread/shapes.hpp>
+
+namespace berth::detail::spread {
+
+/// The points of one tile, as another sees them.
+struct Source {
+  int first = 0;
+  int size = 0;
+  PerAxis<int> shift{};  ///< From the corner of the tile that looks to that of this one.
+};
+
+/// The tiles that reach one. Around a short periodic axis, a tile can be among them many times.
+template <int Dimensions = 3>
+class Sources {
+ public:
+  BERTH_INLINE_FUNCTION Sources(GridLayout const& grid, int tile)
+      : grid_(grid), corner_(grid.corner<Dimensions>(static_cast<std::uint32_t>(tile))) {
+    BERTH_DETAIL_UNROLLED
+    for (int d = 0; d < Dimensions; ++d) {
+      AxisLayout const& axis = grid.axes[d];
+      int lowest = corner_[d] - (d < grid.dimensions ? grid.width - 1 : 0);
+      own_[d] = corner_[d] / axis.tile;
+      counts_[d] = own_[d] + 1;
+      BERTH_DETAIL_ROLLED
+      for (; lowest < 0 && axis.periodic(); lowest += axis.places) counts_[d] += axis.tiles;
+      if (lowest > 0) counts_[d] -= lowest / axis.tile;
+      size_ *= counts_[d];
+    }
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int size() const { return size_; }
+  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<int> const& corner() const { return corner_; }
+
+  /// `starts` has each tile's first point.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Source at(int index, int const* starts) const {
+    Source source;
+    int tile = 0;
+    BERTH_DETAIL_UNROLLED
+    for (int d = Dimensions - 1; d >= 0; --d) {
+      AxisLayout const& axis = grid_.axes[d];
+      int along = own_[d] - (d == 0 ? index : index % counts_[d]);
+      index /= counts_[d];
+      BERTH_DETAIL_ROLLED
+      for (; along < 0; along += axis.tiles) source.shift[d] -= axis.places;
+      source.shift[d] += (along - own_[d]) * axis.tile;
+      tile = tile * axis.tiles + along;
+    }
+    source.first = starts[tile];
+    source.size = starts[tile + 1] - source.first;
+    return source;
+  }
+
+ private:
+  GridLayout const& grid_;
+  PerAxis<int> corner_;
+  PerAxis<int> own_{};
+  PerAxis<int> counts_{};
+  int size_ = 1;
+};
+
+/// The candidates of `tile` from `first` up to, but without, `last`.
+struct Piece {
+  int tile;
+  int extra;  ///< -1 for a tile's first piece.
+  std::int64_t first;
+  std::int64_t last;
+};
+
+/// The tables of BlockGather. Each has an entry for every tile, and one more.
+struct Bins {
+  int const* starts = nullptr;
+  int const* extras_before = nullptr;
+  int tiles = 0;
+  int extras = 0;
+
+  /// Extras come first, since they are the longest.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Piece piece(int number, int size) const {
+    if (number >= extras) return {number - extras, -1, 0, size};
+    int const tile = tile_of(number);
+    std::int64_t const first = std::int64_t{number - extras_before[tile] + 1} * size;
+    return {tile, number, first, first + size};
+  }
+
+  [[nodiscard]] BERTH_FUNCTION int tile_of(int extra) const {
+    int low = 0;
+    for (int high = tiles; high - low > 1;) {
+      int const middle = low + (high - low) / 2;
+      (extras_before[middle] <= extra ? low : high) = middle;
+    }
+    return low;
+  }
+};
+
+/// Whether a window at this offset from a tile's corner has a node in the tile.
+BERTH_INLINE_FUNCTION bool reaches(int offset, int width, AxisLayout const& axis) {
+  return offset > -width && offset < axis.tile;
+}
+
+/// The index in the grid of a tile's cell, or -1 if there is none. No two cells share one.
+template <int Dimensions = 3>
+BERTH_INLINE_FUNCTION std::int64_t owned_index(GridLayout const& grid, PerAxis<int> const& corner,
+                                               PerAxis<int> const& cell) {
+  std::int64_t index = 0;
+  BERTH_DETAIL_UNROLLED
+  for (int d = Dimensions - 1; d >= 0; --d) {
+    AxisLayout const& axis = grid.axes[d];
+    int const node = corner[d] + cell[d] - axis.margin;
+    if (cell[d] >= axis.tile || node < 0 || node >= axis.nodes) return -1;
+    index = index * axis.nodes + node;
+  }
+  return index;
+}
+
+template <class Real>
+struct FindStarts {
+  PointList<Real> points;
+  int* starts;
+
+  BERTH_FUNCTION void operator()(int tile) const {
+    starts[tile] = points.find(static_cast<std::uint32_t>(tile), 0, points.size);
+  }
+};
+
+struct CountExtras {
+  GridLayout grid;
+  int const* starts;
+  int* extras;
+  int piece_size;
+
+  BERTH_FUNCTION void operator()(int tile) const {
+    std::int64_t candidates = 0;
+    if (tile < grid.tiles()) {
+      Sources<> const sources(grid, tile);
+      for (int i = 0; i < sources.size(); ++i) candidates += sources.at(i, starts).size;
+    }
+    extras[tile] = candidates <= piece_size ? 0 : static_cast<int>((candidates - 1) / piece_size);
+  }
+};
+
+struct SumExtras {
+  int* extras;
+
+  BERTH_FUNCTION void operator()(int tile, int& sum, bool final) const {
+    int const own = extras[tile];
+    if (final) extras[tile] = sum;
+    sum += own;
+  }
+};
+
+/// Runs over the cells of all extras. Those of a tile's first extra do the work.
+template <class Value>
+struct AddExtras {
+  GridLayout grid;
+  Bins bins;
+  Value const* extras;
+  Value* out;
+
+  BERTH_FUNCTION void operator()(std::int64_t item) const {
+    int const cells = grid.tile_cells();
+    auto const extra = static_cast<int>(item / cells);
+    int const tile = bins.tile_of(extra);
+    if (bins.extras_before[tile] != extra) return;
+    auto const cell = static_cast<int>(item % cells);
+    int const row = cell / grid.axes[0].tile;
+    std::int64_t const index =
+        owned_index(grid, grid.corner(static_cast<std::uint32_t>(tile)),
+                    {cell % grid.axes[0].tile, row % grid.axes[1].tile, row / grid.axes[1].tile});
+    if (index < 0) return;
+    Value sum = out[index];
+    int const count = bins.extras_before[tile + 1] - extra;
+    for (int i = 0; i < count; ++i) sum += Value(extras[item + std::int64_t{i} * cells]);
+    out[index] = sum;
+  }
+};
+
+}  // namespace berth::detail::spread

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include <berth/core/request.hpp>
+#include <berth/policies/properties/scope.hpp>
+
+namespace berth {
+
+/// How points are added into a grid. docs/spreading.md describes each.
+class SpreadMethod : public detail::ForSpreading {
+ public:
+  using category = SpreadMethod;
+  static constexpr std::string_view name = "SpreadMethod";
+
+  static SpreadMethod const Auto;          ///< Chosen once the points are known. The default.
+  static SpreadMethod const Atomic;        ///< Points in input order, straight into the grid.
+  static SpreadMethod const SortedAtomic;  ///< The same, sorted by tile.
+  static SpreadMethod const Subproblem;    ///< Into a tile in scratch memory, then into the grid.
+  static SpreadMethod const OutputDriven;  ///< Threads own a tile's cells, in registers.
+  static SpreadMethod const BlockGather;   ///< Each tile collects its points. No atomics at all.
+
+  constexpr SpreadMethod() = default;
+
+  constexpr void apply(LaunchRequest& request) const { request.spread.method = method_; }
+
+  friend constexpr bool operator==(SpreadMethod a, SpreadMethod b) {
+    return a.method_ == b.method_;
+  }
+
+  // For the planner; the type is not public.
+  constexpr explicit SpreadMethod(detail::Method method) : method_(method) {}
+  [[nodiscard]] constexpr detail::Method value() const { return method_; }
+
+ private:
+  detail::Method method_ = detail::Method::automatic;
+};
+
+inline constexpr SpreadMethod SpreadMethod::Auto{detail::Method::automatic};
+inline constexpr SpreadMethod SpreadMethod::Atomic{detail::Method::atomic};
+inline constexpr SpreadMethod SpreadMethod::SortedAtomic{detail::Method::sorted_atomic};
+inline constexpr SpreadMethod SpreadMethod::Subproblem{detail::Method::subproblem};
+inline constexpr SpreadMethod SpreadMethod::OutputDriven{detail::Method::output_driven};
+inline constexpr SpreadMethod SpreadMethod::BlockGather{detail::Method::block_gather};
+
+/// All methods but Auto.
+inline constexpr std::array spread_methods{SpreadMethod::Atomic, SpreadMethod::SortedAtomic,
+                                           SpreadMethod::Subproblem, SpreadMethod::OutputDriven,
+                                           SpreadMethod::BlockGather};
+
+constexpr std::string_view to_string(SpreadMethod method) {
+  constexpr std::array<std::string_view, 6> names{"Auto",       "Atomic",       "SortedAtomic",
+                                                  "Subproblem", "OutputDriven", "BlockGather"};
+  return names.at(static_cast<std::size_t>(method.value()));
+}
+
+}  // namespace berth
