@@ -37,6 +37,7 @@ add_library(berth STATIC
   kernels/spread/host.cpp
   kernels/spread/report.cpp
   kernels/spread/shapes.cpp
+  kernels/spread/survey.cpp
   kernels/spread/windows.cpp)
 set_source_files_properties(kernels/spread/host.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 add_library(Berth::berth ALIAS berth)

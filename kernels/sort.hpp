@@ -1,4 +1,5 @@
-// A stable sort of indices by unsigned keys: CUB's on a GPU, a radix sort over policies on the host.
+// A stable sort of indices by unsigned keys: CUB's on a GPU, a radix sort over policies on the
+// host.
 #pragma once
 
 #include <algorithm>
@@ -34,7 +35,8 @@ struct Sorting {
 /// `storage` grows to what the sort needs, and must live until the space has done it.
 template <class Space, class Key>
   requires(!GpuExecutionSpace<Space>)
-void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& /*storage*/, ThreadCount threads = {}) {
+void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& /*storage*/,
+                 ThreadCount threads = {}) {
   constexpr int digit_bits = 9;
   constexpr std::size_t digits = std::size_t{1} << digit_bits;
   constexpr std::size_t piece_size = 1 << 15;
@@ -48,7 +50,7 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
     // Calls `visit(i, place)` for each item, with the counter of its piece and digit.
     auto const for_each_item = [&](char const* label, auto const& visit) {
       auto const all = prefer(RangePolicy(space, std::size_t{0}, pieces), threads);
- parallel_for(label, all, [&](std::size_t piece) {
+      parallel_for(label, all, [&](std::size_t piece) {
         std::size_t* const counters = places.data() + piece * digits;
         std::size_t const end = std::min(size, (piece + 1) * piece_size);
         for (std::size_t i = piece * piece_size; i < end; ++i) {
@@ -76,7 +78,8 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
 #if BERTH_HAS_CUDA && defined(__CUDACC__)
 
 template <std::same_as<Cuda> Space, class Key>
-void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& storage, ThreadCount /*threads*/ = {}) {
+void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& storage,
+                 ThreadCount /*threads*/ = {}) {
   if (sorting.size == 0 || sorting.bits == 0) return;
   cub::DoubleBuffer keys(sorting.items.keys, sorting.spare.keys);
   cub::DoubleBuffer indices(sorting.items.indices, sorting.spare.indices);

@@ -1,5 +1,5 @@
-berth_program(berth-bench berth-bench main.cpp harness.cpp raw_loops.cpp)
-berth_portable_sources(berth-bench launch_suite.cpp bvh_suite.cpp patterns_suite.cpp)
+berth_program(berth-bench berth-bench main.cpp harness.cpp raw_loops.cpp spread_problems.cpp)
+berth_portable_sources(berth-bench launch_suite.cpp bvh_suite.cpp patterns_suite.cpp spread_suite.cpp)
 if(BERTH_HAS_CUDA)
   berth_cuda_sources(berth-bench cub_patterns.cpp)
 endif()
@@ -34,6 +34,22 @@ if(Kokkos_FOUND)
   endif()
   target_link_libraries(berth-bench PRIVATE berth_peers)
 endif()
+
+find_package(finufft 2.5 QUIET CONFIG)
+if(TARGET finufft::finufft AND BERTH_HAS_OPENMP)
+  set(has_finufft ON)
+  target_link_libraries(berth-bench PRIVATE finufft::finufft)
+endif()
+if(TARGET finufft::cufinufft AND BERTH_HAS_CUDA AND TARGET CUDA::cufft)
+  set(has_cufinufft ON)
+  target_link_libraries(berth-bench PRIVATE finufft::cufinufft CUDA::cufft)
+endif()
+if(has_finufft OR has_cufinufft)
+  target_sources(berth-bench PRIVATE finufft_peer.cpp)
+endif()
+
 target_compile_definitions(berth-bench PRIVATE
-  BERTH_BENCH_KOKKOS=$<BOOL:${Kokkos_FOUND}> BERTH_BENCH_ARBORX=$<BOOL:${ArborX_FOUND}>)
-message(STATUS "Berth: benchmark peers: Kokkos '${Kokkos_VERSION}', ArborX '${ArborX_VERSION}'")
+  BERTH_BENCH_KOKKOS=$<BOOL:${Kokkos_FOUND}> BERTH_BENCH_ARBORX=$<BOOL:${ArborX_FOUND}>
+  BERTH_BENCH_FINUFFT=$<BOOL:${has_finufft}> BERTH_BENCH_CUFINUFFT=$<BOOL:${has_cufinufft}>)
+message(STATUS "Berth: benchmark peers: Kokkos '${Kokkos_VERSION}', ArborX '${ArborX_VERSION}', "
+               "FINUFFT '${finufft_VERSION}'")

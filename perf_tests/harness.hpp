@@ -13,7 +13,7 @@ struct Options {
   std::string space = "auto";
   std::string filter;  ///< Only cases whose name contains this run.
   int repeats = 15;
-  std::int64_t points = 0;  ///< 0: ten million on a GPU, 200,000 on the host.
+  std::int64_t points = 0;  ///< 0: the suite's own choice.
   bool variants = true;
 };
 
@@ -35,8 +35,12 @@ struct Row {
   std::string reason{};
   std::vector<double> seconds{};
   double bytes_moved = 0;                         ///< By one run, where a rate makes sense.
-  double bytes_per_point = 0;                     ///< Of a tree.
+  double bytes_per_point = 0;                     ///< Of a tree, or a spreading plan.
   std::optional<std::int64_t> temporary_bytes{};  ///< Of a reduction or a scan.
+  // Of spreading.
+  std::int64_t points = 0;
+  double density = 0;
+  std::string method{};
 };
 
 class Harness {
@@ -47,7 +51,8 @@ class Harness {
   [[nodiscard]] bool wants(std::string const& name) const;
 
   /// Checks each contender, then times those that passed in turns, so that drift hits all alike.
-  /// Returns the first contender's row, which is valid until the next call.
+  /// Returns the first contender's row, which the others follow. They are valid until the next
+  /// call.
   Row& compare(std::string const& name, std::vector<Contender> const& contenders,
                double bytes_moved = 0);
 
@@ -63,5 +68,6 @@ class Harness {
 void run_launch_suite(Harness& harness);
 void run_bvh_suite(Harness& harness);
 void run_patterns_suite(Harness& harness);
+void run_spread_suite(Harness& harness);
 
 }  // namespace berth::bench

@@ -38,6 +38,11 @@ Json to_json(Harness const& harness, std::string const& suite) {
     if (row.bytes_moved > 0) result["bytes_per_second"] = row.bytes_moved / median(row.seconds);
     if (row.bytes_per_point > 0) result["bytes_per_point"] = row.bytes_per_point;
     if (row.temporary_bytes) result["temporary_bytes"] = *row.temporary_bytes;
+    if (row.points > 0) {
+      result["points_per_second"] = static_cast<double>(row.points) / median(row.seconds);
+      result["density"] = row.density;
+    }
+    if (!row.method.empty()) result["method"] = row.method;
   }
   return {{"format", 1},    {"commit", commit},         {"modified", modified},
           {"suite", suite}, {"device", harness.device}, {"results", results}};
@@ -48,33 +53,49 @@ std::string as_time(double seconds) {
                         : fmt::format("{:.2f} ms", seconds * 1e3);
 }
 
+std::string remark(Row const& row, double seconds) {
+  std::string text;
+  auto const add = [&](std::string const& part) { text += (text.empty() ? "" : ", ") + part; };
+  if (row.points > 0) {
+    add(fmt::format("{:.3g} Gpoints/s at density {:.3g}",
+                    static_cast<double>(row.points) / seconds / 1e9, row.density));
+  }
+  if (row.bytes_moved > 0) add(fmt::format("{:.0f} GB/s", row.bytes_moved / seconds / 1e9));
+  if (row.bytes_per_point > 0) add(fmt::format("{:.1f} bytes a point", row.bytes_per_point));
+  if (row.temporary_bytes) add(fmt::format("{} temporary bytes", *row.temporary_bytes));
+  if (!row.method.empty()) add(row.method);
+  return text;
+}
+
 void print_table(Harness const& harness) {
-  constexpr std::string_view line = "{:<28} {:<20} {:>11} {:>8}  {}\n";
+  constexpr std::string_view line = "{:<{}} {:<23} {:>11} {:>8}  {}\n";
+  std::size_t width = 28;
+  for (Row const& row : harness.rows()) width = std::max(width, row.name.size());
   std::cout << harness.device << '\n'
-            << fmt::format(line, "case", "implementation", "median", "/ berth", "");
+            << fmt::format(line, "case", width, "implementation", "median", "/ berth", "");
   double berth_seconds = 0;
   for (Row const& row : harness.rows()) {
     double const seconds = row.seconds.empty() ? 0 : median(row.seconds);
     if (row.implementation == "berth") berth_seconds = seconds;
     if (row.seconds.empty()) {
-      std::cout << fmt::format(line, row.name, row.implementation, row.status, "", row.reason);
+      std::cout << fmt::format(line, row.name, width, row.implementation, row.status, "",
+                               row.reason);
       continue;
     }
-    std::string remark;
-    if (row.bytes_moved > 0) remark = fmt::format("{:.0f} GB/s", row.bytes_moved / seconds / 1e9);
-    if (row.bytes_per_point > 0) remark = fmt::format("{:.1f} bytes a point", row.bytes_per_point);
-    if (row.temporary_bytes) remark += fmt::format(", {} temporary bytes", *row.temporary_bytes);
     std::cout << fmt::format(
-        line, row.name, row.implementation, as_time(seconds),
-        berth_seconds > 0 ? fmt::format("{:.2f}", seconds / berth_seconds) : "", remark);
+        line, row.name, width, row.implementation, as_time(seconds),
+        berth_seconds > 0 ? fmt::format("{:.2f}", seconds / berth_seconds) : "",
+        remark(row, seconds));
   }
 }
 
 int run(int argc, char const* const* argv) {
   CLI::App app("Times Berth beside its peers. Each result is checked before it is timed.",
                "berth-bench");
-  std::map<std::string, void (*)(Harness&)> const suites{
-      {"launch", run_launch_suite}, {"bvh", run_bvh_suite}, {"patterns", run_patterns_suite}};
+  std::map<std::string, void (*)(Harness&)> const suites{{"launch", run_launch_suite},
+                                                         {"bvh", run_bvh_suite},
+                                                         {"patterns", run_patterns_suite},
+                                                         {"spread", run_spread_suite}};
   Options options;
   std::string suite;
   std::string file;
@@ -88,7 +109,8 @@ int run(int argc, char const* const* argv) {
   apps::add_integer(app, "--repeats", options.repeats, "Samples of each row", 1, 10'000)
       ->capture_default_str();
   apps::add_integer(app, "--points", options.points,
-                    "Points of the bvh suite (default: 10 million on a GPU, 200,000 on the host)",
+                    "Points of the bvh suite (default: 10 million on a GPU, 200,000 on the host), "
+                    "or of the spread suite's usual case (2^24 on a GPU, 2^18 on the host)",
                     std::int64_t{100}, static_cast<std::int64_t>(max_points));
   app.add_flag("!--no-variants", options.variants, "Leave out the berth/<variant> rows");
   if (auto const status = apps::parse(app, argc, argv)) return *status;

@@ -30,7 +30,9 @@ class Axis {
   [[nodiscard]] double upper() const { return upper_; }
   [[nodiscard]] bool is_periodic() const { return periodic_; }
   /// The distance between two nodes: one cell.
-  [[nodiscard]] double spacing() const { return (upper_ - lower_) / (nodes_ - (periodic_ ? 0 : 1)); }
+  [[nodiscard]] double spacing() const {
+    return (upper_ - lower_) / (nodes_ - (periodic_ ? 0 : 1));
+  }
 
  private:
   static constexpr int max_nodes = 1 << 30;

@@ -11,6 +11,7 @@
 #include <berth/backends/serial/serial.hpp>
 #include <berth/config.hpp>
 #include <berth/core/atomics.hpp>
+#include <berth/core/divider.hpp>
 #include <berth/core/known_devices.hpp>
 #include <berth/core/planner.hpp>
 #include <berth/core/prefer.hpp>

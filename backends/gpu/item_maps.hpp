@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <berth/backends/gpu/divider.hpp>
+#include <berth/core/divider.hpp>
 #include <berth/policies/box.hpp>
 #include <berth/policies/policy_base.hpp>
 

@@ -140,10 +140,10 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
                          LaunchPlan const& plan, void const* functor, void const* domain,
                          Combining& combining, std::span<Target> targets) {
   Walk walk = walk_of(facts(queue.device), plan);
-  combining = {.partials = static_cast<std::uint32_t>(plan.partials),
-               .rows = walk.span / (walk.lanes * walk.steps),
-               .deterministic = plan.request.deterministic,
-               .arrays_in_shared = arrays_in_shared(plan.request)};
+  combining = Combining{.partials = static_cast<std::uint32_t>(plan.partials),
+                        .rows = walk.span / (walk.lanes * walk.steps),
+                        .deterministic = plan.request.deterministic,
+                        .arrays_in_shared = arrays_in_shared(plan.request)};
   auto const start = [&] {
     if (plan.chunk > 0 && combining.counters != nullptr)
       walk.tickets = &combining.counters->tickets;

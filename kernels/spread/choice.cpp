@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include <berth/kernels/spread/choice.hpp>
@@ -56,7 +54,8 @@ Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& reques
   if (request.subproblem_size > 0) {
     shape.chunk = std::max(request.subproblem_size, least_chunk(problem, shape));
     if (shape.chunk > request.subproblem_size) {
-      size = {Status::clamped, "the partial tiles of smaller subproblems could take too much memory"};
+      size = {Status::clamped,
+              "the partial tiles of smaller subproblems could take too much memory"};
     }
   }
   return {shape, tile_verdict(shape, request.tile.value_or(std::array<int, 3>{})), size,
@@ -147,37 +146,6 @@ void Forwarded::apply(LaunchRequest& request) const {
   request.chunk = from->chunk;
   request.thread_count = from->thread_count;
   request.deterministic = from->deterministic;
-}
-
-Survey::Survey(Problem const& problem) {
-  constexpr int sample_bits = 16;
-  constexpr int samples_per_bin = 8;  // With fewer, chance would look like clustering.
-  auto const points = static_cast<unsigned>(problem.points);
-  stride_bits = std::max(static_cast<int>(std::bit_width(points)) - sample_bits, 0);
-  int const most = std::min((problem.points >> stride_bits) / samples_per_bin, max_bins);
-  for (int total = 2; total <= most; total *= 2) {
-    auto const length = [&](int d) { return problem.grid.axes[d].places / bins[d]; };
-    int const longest = std::ranges::max({0, 1, 2}, {}, length);
-    if (length(longest) < 2) break;
-    bins[longest] *= 2;
-  }
-}
-
-std::vector<Region> Survey::regions(std::span<int const> counts) const {
-  counts = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
-  double const samples = std::accumulate(counts.begin(), counts.end(), 0.0);
-  // A region has the bins whose counts, as multiples of the mean, round to one power of four.
-  double const mean = samples / static_cast<double>(counts.size());
-  std::vector<Region> regions(16);
-  for (int const count : counts) {
-    if (count == 0) continue;
-    auto const eighths = static_cast<unsigned>(8 * count / mean);
-    Region& region = regions.at((static_cast<std::size_t>(std::bit_width(eighths)) + 1) / 2);
-    region.volume += 1 / static_cast<double>(counts.size());
-    region.points += count / samples;
-  }
-  std::erase_if(regions, [](Region const& region) { return region.points == 0; });
-  return regions;
 }
 
 }  // namespace berth::detail::spread

@@ -3,8 +3,6 @@
 
 #include <array>
 #include <optional>
-#include <span>
-#include <vector>
 
 #include <berth/kernels/spread/shapes.hpp>
 
@@ -24,18 +22,6 @@ Choice choose(Problem const& problem, LaunchRequest const& request);
 
 /// Adds what became of the spreading settings to the plan of the chosen kernel.
 void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan& plan);
-
-/// Where a sample of the points is counted: a coarse grid of at most `max_bins` bins.
-struct Survey {
-  static constexpr int max_bins = 4096;
-
-  PerAxis<int> bins{1, 1, 1};
-  int stride_bits = 0;  ///< One of every 2^stride_bits points is in the sample.
-
-  explicit Survey(Problem const& problem);
-
-  [[nodiscard]] std::vector<Region> regions(std::span<int const> counts) const;
-};
 
 /// The settings that reach a kernel's launch as they are.
 struct Forwarded {

@@ -1,8 +1,338 @@
+// A method's time is estimated from counts of what it does: instructions, atomic additions, bytes
+// and its longest team. The prices come from a least-squares fit to measured times, on an H200 and
+// on 16 cores of a Xeon. docs/spreading.md says how well they choose.
+
+#include <algorithm>
+#include <cmath>
+
 #include <berth/kernels/spread/costs.hpp>
+
 namespace berth::detail::spread {
+namespace {
+
+// BEGIN
+// Instructions of a warp. Arithmetic is counted for each 4 bytes of a Real.
+constexpr double per_visit = 29.8;
+constexpr double per_product = 2.02;
+constexpr double per_record = 4.37;
+constexpr double per_coefficient = 0.0871;
+constexpr double per_record_byte = 0.00427;
+constexpr double per_plane = 71;
+constexpr double per_tile_entered = 5.33;
+constexpr double per_team = 74.2;
+constexpr double per_gathered_tile = 693;
+constexpr double per_gathered_batch = 20.1;
+constexpr double per_gathered_visit = 56.4;
+constexpr double per_row = 36.9;
+constexpr double per_shared_atomic = 183;
+constexpr double per_subproblem = 139;
+constexpr double per_subproblem_cell = 7.45;
+
+// Nanoseconds on a GPU. Those of the first group are for one multiprocessor.
+constexpr double instruction_ns = 0.101;
+constexpr double sector_ns = 1.56;
+constexpr double missed_sector_ns = 1.16;
+constexpr double cleared_byte_ns = 0.0342;
+constexpr double stored_byte_ns = 0.0598;
+constexpr double reloaded_byte_ns = 0.0529;
+constexpr double missed_strength_ns = 0.211;
+constexpr double cache_bytes = 322000;
+
+constexpr double launch_ns = 4110;
+constexpr double clear_launch_ns = 6110;
+constexpr double extras_launch_ns = 8500;
+constexpr double lone_instruction_ns = 0.482;
+constexpr double lone_batch_ns = 1380;
+constexpr double lone_sector_ns = 0.842;
+constexpr double queued_sector_ns = 0.481;
+constexpr double queue_exponent = 0.474;
+constexpr double spot_share = 0.194;
+constexpr double per_sorted_row = 133;
+constexpr double sorted_sector_share = 1.02;
+constexpr double per_split_tile = 244;
+constexpr double lone_plane_ns = 103;
+constexpr double lone_gather_ns = 0.377;
+constexpr double lone_row_ns = 53.9;
+constexpr double lone_extra_ns = 1.39;
+
+// Nanoseconds of one host thread.
+constexpr double host_point_ns = 19;
+constexpr double host_vector_ns = 1.04;
+constexpr double host_atomic_ns = 28.2;
+constexpr double host_candidate_ns = 8.58;
+constexpr double host_tile_ns = 801;
+constexpr double host_tile_byte_ns = 0.0511;
+constexpr double host_added_byte_ns = 0.298;
+constexpr double host_cleared_byte_ns = 0.465;
+constexpr double host_stored_byte_ns = 0.491;
+constexpr double host_launch_ns = 7570;
+// END
+
+constexpr double sector_bytes = 32;
+
+/// The share of places that get something, if each expects `expected`.
+double taken(double expected) {
+  return -std::expm1(-expected);
+}
+
+/// The points of one region, as a method sees them.
+class Crowd {
+ public:
+  Crowd(Problem const& problem, Shape const& shape, Region const& region)
+      : problem_(problem),
+        shape_(shape),
+        points(problem.points * region.points),
+        cells(static_cast<double>(shape.grid.nodes()) * region.volume),
+        density(points / cells),
+        spot(&region == &problem.regions.back() ? problem.spot : 0) {}
+
+  /// The product over the axes of `factor(cells of a tile)`.
+  template <class Factor>
+  [[nodiscard]] double product(Factor const& factor) const {
+    double result = 1;
+    for (int d = 0; d < shape_.grid.dimensions; ++d) result *= factor(shape_.grid.axes[d].tile);
+    return result;
+  }
+
+  [[nodiscard]] double width() const { return shape_.grid.width; }
+  [[nodiscard]] double window() const { return std::pow(width(), shape_.grid.dimensions); }
+  [[nodiscard]] double tiles() const { return cells / shape_.grid.tile_cells(); }
+  [[nodiscard]] double teams() const { return points / shape_.chunk; }
+  /// The runs of points that share a tile and a team.
+  [[nodiscard]] double runs() const {
+    return std::min(points, tiles() * taken(points / tiles()) + teams());
+  }
+  [[nodiscard]] double with_halo() const {
+    return product([&](int tile) { return tile + width() - 1; });
+  }
+  /// For each point: the tiles that look at it, and those that it reaches.
+  [[nodiscard]] double looks() const {
+    return product([&](int tile) { return std::ceil((width() - 1) / tile) + 1; });
+  }
+  [[nodiscard]] double reaches() const { return with_halo() / shape_.grid.tile_cells(); }
+  /// Of the longest piece of BlockGather.
+  [[nodiscard]] double most_candidates() const {
+    return std::max(looks() * points / tiles(), spot);
+  }
+
+  /// The sectors that atomic additions touch in a box of cells whose rows have this length.
+  [[nodiscard]] double sectors(double box, double row) const {
+    double const each = problem_.cell_bytes() / sector_bytes;
+    return box / row * (1 + (row - 1) * each) * (problem_.cell_bytes() == 16 ? 2 : 1);
+  }
+
+ private:
+  Problem const& problem_;
+  Shape const& shape_;
+
+ public:
+  double points;
+  double cells;
+  double density;
+  double spot;  ///< The densest region has it.
+};
+
+/// What a region asks of a GPU.
+struct Load {
+  double instructions = 0;
+  double sectors = 0;
+
+  double lone_ns = 0;  ///< The longest team, with the device to itself.
+};
+
+class GpuModel {
+ public:
+  GpuModel(Problem const& problem, Shape const& shape)
+      : problem_(problem),
+        shape_(shape),
+        warps_(1.0 * shape.team_size / problem.device->warp_size) {
+    // Only the chips for data centres have a double's arithmetic at half a float's speed.
+    int const architecture = problem.device->architecture;
+    bool const slow_doubles = architecture % 10 != 0 || architecture > 100;
+    double const words = problem.real_bytes == 4 ? 1 : 2 * (slow_doubles ? 16 : 1);
+    int const dimensions = shape.grid.dimensions;
+    products_ =
+        per_product * words * problem.parts * shape.depth * (dimensions == 3 ? rows_per_thread : 1);
+    record_ = per_record + per_record_byte * shape.record.stride * problem.real_bytes +
+              per_coefficient * words * dimensions * shape.grid.width * shape.grid.width;
+  }
+
+  [[nodiscard]] double nanoseconds() const {
+    double const multiprocessors = problem_.device->multiprocessors;
+    double const grid_bytes = static_cast<double>(shape_.grid.nodes()) * problem_.cell_bytes();
+    bool const gathers = shape_.method == Method::block_gather;
+    double busy =
+        gathers ? warps_ * per_gathered_tile * static_cast<double>(shape_.grid.tiles()) : 0;
+    double memory = gathers ? grid_bytes * stored_byte_ns : 0;
+    double serial = 0;
+    double launches = launch_ns;
+    if (shape_.method != Method::atomic) {
+      memory += problem_.points * missed_strength_ns *
+                missed(1.0 * problem_.points * problem_.cell_bytes());
+    }
+    for (Region const& region : problem_.regions) {
+      Crowd const crowd(problem_, shape_, region);
+      Load const load = load_of(crowd);
+      busy += load.instructions;
+      serial = std::max({serial, queue_ns(crowd, load), load.lone_ns});
+      if (gathers) {
+        if (crowd.most_candidates() > shape_.chunk) launches = launch_ns + extras_launch_ns;
+        continue;
+      }
+      // The cells that the resident teams are at work on.
+      double active = crowd.cells;
+      if (shape_.method != Method::atomic) {
+        active = std::min(active, multiprocessors * 32 / warps_ * shape_.chunk / crowd.density);
+      }
+      double const touched = problem_.cell_bytes() * taken(crowd.density * crowd.window());
+      memory += load.sectors * (sector_ns + missed_sector_ns * missed(active * touched)) +
+                crowd.cells * touched * reloaded_byte_ns * missed(grid_bytes);
+    }
+    if (!gathers) launches += clear_launch_ns + grid_bytes * cleared_byte_ns / multiprocessors;
+    // The three overlap, but not wholly.
+    return launches +
+           std::hypot(busy * instruction_ns / multiprocessors, memory / multiprocessors, serial);
+  }
+
+ private:
+  /// The share of accesses to so many bytes that miss the cache.
+  [[nodiscard]] double missed(double bytes) const {
+    double const fills = bytes / (cache_bytes * problem_.device->multiprocessors);
+    return fills * fills / (1 + fills * fills);
+  }
+
+  /// Atomic additions to one line of the cache come one at a time.
+  [[nodiscard]] double queue_ns(Crowd const& crowd, Load const& load) const {
+    int const dimensions = shape_.grid.dimensions;
+    auto const through = [&](double points, double cells) {
+      double const side = std::pow(cells, 1.0 / dimensions) + crowd.width();
+      double const lines =
+          std::pow(side, dimensions - 1) * (1 + side * problem_.cell_bytes() / 128);
+      return load.sectors * points / crowd.points * queued_sector_ns /
+             std::pow(lines, queue_exponent);
+    };
+    double const box = std::pow(spot_share * (1 << spot_bits), dimensions);
+    return std::max(through(crowd.points, crowd.cells), through(crowd.spot, box));
+  }
+
+  [[nodiscard]] Load load_of(Crowd const& crowd) const {
+    if (shape_.method == Method::block_gather) return gather(crowd);
+    Load load = shape_.method == Method::output_driven ? slide(crowd) : scatter(crowd);
+    double const teams = std::max(crowd.teams(), 1.0);
+    load.instructions += crowd.teams() * warps_ * per_team;
+    load.lone_ns +=
+        (load.instructions / warps_ * lone_instruction_ns + load.sectors * lone_sector_ns) / teams +
+        divide_up(shape_.chunk, shape_.batch) * lone_batch_ns;
+    load.instructions += std::max(crowd.points, 32 * crowd.teams()) * record_;
+    return load;
+  }
+
+  [[nodiscard]] Load scatter(Crowd const& crowd) const {
+    double const steps = crowd.points * crowd.window() / 32;
+
+    if (shape_.method != Method::subproblem) {
+      bool const sorted = shape_.method == Method::sorted_atomic;
+      return {steps * (sorted ? per_sorted_row : per_row),
+              (sorted ? sorted_sector_share : 1) * crowd.points *
+                  crowd.sectors(crowd.window(), crowd.width()),
+              steps / warps_ / std::max(crowd.teams(), 1.0) * lone_row_ns};
+    }
+    double const runs = crowd.runs();
+    double const filled = taken(crowd.points / runs * crowd.window() / crowd.with_halo());
+    return {
+        .instructions = steps * problem_.parts * per_shared_atomic +
+                        runs * (warps_ * per_subproblem + crowd.with_halo() * per_subproblem_cell),
+        .sectors = runs * filled * crowd.sectors(crowd.with_halo(), 2 * crowd.width()),
+
+        .lone_ns = runs / std::max(crowd.teams(), 1.0) * lone_batch_ns};
+  }
+
+  [[nodiscard]] Load slide(Crowd const& crowd) const {
+    GridLayout const& grid = shape_.grid;
+    double const depth = grid.dimensions == 1 ? 1 : crowd.width();
+    double const section = 1.0 * grid.tile_cells() / grid.planes;
+    double const per_line = crowd.density * section;
+    double const lines = crowd.cells / section;
+    double const covered = taken(per_line * depth);
+    double const planes = lines * covered + crowd.teams() * depth * covered;
+    double const entered = lines * taken(per_line) * (grid.dimensions == 1 ? 1 : 1 - covered);
+
+    double const row = shape_.record.spans[0];
+    double const all =
+        crowd.sectors(row * (grid.dimensions == 3 ? shape_.record.spans[1] : 1), row);
+    double const one = crowd.sectors(crowd.window() / depth, crowd.width());
+    double const share = std::min(one / all, 0.999);
+    double const filled = 1 - std::pow(1 - share, crowd.points * depth / planes);
+    return {.instructions = warps_ * (crowd.points * (per_visit + products_) + planes * per_plane +
+                                      entered * per_tile_entered),
+            .sectors = planes * all * filled,
+
+            .lone_ns = planes / std::max(crowd.teams(), 1.0) * lone_plane_ns};
+  }
+
+  [[nodiscard]] Load gather(Crowd const& crowd) const {
+    double const visit = per_gathered_visit + products_;
+    double const batch = per_gathered_batch + 32 * record_;
+    double const candidates = crowd.looks() * crowd.points;
+    double const batches =
+        candidates / shape_.team_size + crowd.tiles() * taken(candidates / crowd.tiles()) / 2;
+    double const most = crowd.most_candidates();
+    double const longest = std::min(most + 3 * std::sqrt(most), 1.0 * shape_.chunk);
+    double const hits = longest * (most > crowd.spot ? crowd.reaches() / crowd.looks() : 1);
+    double const rounds = longest / shape_.team_size + 0.5;
+    return {.instructions = warps_ * (crowd.points * crowd.reaches() * visit + batches * batch +
+                                      candidates / shape_.chunk * per_split_tile),
+            .lone_ns = (hits * visit + rounds * batch) * lone_gather_ns + rounds * lone_batch_ns +
+                       most / shape_.chunk * lone_extra_ns};
+  }
+
+  Problem const& problem_;
+  Shape const& shape_;
+  double warps_;
+  double products_;  ///< Instructions that add one point to a thread's cells.
+  double record_;    ///< Instructions that stage one point.
+};
+
+double host_nanoseconds(Problem const& problem, Shape const& shape) {
+  GridLayout const& grid = shape.grid;
+  double const bytes = problem.cell_bytes();
+  double const grid_bytes = static_cast<double>(grid.nodes()) * bytes;
+  bool const gathers = shape.method == Method::block_gather;
+  double const tile_ns = host_tile_ns + shape.scratch * host_tile_byte_ns;
+  double const point_ns =
+      host_point_ns * grid.dimensions + host_vector_ns * std::pow(grid.width, grid.dimensions - 1) *
+                                            std::ceil(grid.width * bytes / host_vector_bytes);
+  double total =
+      gathers ? static_cast<double>(grid.tiles()) * tile_ns + grid_bytes * host_stored_byte_ns
+              : grid_bytes * host_cleared_byte_ns;
+  double longest = 0;
+  for (Region const& region : problem.regions) {
+    Crowd const crowd(problem, shape, region);
+    double work = crowd.points * point_ns;
+    if (gathers) {
+      work = work * crowd.reaches() + crowd.points * crowd.looks() * host_candidate_ns;
+      double const piece = std::min(crowd.most_candidates(), 1.0 * shape.chunk);
+      longest = std::max(longest,
+                         piece * (crowd.spot > 0 ? point_ns : work / crowd.points / crowd.looks()));
+    } else if (shape.method == Method::atomic || shape.method == Method::sorted_atomic) {
+      work += crowd.points * crowd.window() * problem.parts * host_atomic_ns;
+    } else {
+      double const each = crowd.points / crowd.runs();
+      double const box =
+          crowd.product([&](int tile) { return tile * (each - 1) / (each + 1) + grid.width; });
+      work += crowd.runs() * (host_tile_ns + box * bytes * host_added_byte_ns);
+    }
+    if (!gathers) longest = std::max(longest, work / std::max(crowd.teams(), 1.0));
+    total += work;
+  }
+  return host_launch_ns * (gathers ? 1 : 2) + std::hypot(total / problem.threads, longest);
+}
+
+}  // namespace
+
 double estimate(Problem const& problem, Shape const& shape) {
-  double area = shape.grid.axes[0].tile * shape.grid.axes[1].tile;
-  if (shape.method == Method::output_driven) return (problem.grid.dimensions == 3 ? 1 + 4 / area : 1) * shape.team_size / 1000.0;
-  return 2 + shape.team_size;
+  return 1e-9 * (problem.device ? GpuModel(problem, shape).nanoseconds()
+                                : host_nanoseconds(problem, shape));
 }
-}
+
+}  // namespace berth::detail::spread

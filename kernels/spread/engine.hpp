@@ -30,8 +30,13 @@ class Engine {
  public:
   template <Policy P>
   Engine(P const& policy, Window const& window)
-      : space_(policy.space()), window_(window), hints_(policy), store_(space_), extras_(space_, 0) {
-    problem_ = {.grid = lay_out(policy.axes().data(), K::dimensions, checked_width(window.width())),
+      : space_(policy.space()),
+        window_(window),
+        hints_(policy),
+        store_(space_),
+        extras_(space_, 0) {
+    problem_ =
+        Problem{.grid = lay_out(policy.axes().data(), K::dimensions, checked_width(window.width())),
                 .real_bytes = sizeof(Real),
                 .parts = K::parts,
                 .max_scratch = space_.max_scratch()};
@@ -51,7 +56,7 @@ class Engine {
   void set_points(int size, PerAxis<Real const*> const& axes) {
     Problem problem = problem_;
     problem.points = size;
-    problem.regions = store_.survey(problem, axes, threads());
+    store_.survey(problem, axes, threads());
     LaunchRequest const request = plan(problem, {}).request;
 
     has_points_ = false;
@@ -106,7 +111,8 @@ class Engine {
           Schedule(Dynamic(1)).apply(request);
         }
         Choice const choice = choose(problem, request);
-        auto const policy = teams(choice.shape, league(choice.shape, problem.points, bins), request);
+        auto const policy =
+            teams(choice.shape, league(choice.shape, problem.points, bins), request);
         LaunchPlan launch;
         with_spreader(choice.shape, nullptr, nullptr,
                       [&](auto const& kernel) { launch = plan_kernel(policy, kernel); });
@@ -136,7 +142,8 @@ class Engine {
   /// Does now what the first launches would: load a kernel, or give each thread its scratch memory.
   void prepare() const {
     if constexpr (Space::is_gpu) {
-      static_cast<void>(plan_kernel(teams(interpolation_, 0, request_), interpolator(nullptr, nullptr)));
+      static_cast<void>(
+          plan_kernel(teams(interpolation_, 0, request_), interpolator(nullptr, nullptr)));
       static_cast<void>(explain(over(0), Clear<Value>{}));
       static_cast<void>(explain(over(0), AddExtras<Value>{}));
     } else {
@@ -170,7 +177,8 @@ class Engine {
   [[nodiscard]] HostJob<Real> on_host(Shape const& shape, Value const* in, Value* out,
                                       bool interpolates) const {
     Weigher<Real> weigher = nullptr;
-    if constexpr (!std::same_as<Window, PolynomialWindow<Real>>) weigher = &weigh_lanes<Window, Real>;
+    if constexpr (!std::same_as<Window, PolynomialWindow<Real>>)
+      weigher = &weigh_lanes<Window, Real>;
     return {shape,
             store_.list(),
             reinterpret_cast<Real const*>(in),
@@ -193,7 +201,8 @@ class Engine {
 
   /// Calls `use` with the functor that spreads in this shape.
   template <class Use>
-  void with_spreader(Shape const& shape, Value const* strengths, Value* grid, Use const& use) const {
+  void with_spreader(Shape const& shape, Value const* strengths, Value* grid,
+                     Use const& use) const {
     if constexpr (Space::is_gpu) {
       Job<K> const job{shape, store_.list(), strengths, grid, window_};
       switch (shape.method) {

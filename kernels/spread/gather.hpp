@@ -94,6 +94,7 @@ struct Gather : Job<K> {
     RecordLayout const& layout = this->shape.record;
     if (mine[K::last] >= layout.spans[K::last]) return;
     Real* record = this->record(member, 0);
+    BERTH_DETAIL_ROLLED
     for (int i = 0; i < count; ++i, record += layout.stride) {
       Fixed<Real, gather_depth, 16> column{};
       if constexpr (K::dimensions > 1) column = viewed_as<decltype(column)>(record + mine[K::last]);
@@ -113,6 +114,9 @@ struct Gather : Job<K> {
     std::int64_t stride = 1;
     for (int d = 0; d < K::last; ++d) stride *= extra ? grid.axes[d].tile : grid.axes[d].nodes;
     int const origin = corner[K::last] - last.margin;
+    int const from = -origin - mine[K::last];
+    int const to =
+        (last.nodes - origin < last.tile ? last.nodes - origin : last.tile) - mine[K::last];
     BERTH_DETAIL_UNROLLED
     for (int row = 0; row < Sums::rows; ++row) {
       std::int64_t across = owned_index<K::last>(grid, corner, {mine[0], mine[1] + row, 0});
@@ -122,12 +126,8 @@ struct Gather : Job<K> {
       }
       across += stride * (mine[K::last] + (extra ? 0 : origin));
       BERTH_DETAIL_UNROLLED
-      for (int i = 0; i < depth; ++i) {
-        int const cell = mine[K::last] + i;
-        if (cell < last.tile &&
-            static_cast<unsigned>(origin + cell) < static_cast<unsigned>(last.nodes)) {
-          target[across + i * stride] = patch.sums[i][row];
-        }
+      for (int i = 0; i < depth; ++i, across += stride) {
+        if (i >= from && i < to) target[across] = patch.sums[i][row];
       }
     }
   }

@@ -77,8 +77,7 @@ class Worker {
     in_grid(points, [&] {
       fill_rows();
       for (int point = 0; point < batch_.count; ++point) {
-        each_cell(point, [&](std::int64_t index, int i, Real weight) {
-          atomic_add(job_.out + index, batch_.rows[point][i] * weight);
+        each_cell(point, [&](std::int64_t index, Real value, Real weight) { atomic_add(job_.out + index, value * weight);
         });
       }
     });
@@ -86,8 +85,9 @@ class Worker {
 
   void interpolate(Chunk points) {
     // The loops that sum never write to the slab.
-    Slab<Real> const whole = slab(const_cast<Real*>(job_.in), grid_.axes[0].nodes * std::int64_t{job_.parts},
-                                  grid_.axes[1].nodes);
+    Slab<Real> const whole =
+        slab(const_cast<Real*>(job_.in), grid_.axes[0].nodes * std::int64_t{job_.parts},
+             grid_.axes[1].nodes);
     in_grid(points, [&] {
       for (int point = 0; point < batch_.count; ++point) {
         auto& row = batch_.rows[point];
@@ -95,8 +95,7 @@ class Worker {
           loops_.sum(batch_, point, point + 1, whole);
         } else {
           row = {};
-          each_cell(point, [&](std::int64_t index, int i, Real weight) {
-            row[i] += job_.in[index] * weight;
+          each_cell(point, [&](std::int64_t index, Real& sum, Real weight) { sum += job_.in[index] * weight;
           });
         }
         for (int part = 0; part < job_.parts; ++part) {
@@ -135,7 +134,10 @@ class Worker {
         take(first, shift);
         if (batch_.count == host_batch || first + 1 == end) add_batch(tile);
       }
-      add_to_grid(tile, corner, size);
+      StretchLock lock;
+      each_run(corner, size, [&](std::int64_t index, PerAxis<int> const& cell, int length) {
+        lock.add(job_.out + index, tile.at(cell), length);
+      });
     }
   }
 
@@ -155,7 +157,8 @@ class Worker {
       PerAxis<int> shift{};
       for (int d = 0; d < 3; ++d) shift[d] = source.shift[d] + halo[d];
       auto const point_at = [&](std::int64_t candidate) {
-        return source.first + static_cast<int>(std::clamp<std::int64_t>(candidate - seen, 0, source.size));
+        return source.first +
+               static_cast<int>(std::clamp<std::int64_t>(candidate - seen, 0, source.size));
       };
       for (int point = point_at(piece.first), end = point_at(piece.last); point < end; ++point) {
         if (!reaches_tile(point, source.shift)) continue;
@@ -185,7 +188,8 @@ class Worker {
   [[nodiscard]] bool reaches_tile(int point, PerAxis<int> const& shift) const {
     bool all = true;
     for (int d = 0; d < grid_.dimensions; ++d) {
-      all &= reaches(job_.points.positions[d][point].offset() + shift[d], grid_.width, grid_.axes[d]);
+      all &=
+          reaches(job_.points.positions[d][point].offset() + shift[d], grid_.width, grid_.axes[d]);
     }
     return all;
   }
@@ -270,49 +274,39 @@ class Worker {
     return true;
   }
 
-  /// Calls `visit(index in the grid, y, z)` for the first node of each row of a box at `corner`.
+    /// Calls `visit(index in the grid, cell in the box, length)` for each run along x of the part of
+  /// a box that is in the grid. The index and the length count Reals.
   template <class Visit>
-  void each_row(PerAxis<int> const& corner, PerAxis<int> const& size, Visit const& visit) const {
+  void each_run(PerAxis<int> const& corner, PerAxis<int> const& size, Visit const& visit) const {
+    auto const& axes = grid_.axes;
     for (int k = 0; k < size[2]; ++k) {
-      std::int64_t const z = grid_.axes[2].node(corner[2] + k);
+      std::int64_t const z = axes[2].node(corner[2] + k);
       for (int j = 0; j < size[1] && z >= 0; ++j) {
-        int const y = grid_.axes[1].node(corner[1] + j);
-        if (y >= 0) visit((z * grid_.axes[1].nodes + y) * grid_.axes[0].nodes, j, k);
+        int const y = axes[1].node(corner[1] + j);
+        for (int i = std::max(axes[0].margin - corner[0], 0); i < size[0] && y >= 0;) {
+          int const x = axes[0].node(corner[0] + i);
+          if (x < 0) break;
+          int const run = std::min(size[0] - i, axes[0].nodes - x);
+          visit(((z * axes[1].nodes + y) * axes[0].nodes + x) * job_.parts, PerAxis<int>{i, j, k},
+                run * job_.parts);
+          i += run;
+        }
       }
     }
   }
 
-  /// Calls `visit(index in the grid, index in the row, weight along y and z)` for each Real.
+  /// Calls `visit(index in the grid, entry of the point's row, weight along y and z)` for each Real.
   template <class Visit>
-  void each_cell(int point, Visit const& visit) const {
-    PerAxis<int> const& start = batch_.starts[point];
-    each_row(start, batch_.spans, [&](std::int64_t row, int j, int k) {
-      Real const weight = batch_.weight(2, k, point) * batch_.weight(1, j, point);
-      for (int i = 0; i < grid_.width; ++i) {
-        int const x = grid_.axes[0].node(start[0] + i);
-        for (int part = 0; part < job_.parts && x >= 0; ++part) {
-          visit((row + x) * job_.parts + part, i * job_.parts + part, weight);
-        }
-      }
-    });
+  void each_cell(int point, Visit const& visit) {
+    each_run(batch_.starts[point], batch_.spans,
+             [&](std::int64_t index, PerAxis<int> const& cell, int length) {
+               Real const weight = batch_.weight(2, cell[2], point) * batch_.weight(1, cell[1], point);
+               Real* const row = &batch_.rows[point][cell[0] * job_.parts];
+               for (int i = 0; i < length; ++i) visit(index + i, row[i], weight);
+             });
   }
 
-  void add_to_grid(Slab<Real> const& tile, PerAxis<int> const& corner, PerAxis<int> const& size) {
-    AxisLayout const& axis = grid_.axes[0];
-    StretchLock lock;
-    each_row(corner, size, [&](std::int64_t row, int j, int k) {
-      for (int i = std::max(axis.margin - corner[0], 0); i < size[0];) {
-        int const x = axis.node(corner[0] + i);
-        if (x < 0) break;
-        int const run = std::min(size[0] - i, axis.nodes - x);
-        lock.add(job_.out + (row + x) * job_.parts, tile.at({i, j, k}),
-                 std::int64_t{run} * job_.parts);
-        i += run;
-      }
-    });
-  }
-
-  void store(Slab<Real> const& tile, Piece const& piece, PerAxis<int> const& corner) const {
+void store(Slab<Real> const& tile, Piece const& piece, PerAxis<int> const& corner) const {
     auto const& axes = grid_.axes;
     int const first = std::max(axes[0].margin - corner[0], 0);
     int const run = std::min(axes[0].tile, axes[0].places - corner[0]) - first;
@@ -321,7 +315,9 @@ class Worker {
         std::int64_t index = owned_index(grid_, corner, {first, j, k});
         if (index < 0) continue;
         if (piece.extra >= 0) {
-          index = ((std::int64_t{piece.extra} * axes[2].tile + k) * axes[1].tile + j) * axes[0].tile + first;
+          index =
+              ((std::int64_t{piece.extra} * axes[2].tile + k) * axes[1].tile + j) * axes[0].tile +
+              first;
         }
         std::copy_n(tile.at({first, j, k}), run * job_.parts,
                     (piece.extra >= 0 ? job_.extras : job_.out) + index * job_.parts);

@@ -99,18 +99,18 @@ struct InnerLoops {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and an attribute
-#define BERTH_DETAIL_INSTRUCTION_SET(Name, attributes)                                       \
-  struct Name {                                                                              \
-    template <class Real, int Vectors, bool Adds>                                            \
-    attributes static void rows(Batch<Real>& batch, int first, int last,                     \
-                                Slab<Real> const& slab) {                                    \
-      RowLoops<Real, Vectors>::template run<Adds>(batch, first, last, slab);                 \
-    }                                                                                        \
-    template <class Real>                                                                    \
-    attributes [[gnu::flatten]] static void polynomial(                                      \
-        void const* window, int width, Lanes<Real> const& fractions, int count, Lanes<Real>* weights) { \
-      weigh_lanes<PolynomialWindow<Real>>(window, width, fractions, count, weights);                \
-    }                                                                                        \
+#define BERTH_DETAIL_INSTRUCTION_SET(Name, attributes)                                             \
+  struct Name {                                                                                    \
+    template <class Real, int Vectors, bool Adds>                                                  \
+    attributes static void rows(Batch<Real>& batch, int first, int last, Slab<Real> const& slab) { \
+      RowLoops<Real, Vectors>::template run<Adds>(batch, first, last, slab);                       \
+    }                                                                                              \
+    template <class Real>                                                                          \
+    attributes [[gnu::flatten]] static void polynomial(void const* window, int width,              \
+                                                       Lanes<Real> const& fractions, int count,    \
+                                                       Lanes<Real>* weights) {                     \
+      weigh_lanes<PolynomialWindow<Real>>(window, width, fractions, count, weights);               \
+    }                                                                                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

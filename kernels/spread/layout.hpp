@@ -25,13 +25,22 @@ struct AxisLayout {
   double origin = 0;  ///< A point here has its window's lower end on node 0.
   double scale = 1;   ///< Cells per unit of length.
   double period = 0;  ///< 0 on a bounded axis.
+  double reach = 1;   ///< `places`, which saves converting it for each point.
   int nodes = 1;
   int places = 1;
   int margin = 0;  ///< The places before node 0.
   int tile = 1;    ///< Places in a tile.
   int tiles = 1;
+  Divider by_tile{};
+  Divider by_tiles{};
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool periodic() const { return margin == 0; }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int tile_of(int place) const {
+    auto number = static_cast<std::uint32_t>(place);
+    by_tile.divide(number);
+    return static_cast<int>(number);
+  }
 
   /// The node at a place that may lie beyond the last, or -1 if there is none.
   [[nodiscard]] BERTH_INLINE_FUNCTION int node(int place) const {
@@ -47,24 +56,24 @@ struct AxisLayout {
   /// differently in two kernels.
   [[nodiscard]] BERTH_INLINE_FUNCTION Location locate(double coordinate) const {
     double start = (coordinate - origin) * scale;
-    if (!(start > -nodes - margin && start < 2.0 * nodes)) {
+    if (!(std::abs(start) < reach)) {
       if (!periodic()) return {0, 0};
       start = remote(coordinate);
     }
-    auto first = static_cast<std::int64_t>(start);
-    if (static_cast<double>(first) < start) ++first;
-    double const fraction = static_cast<double>(first) - start;
-    if (!periodic()) {
-      return {first <= -margin || first >= nodes ? 0 : static_cast<int>(first) + margin, fraction};
-    }
-    while (first < 0) first += nodes;
-    while (first >= nodes) first -= nodes;
-    return {static_cast<int>(first), fraction};
+#if BERTH_ON_DEVICE
+    int first = __double2int_ru(start);
+#else
+    auto first = static_cast<int>(start);
+    first += first < start ? 1 : 0;
+#endif
+    double const fraction = first - start;
+    if (periodic()) return {node(first < 0 ? first + nodes : first), fraction};
+    return {first <= -margin || first >= nodes ? 0 : first + margin, fraction};
   }
 
  private:
   [[nodiscard]] BERTH_FUNCTION __attribute__((noinline)) double remote(double coordinate) const {
-    return (std::fmod(coordinate, period) - std::fmod(origin, period)) * scale;
+    return std::fmod((std::fmod(coordinate, period) - std::fmod(origin, period)) * scale, reach);
   }
 };
 
@@ -76,6 +85,7 @@ struct GridLayout {
   /// A point's key is its tile's number times this, plus, if it is not 1, the point's place in the
   /// tile along the last axis.
   int planes = 1;
+  Divider by_planes{};
 
   [[nodiscard]] BERTH_FUNCTION std::int64_t nodes() const {
     return std::int64_t{axes[0].nodes} * axes[1].nodes * axes[2].nodes;
@@ -93,9 +103,7 @@ struct GridLayout {
     PerAxis<int> corner{};
     BERTH_DETAIL_UNROLLED
     for (int d = 0; d < Dimensions - 1; ++d) {
-      auto const tiles = static_cast<std::uint32_t>(axes[d].tiles);
-      corner[d] = static_cast<int>(tile % tiles) * axes[d].tile;
-      tile /= tiles;
+      corner[d] = static_cast<int>(axes[d].by_tiles.divide(tile)) * axes[d].tile;
     }
     corner[Dimensions - 1] = static_cast<int>(tile) * axes[Dimensions - 1].tile;
     return corner;

@@ -33,9 +33,8 @@ using RealOf = typename PartsOf<Value>::type;
 
 /// float, double, or a complex type of them, such as `std::complex<float>`.
 template <class T>
-concept SpreadValue =
-    SpreadReal<T> ||
-    (SpreadReal<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type));
+concept SpreadValue = SpreadReal<T> || (SpreadReal<typename T::value_type> &&
+                                        sizeof(T) == 2 * sizeof(typename T::value_type));
 
 /// Adds points into a grid, and reads them back from it. `make_spread_plan` makes one. All spans
 /// are in the memory of the execution space. One thread uses a plan at a time.

@@ -1,58 +1,16 @@
-// Takes in the user's coordinates: checks and samples them, sorts them by tile, and bins them.
+// Takes in the user's coordinates: surveys them, sorts them by tile, and bins them.
 #pragma once
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdint>
-#include <limits>
-#include <vector>
+#include <utility>
 
 #include <berth/kernels/sort.hpp>
-#include <berth/kernels/spread/choice.hpp>
 #include <berth/kernels/spread/sources.hpp>
+#include <berth/kernels/spread/survey.hpp>
 
 namespace berth::detail::spread {
-
-template <class Real>
-struct Coordinates {
-  GridLayout grid;
-  PerAxis<Real const*> axes;
-
-  [[nodiscard]] BERTH_INLINE_FUNCTION Location locate(int d, int point) const {
-    return grid.axes[d].locate(axes[d][point]);
-  }
-};
-
-/// Counts the sample. After the bins it leaves the most that is left of `INT_MAX` when the index of
-/// a point that is not finite is taken away.
-template <class Real>
-struct SurveyPoints {
-  Coordinates<Real> user;
-  Survey survey;
-  int* counts;
-
-  BERTH_FUNCTION void operator()(int point) const {
-    bool finite = true;
-    for (int d = 0; d < 3; ++d) {
-      if (d < user.grid.dimensions) finite &= std::isfinite(user.axes[d][point]);
-    }
-    if (!finite) {
-      atomic_max(counts + Survey::max_bins, std::numeric_limits<int>::max() - point);
-      return;
-    }
-    // A different point of each stride, so that points on a lattice do not fool the sample.
-    auto const index = static_cast<std::uint32_t>(point);
-    std::uint32_t const pick = (index >> survey.stride_bits) * 0x9E3779B1U >> 16;
-    if ((index ^ pick) % (1U << survey.stride_bits) != 0) return;
-    int bin = 0;
-    for (int d = 0; d < user.grid.dimensions; ++d) {
-      std::int64_t const place = user.locate(d, point).place;
-      bin = bin * survey.bins[d] + static_cast<int>(place * survey.bins[d] / user.grid.axes[d].places);
-    }
-    atomic_add(counts + bin, 1);
-  }
-};
 
 template <class Real>
 struct AssignKeys {
@@ -61,15 +19,16 @@ struct AssignKeys {
 
   BERTH_FUNCTION void operator()(int point) const {
     GridLayout const& grid = user.grid;
+    PerAxis<Real> const coordinates = user.of(point);
     std::uint32_t tile = 0;
     std::uint32_t plane = 0;
     BERTH_DETAIL_UNROLLED
     for (int d = 2; d >= 0; --d) {
       if (d >= grid.dimensions) continue;
-      auto const place = static_cast<std::uint32_t>(user.locate(d, point).place);
-      auto const cells = static_cast<std::uint32_t>(grid.axes[d].tile);
-      tile = tile * static_cast<std::uint32_t>(grid.axes[d].tiles) + place / cells;
-      if (d == grid.dimensions - 1 && grid.planes > 1) plane = place % cells;
+      auto along = static_cast<std::uint32_t>(grid.axes[d].locate(coordinates[d]).place);
+      std::uint32_t const offset = grid.axes[d].by_tile.divide(along);
+      tile = tile * static_cast<std::uint32_t>(grid.axes[d].tiles) + along;
+      if (d == grid.dimensions - 1 && grid.planes > 1) plane = offset;
     }
     pairs.keys[point] = tile * static_cast<std::uint32_t>(grid.planes) + plane;
     pairs.indices[point] = point;
@@ -86,8 +45,8 @@ struct AssignPositions {
 
   BERTH_FUNCTION void operator()(int point) const {
     auto const [place, fraction] = axis.locate(coordinates[order[point]]);
-    auto const offset = static_cast<unsigned>(place) % static_cast<unsigned>(axis.tile);
-    positions[point] = {static_cast<int>(offset), fraction};
+    auto tile = static_cast<std::uint32_t>(place);
+    positions[point] = {static_cast<int>(axis.by_tile.divide(tile)), fraction};
   }
 };
 
@@ -103,7 +62,7 @@ class PointStore {
  public:
   explicit PointStore(Space const& space)
       : space_(space),
-        counts_(space, Survey::max_bins + 1, Uninitialized{}),
+        counts_(space, Survey::counters, Uninitialized{}),
         columns_(space, 0),
         sort_storage_(space, 0),
         tables_(space, 0) {}
@@ -115,19 +74,14 @@ class PointStore {
            tables_.size_bytes();
   }
 
-  /// Throws Error for a coordinate that is not finite. The points in the store stay as they are.
-  std::vector<Region> survey(Problem const& problem, PerAxis<Real const*> const& axes,
-                             ThreadCount threads) {
+  /// Fills in how the points of `problem` lie, or throws Error for a coordinate that is not finite.
+  /// The points in the store stay as they are.
+  void survey(Problem& problem, PerAxis<Real const*> const& axes, ThreadCount threads) {
     Survey const survey(problem);
     counts_.zero();
     parallel_for("berth::spread::survey", over(problem.points, threads),
                  SurveyPoints<Real>{{problem.grid, axes}, survey, counts_.data()});
-    std::vector<int> const counts = counts_.to_host();
-    if (counts.back() > 0) {
-      fail("point ", std::numeric_limits<int>::max() - counts.back(),
-           " (counted from 0) has a coordinate that is NaN or infinite");
-    }
-    return survey.regions(counts);
+    survey.conclude(counts_.to_host(), problem);
   }
 
   void sort(Shape const& shape, int size, PerAxis<Real const*> const& axes, ThreadCount threads) {
@@ -156,8 +110,9 @@ class PointStore {
     list_ = PointList<Real>{sorting.items.keys, sorting.items.indices, {}, size};
     for (int d = 0; d < grid.dimensions; ++d) {
       list_.positions[d] = positions + d * column;
-      parallel_for("berth::spread::positions", over(size, threads),
-                   AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
+      parallel_for(
+          "berth::spread::positions", over(size, threads),
+          AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
     }
     if (shape.method == Method::block_gather) bin(shape, threads);
   }
@@ -174,7 +129,8 @@ class PointStore {
     int* const extras = starts + tiles + 1;
     auto const all = over(tiles + 1, threads);
     parallel_for("berth::spread::starts", all, FindStarts<Real>{list_, starts});
-    parallel_for("berth::spread::extras", all, CountExtras{shape.grid, starts, extras, shape.chunk});
+    parallel_for("berth::spread::extras", all,
+                 CountExtras{shape.grid, starts, extras, shape.chunk});
     int total = 0;
     parallel_scan("berth::spread::extras", all, SumExtras{extras}, total);
     bins_ = {starts, extras, tiles, total};

@@ -84,8 +84,11 @@ struct Job {
     RecordLayout const& layout = shape.record;
     if constexpr (fill != Fill::whole) {
       constexpr int at_once = 16 / sizeof(Real);
-      for (int i = 0; i < layout.stride; i += at_once) {
-        viewed_as<Fixed<Real, at_once, 16>>(record + i) = {};
+      using Vector = Fixed<Real, at_once, 16>;
+      viewed_as<Vector>(record) = {};  // There is an odd number of them.
+      BERTH_DETAIL_ROLLED
+      for (int i = at_once; i < layout.stride; i += 2 * at_once) {
+        viewed_as<Fixed<Vector, 2>>(record + i) = {};
       }
     }
     weigh(window, shape.grid.width, placed.fractions, [&](std::size_t axis, int i, Real weight) {

@@ -21,14 +21,12 @@ SpreadReport detail::spread::make_report(Problem const& problem, Choice const& c
                       .tile = {grid.axes[0].tile, grid.axes[1].tile, grid.axes[2].tile},
                       .subproblem_size = choice.shape.chunk,
                       .points = problem.points,
-                      .density = problem.points / static_cast<double>(grid.nodes()),
+                      .density = problem.density(),
+                      .crowding = problem.crowding(),
                       .estimated_seconds = choice.estimates,
                       .memory_bytes = memory_bytes,
                       .launch = launch};
-  for (Region const& region : problem.regions) {
-    report.occupied += region.volume;
-    report.crowding += region.points * region.points / region.volume;
-  }
+  for (Region const& region : problem.regions) report.occupied += region.volume;
   return report;
 }
 

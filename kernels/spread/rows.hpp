@@ -45,8 +45,9 @@ struct Rows : Job<K> {
     if (rank >= count) return count;
     Placed<K> placed = this->place(first + rank);
     if (in_grid) {
-      PerAxis<int> const corner = grid.template corner<K::dimensions>(
-          this->points.keys[first + rank] / static_cast<std::uint32_t>(grid.planes));
+      std::uint32_t tile = this->points.keys[first + rank];
+      grid.by_planes.divide(tile);
+      PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
       for (int d = 0; d < K::dimensions; ++d) placed.offsets[d] += corner[d] - grid.axes[d].margin;
     }
     scratch_at<PerAxis<int>>(member, this->shape.tags)[rank] = placed.offsets;
@@ -87,11 +88,30 @@ struct Rows : Job<K> {
         if (K::dimensions == 3 && !field.has(2, z)) continue;
         Real const outer = K::dimensions == 3 ? zs[k] : 1;
         std::int64_t const plane = std::int64_t{z} * field.nodes[1] * field.nodes[0] + x;
+        if (field.has(1, start[1]) && field.has(1, start[1] + width - 1)) {
+          walk_rows(plane + std::int64_t{start[1]} * field.nodes[0], field.nodes[0], outer, ys,
+                    visit);
+          continue;
+        }
+        BERTH_DETAIL_ROLLED
         for (int j = 0, y = start[1]; j < width; ++j, y = field.after(1, y)) {
           if (field.has(1, y)) visit(plane + std::int64_t{y} * field.nodes[0], outer * ys[j]);
         }
       }
     }
+  }
+
+  /// The usual case: all rows of a plane lie in the field, in order.
+  template <class Visit>
+  BERTH_INLINE_FUNCTION void walk_rows(std::int64_t index, int stride, Real outer, Real const* ys,
+                                       Visit const& visit) const {
+    int const width = this->shape.grid.width;
+    for (int j = 0; j + 1 < width; j += 2, index += 2 * std::int64_t{stride}) {
+      auto const weights = viewed_as<Cell<Real, 2> const>(ys + j);
+      visit(index, outer * weights[0]);
+      visit(index + stride, outer * weights[1]);
+    }
+    if (width % 2 != 0) visit(index, outer * ys[width - 1]);
   }
 
   /// Calls `add(index, value)` for all that the chunk's points give to `field`.
@@ -180,8 +200,9 @@ struct Interpolate : Rows<K> {
       member.team_barrier();
       this->share(member, count, [&](int slot, int i) {
         Value sum{};
-        this->walk(member, field, slot, i,
-                   [&](std::int64_t index, Real weight) { sum += Value(this->in[index]) * weight; });
+        this->walk(member, field, slot, i, [&](std::int64_t index, Real weight) {
+          sum += Value(this->in[index]) * weight;
+        });
         sums[slot * width + i] = sum * this->record(member, slot)[this->shape.record.rows[0] + i];
       });
       member.team_barrier();

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <berth/kernels/spread/shapes.hpp>
 
@@ -13,8 +14,11 @@ bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
   for (int d = 0; d < grid.dimensions; ++d) {
     grid.axes[d].tile = tile[d];
     grid.axes[d].tiles = divide_up(grid.axes[d].places, tile[d]);
+    grid.axes[d].by_tile = Divider(tile[d], true);
+    grid.axes[d].by_tiles = Divider(grid.axes[d].tiles, true);
   }
   grid.planes = by_planes ? tile[grid.dimensions - 1] : 1;
+  grid.by_planes = Divider(grid.planes, true);
   if (shape.method == Method::block_gather) {  // It has tables, which must not outgrow the grid.
     if (grid.tiles() > std::max<std::int64_t>(grid.nodes() / 8, 1 << 22)) return false;
   }
@@ -107,9 +111,10 @@ bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape)
   if (shape.method == Method::output_driven || shape.method == Method::block_gather) {
     return fit_owners(problem, shape);
   }
-  std::int64_t const tile = shape.method == Method::subproblem
-                                ? cells_with(shape.grid, shape.grid.width - 1) * problem.cell_bytes()
-                                : 0;
+  std::int64_t const tile =
+      shape.method == Method::subproblem
+          ? cells_with(shape.grid, shape.grid.width - 1) * problem.cell_bytes()
+          : 0;
   return tile <= problem.max_scratch &&
          fit_rows(problem, request, {.extra = static_cast<int>(tile)}, shape);
 }
@@ -130,7 +135,8 @@ bool fit_host(Problem const& problem, Shape& shape) {
 std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
   int const halo = problem.grid.width - 1;
   int const warp = problem.device->warp_size;
-  if (problem.grid.dimensions < 3) return {{warp - halo, max_tile, 1}, {2 * warp - halo, max_tile, 1}};
+  if (problem.grid.dimensions < 3)
+    return {{warp - halo, max_tile, 1}, {2 * warp - halo, max_tile, 1}};
   std::vector<PerAxis<int>> tiles;
   for (int threads = warp; threads <= max_team; threads += warp) {
     PerAxis<int> best{};
@@ -158,12 +164,13 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width) {
     Axis const& axis = axes[d];
     double const length = axis.upper() - axis.lower();
     int const margin = axis.is_periodic() ? 0 : width;
-    grid.axes[d] = {.origin = axis.lower() + axis.spacing() * width / 2,
-                    .scale = (axis.nodes() - (axis.is_periodic() ? 0 : 1)) / length,
-                    .period = axis.is_periodic() ? length : 0,
-                    .nodes = axis.nodes(),
-                    .places = axis.nodes() + margin,
-                    .margin = margin};
+    grid.axes[d] = AxisLayout{.origin = axis.lower() + axis.spacing() * width / 2,
+                              .scale = (axis.nodes() - (axis.is_periodic() ? 0 : 1)) / length,
+                              .period = axis.is_periodic() ? length : 0,
+                              .reach = 1.0 * axis.nodes() + margin,
+                              .nodes = axis.nodes(),
+                              .places = axis.nodes() + margin,
+                              .margin = margin};
   }
   return grid;
 }
@@ -187,12 +194,13 @@ std::vector<PerAxis<int>> usual_tiles(Problem const& problem, Method method) {
     return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
   };
   if (method == Method::atomic) return {{max_tile, max_tile, max_tile}};
-  if (!problem.device) return by_dimensions({{max_tile, 1, 1}}, {{64, 64, 1}}, {{32, 16, 16}});
+  if (!problem.device)
+    return by_dimensions({{max_tile, 1, 1}}, {{64, 32, 1}, {256, 64, 1}},
+                         {{32, 8, 8}, {64, 16, 16}});
   switch (method) {
     case Method::output_driven: return sliding_tiles(problem);
     case Method::block_gather:
-      return by_dimensions({{32, 1, 1}, {64, 1, 1}, {128, 1, 1}}, {{32, 8, 1}, {32, 16, 1}},
-                           {{8, 8, 8}, {16, 8, 8}, {16, 16, 8}});
+      return by_dimensions({{32, 1, 1}}, {{32, 8, 1}, {32, 16, 1}}, {{8, 8, 8}, {16, 8, 8}});
     default: return by_dimensions({{max_tile, 1, 1}}, {{32, 32, 1}}, {{8, 8, 8}});
   }
 }
@@ -211,12 +219,32 @@ int least_chunk(Problem const& problem, Shape const& shape) {
 }
 
 int usual_chunk(Problem const& problem, Shape const& shape) {
-  if (shape.method == Method::block_gather) {  // The same on every device, as the bits depend on it.
-    return std::max(least_chunk(problem, shape), problem.device ? 1024 : 1 << 16);
+  if (shape.method ==
+      Method::block_gather) {  // The same on every device, as the bits depend on it.
+    return std::max(least_chunk(problem, shape), problem.device ? 256 : 1 << 12);
   }
   int const share = problem.points / wave(problem, shape);
   if (!problem.device) return std::clamp(share / 16, 256, 1 << 14);
-  return std::clamp(share / 4 / shape.batch, 1, 16) * shape.batch;
+
+  // Each team ends by adding all that it holds, so it should take the points of a fair stretch. But
+  // teams that go far leave the cache before their neighbours add to the same cells.
+  GridLayout const& grid = shape.grid;
+  double const density = problem.density() * problem.crowding();
+  double least = 1.0 * shape.team_size / grid.width;
+  double most = 8.0 * shape.batch;
+  if (shape.method == Method::subproblem) {
+    least = std::min(density * grid.tile_cells(), 1.0 * shape.batch);
+    most = std::min(most, 4 * density * grid.tile_cells());
+  } else if (shape.method == Method::output_driven) {
+    double const per_plane = density * grid.tile_cells() / grid.planes;
+    // Teams in one spot queue for its cells.
+    double const fair = std::max(2 * grid.width * per_plane, std::sqrt(problem.spot / 2));
+    least = std::min({fair, most, 1.0 * std::max(share, shape.batch)});
+    if (grid.dimensions == 3) most = std::clamp(48 * per_plane, 1.0 * shape.batch, most);
+  }
+  double const wanted = share < shape.batch ? share : std::max(share / 4, shape.batch);
+  int const chunk = std::max(static_cast<int>(std::max(std::min(wanted, most), least)), 1);
+  return chunk < shape.batch ? chunk : chunk - chunk % shape.batch;
 }
 
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,

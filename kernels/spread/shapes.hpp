@@ -26,16 +26,19 @@ constexpr std::array<int, 4> slide_depths(int real_bytes) {
   return real_bytes == 4 ? std::array{4, 6, 8, 16} : std::array{4, 8, 10, 16};
 }
 
+/// The survey looks for a crowded spot in boxes of 2^spot_bits places along each axis.
+inline constexpr int spot_bits = 3;
+
 /// The host evaluates the windows of this many points at once.
 inline constexpr int host_batch = 32;
 
 /// The host reads and writes rows in vectors of this size.
 inline constexpr int host_vector_bytes = 32;
 
-/// A part of the grid whose points are about equally dense. Both are shares of the whole.
+/// The bins of the survey whose points are about equally dense.
 struct Region {
-  double volume = 0;
-  double points = 0;
+  double volume = 0;  ///< As a share of the whole.
+  double points = 0;  ///< The same.
 };
 
 /// All that the choice of a method depends on.
@@ -44,12 +47,21 @@ struct Problem {
   int real_bytes = 4;
   int parts = 1;
   int points = 0;
-  std::vector<Region> regions{};  ///< Those that have points.
+  std::vector<Region> regions{};  ///< Those that have points, the densest last.
+  double spot = 0;  ///< The most points within a few cells, if that stands out; else 0.
   std::optional<DeviceFacts> device{};
   int threads = 1;  ///< On the host.
   int max_scratch = 0;
 
   [[nodiscard]] int cell_bytes() const { return real_bytes * parts; }
+  [[nodiscard]] double density() const { return points / static_cast<double>(grid.nodes()); }
+
+  /// The density around the average point, over that of the whole grid.
+  [[nodiscard]] double crowding() const {
+    double sum = 0;
+    for (Region const& region : regions) sum += region.points * region.points / region.volume;
+    return sum;
+  }
 };
 
 /// A point in a team's scratch memory: its strength, and a row of weights for each axis. The

@@ -31,9 +31,9 @@ struct Slide : Job<K> {
     Sums patch{};
     int x = 0;  ///< In the cross-section.
     int y = 0;
-    std::uint32_t key = 0;        ///< Of the points that the first plane is for.
-    std::uint32_t next_tile = 0;  ///< The first key after this tile's.
-    int place = 0;                ///< Of the first plane.
+    std::uint32_t key = 0;                ///< Of the points that the first plane is for.
+    std::uint32_t next_tile = 0;          ///< The first key after this tile's.
+    int place = 0;                        ///< Of the first plane.
     Fixed<Value*, Sums::rows> columns{};  ///< In the grid's first plane; null for none.
   };
 
@@ -96,16 +96,17 @@ struct Slide : Job<K> {
 
   BERTH_INLINE_FUNCTION void enter(Cursor& cursor, std::uint32_t key) const {
     GridLayout const& grid = this->shape.grid;
-    auto const planes = K::dimensions == 1 ? 1U : static_cast<std::uint32_t>(grid.planes);
-    std::uint32_t const tile = key / planes;
+    std::uint32_t tile = key;
+    std::uint32_t const plane = K::dimensions == 1 ? 0 : grid.by_planes.divide(tile);
     PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
     cursor.key = key;
-    cursor.next_tile = (tile + 1) * planes;
-    cursor.place = corner[K::last] + static_cast<int>(key - tile * planes);
+    cursor.next_tile = key - plane + static_cast<std::uint32_t>(grid.planes);
+    cursor.place = corner[K::last] + static_cast<int>(plane);
     BERTH_DETAIL_UNROLLED
     for (int row = 0; row < Sums::rows; ++row) {
-      std::int64_t const index = grid.template index<K::dimensions == 3 ? 2 : 1>(
-          {corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
+      std::int64_t const index = grid.template index < K::dimensions == 3
+                                     ? 2
+                                     : 1 > ({corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
       cursor.columns[row] = index >= 0 && owns_cells(cursor) ? this->out + index : nullptr;
     }
   }

@@ -29,11 +29,11 @@ class Sources {
     for (int d = 0; d < Dimensions; ++d) {
       AxisLayout const& axis = grid.axes[d];
       int lowest = corner_[d] - (d < grid.dimensions ? grid.width - 1 : 0);
-      own_[d] = corner_[d] / axis.tile;
+      own_[d] = axis.tile_of(corner_[d]);
       counts_[d] = own_[d] + 1;
       BERTH_DETAIL_ROLLED
       for (; lowest < 0 && axis.periodic(); lowest += axis.places) counts_[d] += axis.tiles;
-      if (lowest > 0) counts_[d] -= lowest / axis.tile;
+      if (lowest > 0) counts_[d] -= axis.tile_of(lowest);
       size_ *= counts_[d];
     }
   }
@@ -48,8 +48,9 @@ class Sources {
     BERTH_DETAIL_UNROLLED
     for (int d = Dimensions - 1; d >= 0; --d) {
       AxisLayout const& axis = grid_.axes[d];
-      int along = own_[d] - (d == 0 ? index : index % counts_[d]);
-      index /= counts_[d];
+      int const rest = d == 0 ? 0 : divided(index, counts_[d]);
+      int along = own_[d] - (index - rest * counts_[d]);
+      index = rest;
       BERTH_DETAIL_ROLLED
       for (; along < 0; along += axis.tiles) source.shift[d] -= axis.places;
       source.shift[d] += (along - own_[d]) * axis.tile;
@@ -61,6 +62,11 @@ class Sources {
   }
 
  private:
+  /// Two sources along an axis are the rule, and spare a division.
+  static BERTH_INLINE_FUNCTION int divided(int index, int count) {
+    return count == 2 ? index >> 1 : index / count;
+  }
+
   GridLayout const& grid_;
   PerAxis<int> corner_;
   PerAxis<int> own_{};

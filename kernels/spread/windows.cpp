@@ -37,8 +37,8 @@ Polynomial interpolate(Function const& function, std::size_t terms) {
   Polynomial nodes{};
   Polynomial differences{};
   for (std::size_t i = 0; i < terms; ++i) {
-    nodes[i] = std::cos(std::numbers::pi * (static_cast<double>(i) + 0.5) /
-                        static_cast<double>(terms));
+    nodes[i] =
+        std::cos(std::numbers::pi * (static_cast<double>(i) + 0.5) / static_cast<double>(terms));
     differences[i] = function(nodes[i]);
   }
   for (std::size_t order = 1; order < terms; ++order) {

@@ -109,7 +109,8 @@ class PolynomialWindow {
   explicit PolynomialWindow(detail::spread::Pieces const& pieces)
       : width_(pieces.width), steps_(pieces.terms / 2) {
     Term* term = terms_;
-    for (auto const& piece : std::span(pieces.coefficients.data(), static_cast<std::size_t>(width_ + 1) / 2)) {
+    for (auto const& piece :
+         std::span(pieces.coefficients.data(), static_cast<std::size_t>(width_ + 1) / 2)) {
       for (auto power = static_cast<std::size_t>(pieces.terms); power > 0; power -= 2) {
         *term++ = {static_cast<Real>(piece.at(power - 2)), static_cast<Real>(piece.at(power - 1))};
       }

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include <berth/backends/gpu/divider.hpp>
+#include <berth/core/divider.hpp>
 
 namespace berth::test {
 namespace {

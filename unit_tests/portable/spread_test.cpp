@@ -27,7 +27,9 @@ void check_scenes(Space const& space, std::function<std::vector<Scene>(int)> con
 }
 
 Scene random_scene(int dimensions, int width, std::mt19937& random) {
-  auto const draw = [&](int from, int to) { return std::uniform_int_distribution(from, to)(random); };
+  auto const draw = [&](int from, int to) {
+    return std::uniform_int_distribution(from, to)(random);
+  };
   Scene scene{.axes = {}, .width = width, .spline = draw(0, 1) == 0, .vectors = draw(1, 2)};
   for (int d = 0; d < dimensions; ++d) {
     int const nodes = draw(2, std::array{700, 70, 20}.at(static_cast<std::size_t>(dimensions - 1)));
@@ -63,7 +65,8 @@ TYPED_TEST(Spread, PointsExactlyOnNodesAndBetweenThem) {
     for (int const width : {2, 3, 6, 7}) {
       for (bool const spline : {false, true}) {
         Scene scene{{Axis::periodic(16, 0, 16), Axis::bounded(9, 0, 8), Axis::periodic(8, 0, 8)},
-                    width, spline};
+                    width,
+                    spline};
         scene.axes.erase(scene.axes.begin() + dimensions, scene.axes.end());
         for (int i = -2; i <= 33; ++i) scene.points.push_back({i / 2.0, i / 2.0, i % 5 * 1.0});
         scenes.push_back(scene);
@@ -77,9 +80,10 @@ TYPED_TEST(Spread, PointsAtTheEndsOfThePeriodAndFarBeyondAreWrapped) {
   check_scenes(this->space(), [](int dimensions) {
     Scene scene{cube(dimensions, 12)};
     auto const single = static_cast<float>(pi);
-    for (double const x : {pi, std::nextafter(pi, 0.0), std::nextafter(pi, 4.0), double{single},
-                           double{std::nextafter(single, 0.0F)}, double{std::nextafter(single, 4.0F)},
-                           0.0, 1e-40, 3 * pi, 700.0, 1e10, 3e38}) {
+    for (double const x :
+         {pi, std::nextafter(pi, 0.0), std::nextafter(pi, 4.0), double{single},
+          double{std::nextafter(single, 0.0F)}, double{std::nextafter(single, 4.0F)}, 0.0, 1e-40,
+          3 * pi, 700.0, 1e10, 3e38}) {
       scene.points.push_back({x, -x, x});
       scene.points.push_back({-x, 1, -x});
     }
@@ -111,7 +115,8 @@ TYPED_TEST(Spread, GridsOfAwkwardSizes) {
 }
 
 TYPED_TEST(Spread, NoPointsGiveZeros) {
-  check_scenes(this->space(), [](int dimensions) { return std::vector{Scene{cube(dimensions, 9)}}; });
+  check_scenes(this->space(),
+               [](int dimensions) { return std::vector{Scene{cube(dimensions, 9)}}; });
 }
 
 TYPED_TEST(Spread, AllPointsInOneCellAreSharedBetweenTeams) {
@@ -309,7 +314,8 @@ TYPED_TEST(Spread, AHundredMillionPointsAreAllThereInTwentyFourBytesEach) {
   Buffer<float, TypeParam> x(space, points + 2000);
   Buffer<Value, TypeParam> strengths(space, x.size());
   Buffer<Value, TypeParam> grid(space, 1 << 24);
-  parallel_for(RangePolicy(space, 0, points + 2000), GoldenSteps<Value>{x.data(), strengths.data()});
+  parallel_for(RangePolicy(space, 0, points + 2000),
+               GoldenSteps<Value>{x.data(), strengths.data()});
   Axis const axis = Axis::periodic(256);
   for (SpreadMethod const method : spread_methods) {
     auto plan = make_spread_plan<Value>(prefer(SpreadPolicy(space, axis, axis, axis), method),

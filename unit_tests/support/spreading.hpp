@@ -114,10 +114,10 @@ Spreader::Results run_scene(Space const& space, Scene const& scene, SpreadMethod
                           : ExpSemicircle<Real>(std::pow(10.0, 1 - scene.width));
     }
   }();
-  auto plan = make_spread_plan<Value>(
-      prefer(SpreadPolicy(space, scene.axes[Axes]...), method, scene.tile, scene.subproblem,
-             DesiredOccupancy{scene.occupancy}),
-      window);
+  auto plan =
+      make_spread_plan<Value>(prefer(SpreadPolicy(space, scene.axes[Axes]...), method, scene.tile,
+                                     scene.subproblem, DesiredOccupancy{scene.occupancy}),
+                              window);
   plan.set_points(coordinates<Real>(space, scene, Axes).span()...);
 
   // Each output starts as the other direction's input, so it must be overwritten.

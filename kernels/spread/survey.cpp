@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <berth/kernels/spread/survey.hpp>
+
+namespace berth::detail::spread {
+namespace {
+
+/// A region has the bins whose counts, as multiples of the mean, round to one power of four.
+std::vector<Region> regions_of(std::span<int const> bins, double samples) {
+  auto const size = static_cast<double>(bins.size());
+  std::vector<Region> regions(Survey::bin_bits);
+  for (int const count : bins) {
+    if (count == 0) continue;
+    auto const eighths = static_cast<unsigned>(8 * count * size / samples);
+    Region& region = regions.at((static_cast<std::size_t>(std::bit_width(eighths)) + 1) / 2);
+    region.volume += 1 / size;
+    region.points += count / samples;
+  }
+  std::erase_if(regions, [](Region const& region) { return region.points == 0; });
+  return regions;
+}
+
+}  // namespace
+
+Survey::Survey(Problem const& problem) {
+  constexpr int sample_bits = 16;
+  constexpr int samples_per_bin = 8;  // With fewer, chance would look like clustering.
+  auto const points = static_cast<unsigned>(problem.points);
+  stride_bits = std::max(static_cast<int>(std::bit_width(points)) - sample_bits, 0);
+  int const most = std::min((problem.points >> stride_bits) / samples_per_bin, max_bins);
+  for (int total = 2; total <= most; total *= 2) {
+    auto const length = [&](int d) { return problem.grid.axes[d].places / bins[d]; };
+    int const longest = std::ranges::max({0, 1, 2}, {}, length);
+    if (length(longest) < 2) break;
+    bins[longest] *= 2;
+  }
+}
+
+void Survey::conclude(std::span<int const> counts, Problem& problem) const {
+  if (counts.back() > 0) {
+    fail("point ", std::numeric_limits<int>::max() - counts.back(),
+         " (counted from 0) has a coordinate that is NaN or infinite");
+  }
+  auto const coarse = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
+  double const samples = std::accumulate(coarse.begin(), coarse.end(), 0.0);
+  problem.regions = regions_of(coarse, samples);
+
+  // Boxes share counters, and chance gives some counter more than the others.
+  double const mean = samples / max_bins;
+  double const excess = std::ranges::max(counts.subspan(max_bins, max_bins)) - mean;
+  problem.spot = excess > 8 + 6 * std::sqrt(mean) ? excess * problem.points / samples : 0;
+}
+
+}  // namespace berth::detail::spread
