@@ -4,7 +4,7 @@
 #include <complex>
 #include <string>
 
-#include <berth/core/error.hpp>
+#include <berth/berth.hpp>
 
 #include "spread_problems.hpp"
 
@@ -67,6 +67,8 @@ std::unique_ptr<Spreading> make_finufft(SpreadProblem const& problem, bool inter
   finufft_default_opts(&options);
   options.spreadinterponly = 1;
   options.showwarn = 0;
+  // Left to itself, it counts the cores that the calling thread may run on: one, if that is bound.
+  options.nthreads = OpenMP::concurrency();
   return at_precision<Peer<finufftf_plan, float, std::complex<float>, finufftf_makeplan,
                            finufftf_setpts, finufftf_execute, finufftf_destroy>,
                       Peer<finufft_plan, double, std::complex<double>, finufft_makeplan,

@@ -150,8 +150,9 @@ class SpreadData {
     double const allowed = 0.01 * std::sqrt(given_.squares()) + (1 - damping) / 2 * std::abs(wave) +
                            2e-3 * std::abs(wave);
     if (!(std::abs(wave - given_.wave()) < allowed)) return "the grid's longest wave is wrong";
+    // A float that a million terms are added to, one by one, loses the small ones.
     if (exactly && !(std::abs(made.at_node() - given_.at_node()) <
-                     problem_.tolerance() * (1 + 10 * std::abs(given_.at_node())))) {
+                     problem_.tolerance() * (1 + 500 * std::abs(given_.at_node())))) {
       return "a node differs from the direct sum";
     }
     return {};

@@ -6,6 +6,11 @@ endif()
 find_package(rapidcheck QUIET CONFIG)
 include(GoogleTest)
 
+# A test takes far longer to optimise than to run. These flags do not reach device code.
+foreach(language CXX CUDA)
+  string(REPLACE -O3 -O1 CMAKE_${language}_FLAGS_RELEASE "${CMAKE_${language}_FLAGS_RELEASE}")
+endforeach()
+
 add_library(berth_test_support OBJECT support/allocations.cpp)
 berth_own_target(berth_test_support)
 target_include_directories(berth_test_support PUBLIC . ../apps)
@@ -15,41 +20,35 @@ function(berth_test_program target prefix)
   add_executable(${target} ${ARGN})
   berth_own_target(${target})
   target_link_libraries(${target} PRIVATE berth_test_support)
-  # A test takes far longer to optimise than to run.
-  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
   gtest_discover_tests(${target} TEST_PREFIX ${prefix}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 ${berth_test_properties})
 endfunction()
 
-set(portable_tests
-  portable/box_test.cpp
-  portable/bvh_test.cpp
-  portable/collectives_test.cpp
-  portable/deterministic_test.cpp
-  portable/hints_test.cpp
-  portable/memory_test.cpp
-  portable/range_test.cpp
-  portable/reduce_test.cpp
-  portable/reducers_test.cpp
-  portable/scan_test.cpp
-  portable/spread_test.cpp
-  portable/team_test.cpp)
+# Compiles test files as one, since most of a file's time goes to the headers that all share.
+# `unit` ends in .cpp or .cu, and each further argument is a file without its "_test.cpp".
+function(berth_test_unit target unit)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1_test.cpp\"\n")
+  list(JOIN ARGN "" includes)
+  file(CONFIGURE OUTPUT units/${unit} CONTENT "${includes}" @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/units/${unit})
+endfunction()
 
-berth_test_program(host_tests host
-  core/calculator_test.cpp
-  core/pattern_planner_test.cpp
-  core/planner_property_test.cpp
-  core/planner_test.cpp
-  core/residency_test.cpp
-  host/divider_test.cpp
-  host/host_test.cpp
-  host/launcher_test.cpp
-  host/patterns_test.cpp
-  host/recording_test.cpp
-  host/workspace_test.cpp
-  policies/policy_test.cpp
-  policies/property_test.cpp
-  ${portable_tests})
+function(berth_portable_tests target extension)
+  berth_test_unit(${target} loops.${extension}
+    portable/box portable/bvh portable/hints portable/memory portable/range portable/team)
+  berth_test_unit(${target} patterns.${extension}
+    portable/collectives portable/deterministic portable/reducers portable/scan)
+  berth_test_unit(${target} reduce.${extension} portable/reduce)
+endfunction()
+
+berth_test_program(host_tests host)
+berth_test_unit(host_tests core.cpp
+  core/calculator core/pattern_planner core/planner_property core/planner core/residency)
+berth_test_unit(host_tests host.cpp
+  host/divider host/host host/launcher host/patterns host/recording host/workspace)
+berth_test_unit(host_tests policies.cpp policies/policy policies/property)
+berth_test_unit(host_tests spread.cpp host/spread_choice portable/spread)
+berth_portable_tests(host_tests cpp)
 target_compile_definitions(host_tests PRIVATE
   BERTH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" BERTH_TEST_RAPIDCHECK=$<BOOL:${rapidcheck_FOUND}>)
 if(rapidcheck_FOUND)
@@ -61,8 +60,9 @@ set(berth_test_properties RESOURCE_LOCK gpu)
 
 if(BERTH_HAS_CUDA)
   berth_test_program(cuda_tests cuda)
-  berth_cuda_sources(cuda_tests gpu/occupancy_test.cpp gpu/patterns_test.cpp gpu/streams_test.cpp
-                     ${portable_tests})
+    berth_test_unit(cuda_tests gpu.cu gpu/occupancy gpu/patterns gpu/streams)
+  berth_test_unit(cuda_tests spread.cu portable/spread)
+  berth_portable_tests(cuda_tests cu)
 endif()
 
 if(BERTH_BUILD_PROGRAMS)

@@ -65,8 +65,11 @@ Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& reques
 std::optional<Candidate> best_shape(Problem const& problem, Method method,
                                     LaunchRequest const& request) {
   std::optional<Candidate> best;
+  std::vector<PerAxis<int>> tiles = usual_tiles(problem, method);
+  if (request.deterministic) tiles.resize(1);  // The estimates depend on the machine.
+  // A tile that was asked for can be too small to number in a large grid.
   for (auto const& asked : {request.spread.tile, std::optional<std::array<int, 3>>()}) {
-    for (PerAxis<int> tile : usual_tiles(problem, method)) {
+    for (PerAxis<int> tile : tiles) {
       for (int d = 0; d < 3 && asked && method != Method::atomic; ++d) {
         if (int const cells = asked->at(static_cast<std::size_t>(d)); cells > 0) tile[d] = cells;
       }

@@ -1,72 +1,16 @@
-// A method's time is estimated from counts of what it does: instructions, atomic additions, bytes
-// and its longest team. The prices come from a least-squares fit to measured times, on an H200 and
-// on 16 cores of a Xeon. docs/spreading.md says how well they choose.
+// A method's time is estimated from counts of what it does: instructions, atomic additions, bytes,
+// and the work of its longest team. Within a region, the points are taken to fall by chance.
 
 #include <algorithm>
 #include <cmath>
 
 #include <berth/kernels/spread/costs.hpp>
+#include <berth/kernels/spread/prices.hpp>
 
 namespace berth::detail::spread {
 namespace {
 
-// BEGIN
-// Instructions of a warp. Arithmetic is counted for each 4 bytes of a Real.
-constexpr double per_visit = 29.8;
-constexpr double per_product = 2.02;
-constexpr double per_record = 4.37;
-constexpr double per_coefficient = 0.0871;
-constexpr double per_record_byte = 0.00427;
-constexpr double per_plane = 71;
-constexpr double per_tile_entered = 5.33;
-constexpr double per_team = 74.2;
-constexpr double per_gathered_tile = 693;
-constexpr double per_gathered_batch = 20.1;
-constexpr double per_gathered_visit = 56.4;
-constexpr double per_row = 36.9;
-constexpr double per_shared_atomic = 183;
-constexpr double per_subproblem = 139;
-constexpr double per_subproblem_cell = 7.45;
-
-// Nanoseconds on a GPU. Those of the first group are for one multiprocessor.
-constexpr double instruction_ns = 0.101;
-constexpr double sector_ns = 1.56;
-constexpr double missed_sector_ns = 1.16;
-constexpr double cleared_byte_ns = 0.0342;
-constexpr double stored_byte_ns = 0.0598;
-constexpr double reloaded_byte_ns = 0.0529;
-constexpr double missed_strength_ns = 0.211;
-constexpr double cache_bytes = 322000;
-
-constexpr double launch_ns = 4110;
-constexpr double clear_launch_ns = 6110;
-constexpr double extras_launch_ns = 8500;
-constexpr double lone_instruction_ns = 0.482;
-constexpr double lone_batch_ns = 1380;
-constexpr double lone_sector_ns = 0.842;
-constexpr double queued_sector_ns = 0.481;
-constexpr double queue_exponent = 0.474;
-constexpr double spot_share = 0.194;
-constexpr double per_sorted_row = 133;
-constexpr double sorted_sector_share = 1.02;
-constexpr double per_split_tile = 244;
-constexpr double lone_plane_ns = 103;
-constexpr double lone_gather_ns = 0.377;
-constexpr double lone_row_ns = 53.9;
-constexpr double lone_extra_ns = 1.39;
-
-// Nanoseconds of one host thread.
-constexpr double host_point_ns = 19;
-constexpr double host_vector_ns = 1.04;
-constexpr double host_atomic_ns = 28.2;
-constexpr double host_candidate_ns = 8.58;
-constexpr double host_tile_ns = 801;
-constexpr double host_tile_byte_ns = 0.0511;
-constexpr double host_added_byte_ns = 0.298;
-constexpr double host_cleared_byte_ns = 0.465;
-constexpr double host_stored_byte_ns = 0.491;
-constexpr double host_launch_ns = 7570;
-// END
+using namespace prices;
 
 constexpr double sector_bytes = 32;
 
@@ -78,13 +22,18 @@ double taken(double expected) {
 /// The points of one region, as a method sees them.
 class Crowd {
  public:
+  double points;
+  double cells;
+  double density;
+  double spot;  ///< The densest region has it.
+
   Crowd(Problem const& problem, Shape const& shape, Region const& region)
-      : problem_(problem),
-        shape_(shape),
-        points(problem.points * region.points),
+      : points(problem.points * region.points),
         cells(static_cast<double>(shape.grid.nodes()) * region.volume),
         density(points / cells),
-        spot(&region == &problem.regions.back() ? problem.spot : 0) {}
+        spot(&region == &problem.regions.back() ? problem.spot : 0),
+        problem_(problem),
+        shape_(shape) {}
 
   /// The product over the axes of `factor(cells of a tile)`.
   template <class Factor>
@@ -124,19 +73,12 @@ class Crowd {
  private:
   Problem const& problem_;
   Shape const& shape_;
-
- public:
-  double points;
-  double cells;
-  double density;
-  double spot;  ///< The densest region has it.
 };
 
 /// What a region asks of a GPU.
 struct Load {
   double instructions = 0;
   double sectors = 0;
-
   double lone_ns = 0;  ///< The longest team, with the device to itself.
 };
 
@@ -229,12 +171,10 @@ class GpuModel {
 
   [[nodiscard]] Load scatter(Crowd const& crowd) const {
     double const steps = crowd.points * crowd.window() / 32;
-
     if (shape_.method != Method::subproblem) {
       bool const sorted = shape_.method == Method::sorted_atomic;
       return {steps * (sorted ? per_sorted_row : per_row),
-              (sorted ? sorted_sector_share : 1) * crowd.points *
-                  crowd.sectors(crowd.window(), crowd.width()),
+              crowd.points * crowd.sectors(crowd.window(), crowd.width()),
               steps / warps_ / std::max(crowd.teams(), 1.0) * lone_row_ns};
     }
     double const runs = crowd.runs();
@@ -243,7 +183,6 @@ class GpuModel {
         .instructions = steps * problem_.parts * per_shared_atomic +
                         runs * (warps_ * per_subproblem + crowd.with_halo() * per_subproblem_cell),
         .sectors = runs * filled * crowd.sectors(crowd.with_halo(), 2 * crowd.width()),
-
         .lone_ns = runs / std::max(crowd.teams(), 1.0) * lone_batch_ns};
   }
 
@@ -266,7 +205,6 @@ class GpuModel {
     return {.instructions = warps_ * (crowd.points * (per_visit + products_) + planes * per_plane +
                                       entered * per_tile_entered),
             .sectors = planes * all * filled,
-
             .lone_ns = planes / std::max(crowd.teams(), 1.0) * lone_plane_ns};
   }
 

@@ -77,7 +77,8 @@ class Worker {
     in_grid(points, [&] {
       fill_rows();
       for (int point = 0; point < batch_.count; ++point) {
-        each_cell(point, [&](std::int64_t index, Real value, Real weight) { atomic_add(job_.out + index, value * weight);
+        each_cell(point, [&](std::int64_t index, Real value, Real weight) {
+          atomic_add(job_.out + index, value * weight);
         });
       }
     });
@@ -95,7 +96,8 @@ class Worker {
           loops_.sum(batch_, point, point + 1, whole);
         } else {
           row = {};
-          each_cell(point, [&](std::int64_t index, Real& sum, Real weight) { sum += job_.in[index] * weight;
+          each_cell(point, [&](std::int64_t index, Real& sum, Real weight) {
+            sum += job_.in[index] * weight;
           });
         }
         for (int part = 0; part < job_.parts; ++part) {
@@ -274,7 +276,7 @@ class Worker {
     return true;
   }
 
-    /// Calls `visit(index in the grid, cell in the box, length)` for each run along x of the part of
+  /// Calls `visit(index in the grid, cell in the box, length)` for each run along x of the part of
   /// a box that is in the grid. The index and the length count Reals.
   template <class Visit>
   void each_run(PerAxis<int> const& corner, PerAxis<int> const& size, Visit const& visit) const {
@@ -295,18 +297,20 @@ class Worker {
     }
   }
 
-  /// Calls `visit(index in the grid, entry of the point's row, weight along y and z)` for each Real.
+  /// Calls `visit(index in the grid, entry of the point's row, weight along y and z)` for each
+  /// Real.
   template <class Visit>
   void each_cell(int point, Visit const& visit) {
     each_run(batch_.starts[point], batch_.spans,
              [&](std::int64_t index, PerAxis<int> const& cell, int length) {
-               Real const weight = batch_.weight(2, cell[2], point) * batch_.weight(1, cell[1], point);
+               Real const weight =
+                   batch_.weight(2, cell[2], point) * batch_.weight(1, cell[1], point);
                Real* const row = &batch_.rows[point][cell[0] * job_.parts];
                for (int i = 0; i < length; ++i) visit(index + i, row[i], weight);
              });
   }
 
-void store(Slab<Real> const& tile, Piece const& piece, PerAxis<int> const& corner) const {
+  void store(Slab<Real> const& tile, Piece const& piece, PerAxis<int> const& corner) const {
     auto const& axes = grid_.axes;
     int const first = std::max(axes[0].margin - corner[0], 0);
     int const run = std::min(axes[0].tile, axes[0].places - corner[0]) - first;

@@ -12,14 +12,39 @@
 
 namespace berth::detail::spread {
 
+/// Runs a pass over the points in which an item loads several before it uses any, so that it waits
+/// for memory once. Neighbouring items take neighbouring points.
+template <class Pass>
+struct SeveralAtOnce {
+  static constexpr int count = 4;
+  static constexpr int lanes = 32;
+
+  Pass pass;
+  int points;
+
+  [[nodiscard]] int items() const { return divide_up(points, count * lanes) * lanes; }
+
+  BERTH_FUNCTION void operator()(int item) const {
+    int const first = item * count - item % lanes * (count - 1);
+    Fixed<decltype(pass.load(0)), count> loaded;
+    BERTH_DETAIL_UNROLLED
+    for (int i = 0; i < count; ++i) loaded[i] = pass.load(std::min(first + i * lanes, points - 1));
+    BERTH_DETAIL_UNROLLED
+    for (int i = 0; i < count; ++i) {
+      if (first + i * lanes < points) pass.use(first + i * lanes, loaded[i]);
+    }
+  }
+};
+
 template <class Real>
 struct AssignKeys {
   Coordinates<Real> user;
   Pairs<std::uint32_t> pairs;
 
-  BERTH_FUNCTION void operator()(int point) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> load(int point) const { return user.of(point); }
+
+  BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
     GridLayout const& grid = user.grid;
-    PerAxis<Real> const coordinates = user.of(point);
     std::uint32_t tile = 0;
     std::uint32_t plane = 0;
     BERTH_DETAIL_UNROLLED
@@ -43,8 +68,12 @@ struct AssignPositions {
   int const* order;
   Position<Real>* positions;
 
-  BERTH_FUNCTION void operator()(int point) const {
-    auto const [place, fraction] = axis.locate(coordinates[order[point]]);
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real load(int point) const {
+    return coordinates[order[point]];
+  }
+
+  BERTH_INLINE_FUNCTION void use(int point, Real coordinate) const {
+    auto const [place, fraction] = axis.locate(coordinate);
     auto tile = static_cast<std::uint32_t>(place);
     positions[point] = {static_cast<int>(axis.by_tile.divide(tile)), fraction};
   }
@@ -79,8 +108,8 @@ class PointStore {
   void survey(Problem& problem, PerAxis<Real const*> const& axes, ThreadCount threads) {
     Survey const survey(problem);
     counts_.zero();
-    parallel_for("berth::spread::survey", over(problem.points, threads),
-                 SurveyPoints<Real>{{problem.grid, axes}, survey, counts_.data()});
+    run_pass("berth::spread::survey", problem.points, threads,
+             SurveyPoints<Real>{{problem.grid, axes}, survey, counts_.data()});
     survey.conclude(counts_.to_host(), problem);
   }
 
@@ -101,8 +130,7 @@ class PointStore {
     auto const largest = static_cast<std::uint64_t>(grid.tiles() * grid.planes - 1);
     Sorting<std::uint32_t> sorting{pairs_at(0), pairs_at(others), static_cast<std::size_t>(size),
                                    static_cast<int>(std::bit_width(largest))};
-    parallel_for("berth::spread::keys", over(size, threads),
-                 AssignKeys<Real>{{grid, axes}, sorting.items});
+    run_pass("berth::spread::keys", size, threads, AssignKeys<Real>{{grid, axes}, sorting.items});
     if (shape.method != Method::atomic) sort_by_key(space_, sorting, sort_storage_, threads);
 
     auto* const positions = reinterpret_cast<Position<Real>*>(
@@ -110,9 +138,8 @@ class PointStore {
     list_ = PointList<Real>{sorting.items.keys, sorting.items.indices, {}, size};
     for (int d = 0; d < grid.dimensions; ++d) {
       list_.positions[d] = positions + d * column;
-      parallel_for(
-          "berth::spread::positions", over(size, threads),
-          AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
+      run_pass("berth::spread::positions", size, threads,
+               AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
     }
     if (shape.method == Method::block_gather) bin(shape, threads);
   }
@@ -120,6 +147,12 @@ class PointStore {
  private:
   [[nodiscard]] auto over(int size, ThreadCount threads) const {
     return prefer(RangePolicy(space_, 0, size), threads);
+  }
+
+  template <class Pass>
+  void run_pass(std::string_view label, int points, ThreadCount threads, Pass const& pass) const {
+    SeveralAtOnce<Pass> const functor{pass, points};
+    parallel_for(label, over(functor.items(), threads), functor);
   }
 
   void bin(Shape const& shape, ThreadCount threads) {

@@ -46,6 +46,7 @@ struct Needs {
   int extra_per_record = 0;
   int tag_bytes = 0;
   int least_batch = 8;
+  int most_batch = max_team;
 };
 
 /// Lays out scratch memory with as many records as are worth their room.
@@ -54,7 +55,8 @@ bool fit_scratch(Problem const& problem, Needs const& needs, Shape& shape) {
   int const record = shape.record.stride * problem.real_bytes;
   int const warp = problem.device->warp_size;
   int const worth = shape.team_size * bytes_per_thread / (record + needs.extra_per_record);
-  shape.batch = std::max(std::clamp(worth / warp * warp, warp, shape.team_size), needs.least_batch);
+  shape.batch = std::min({std::max(worth / warp * warp, warp), shape.team_size, needs.most_batch});
+  shape.batch = std::max(shape.batch, needs.least_batch);
   for (; shape.batch >= needs.least_batch; shape.batch /= 2) {
     shape.tags = shape.batch * record;
     shape.extra = round_up(shape.tags + (shape.batch + 1) * needs.tag_bytes, vector_bytes);
@@ -78,6 +80,10 @@ bool fit_rows(Problem const& problem, LaunchRequest const& request, Needs needs,
   shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
   shape.record = lay_out_record(problem, {width, width, width});
   needs.tag_bytes = sizeof(PerAxis<int>);
+  if (needs.extra_per_record >
+      0) {  // Interpolation lives on the L1 cache, which records take from.
+    needs.most_batch = shape.team_size / width * (problem.grid.dimensions == 3 ? 2 : 4);
+  }
   return fit_scratch(problem, needs, shape);
 }
 

@@ -44,8 +44,9 @@ struct SurveyPoints {
   Survey survey;
   int* counts;
 
-  BERTH_FUNCTION void operator()(int point) const {
-    PerAxis<Real> const coordinates = user.of(point);
+  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> load(int point) const { return user.of(point); }
+
+  BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
     bool finite = true;
     for (int d = 0; d < 3; ++d) finite &= std::isfinite(coordinates[d]);
     if (!finite) {
@@ -54,7 +55,12 @@ struct SurveyPoints {
     }
     // A different point of each stride, so that points on a lattice do not fool the sample.
     auto const index = static_cast<std::uint32_t>(point);
-    if ((index ^ mix(index >> survey.stride_bits) >> 16) % (1U << survey.stride_bits) != 0) return;
+    if ((index ^ mix(index >> survey.stride_bits) >> 16) % (1U << survey.stride_bits) == 0)
+      count(point);
+  }
+
+ private:
+  BERTH_FUNCTION __attribute__((noinline)) void count(int point) const {
     int bin = 0;
     std::uint32_t box = 0;
     BERTH_DETAIL_ROLLED
@@ -68,7 +74,6 @@ struct SurveyPoints {
     atomic_add(counts + (Survey::max_bins + (box >> (32 - Survey::bin_bits))), 1);
   }
 
- private:
   static BERTH_INLINE_FUNCTION std::uint32_t mix(std::uint32_t bits) { return bits * 0x9E3779B1U; }
 };
 

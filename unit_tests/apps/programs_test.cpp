@@ -197,6 +197,12 @@ TEST(BerthBench, WritesItsResults) {
   auto const patterns = json_of("berth-bench patterns --filter 2^16 --repeats 1");
   expect_results(patterns, "reduce/int32/2^16");
   EXPECT_GT(patterns["results"][0]["temporary_bytes"], 0);
+  auto const spread = json_of("berth-bench spread --points 4000 --filter 3d/24/4000 --repeats 1");
+  expect_results(spread, "execute/3d/24/4000");
+  EXPECT_GT(spread["results"][0]["points_per_second"], 0);
+  for (std::string const step : {"plan", "set_points", "both", "interpolate"}) {
+    EXPECT_THAT(spread.dump(), ::testing::HasSubstr('"' + step + "/3d/24/4000"));
+  }
   TempFile const file("results.json", "earlier");
   expect_ending("berth-bench launch --filter launch/hint --repeats 1 --json" + file.argument(), 0,
                 "raw");

@@ -63,18 +63,18 @@ TYPED_TEST(Host, AFunctorCanLaunch) {
   EXPECT_TRUE(visits.each());
 }
 
-std::atomic<int> total = 0;
+std::atomic<int> touched = 0;
 
 void add_to_total(int i) {
-  total += i;
+  touched += i;
 }
 
 TYPED_TEST(Host, TakesAFunctionAndAFunctorThatCannotBeCopied) {
-  total = 0;
+  touched = 0;
   RangePolicy const range(this->space(), 0, 10);
   parallel_for(range, add_to_total);
-  parallel_for(range, [factor = std::make_unique<int>(2)](int i) { total += *factor * i; });
-  EXPECT_EQ(total, 135);
+  parallel_for(range, [factor = std::make_unique<int>(2)](int i) { touched += *factor * i; });
+  EXPECT_EQ(touched, 135);
 }
 
 TEST(HostLaunch, AllocatesNothingWhenRepeated) {

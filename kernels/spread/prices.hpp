@@ -1,0 +1,65 @@
+// The constants of Auto's estimates. They were fitted together, by least squares on the logarithm
+// of measured times, so none means much alone. docs/benchmarks.md gives the method.
+#pragma once
+
+namespace berth::detail::spread::prices {
+
+// Of a GPU's arithmetic, in units of `instruction_ns`, for one warp.
+inline constexpr double per_visit = 29.8;
+inline constexpr double per_product = 2.02;
+inline constexpr double per_record = 4.37;
+inline constexpr double per_coefficient = 0.0871;
+inline constexpr double per_record_byte = 0.00427;
+inline constexpr double per_plane = 71;
+inline constexpr double per_tile_entered = 5.33;
+inline constexpr double per_team = 74.2;
+inline constexpr double per_gathered_tile = 693;
+inline constexpr double per_split_tile = 244;
+inline constexpr double per_gathered_batch = 20.1;
+inline constexpr double per_gathered_visit = 56.4;
+inline constexpr double per_row = 36.9;
+inline constexpr double per_sorted_row = 133;
+inline constexpr double per_shared_atomic = 183;
+inline constexpr double per_subproblem = 139;
+inline constexpr double per_subproblem_cell = 7.45;
+
+// Of one multiprocessor, when all are busy.
+inline constexpr double instruction_ns = 0.101;
+inline constexpr double sector_ns = 1.56;
+inline constexpr double missed_sector_ns = 1.16;
+inline constexpr double cleared_byte_ns = 0.0342;
+inline constexpr double stored_byte_ns = 0.0598;
+inline constexpr double reloaded_byte_ns = 0.0529;
+inline constexpr double missed_strength_ns = 0.211;
+inline constexpr double cache_bytes = 322000;
+
+// Of a launch, and of a team that has the device to itself.
+inline constexpr double launch_ns = 4110;
+inline constexpr double clear_launch_ns = 6110;
+inline constexpr double extras_launch_ns = 8500;
+inline constexpr double lone_instruction_ns = 0.482;
+inline constexpr double lone_batch_ns = 1380;
+inline constexpr double lone_sector_ns = 0.842;
+inline constexpr double lone_plane_ns = 103;
+inline constexpr double lone_gather_ns = 0.377;
+inline constexpr double lone_row_ns = 53.9;
+inline constexpr double lone_extra_ns = 1.39;
+
+// Of atomic additions that meet. A crowded spot is taken to be this share of its box's side.
+inline constexpr double queued_sector_ns = 0.481;
+inline constexpr double queue_exponent = 0.474;
+inline constexpr double spot_share = 0.194;
+
+// Of one host thread.
+inline constexpr double host_point_ns = 19;
+inline constexpr double host_vector_ns = 1.04;
+inline constexpr double host_atomic_ns = 28.2;
+inline constexpr double host_candidate_ns = 8.58;
+inline constexpr double host_tile_ns = 801;
+inline constexpr double host_tile_byte_ns = 0.0511;
+inline constexpr double host_added_byte_ns = 0.298;
+inline constexpr double host_cleared_byte_ns = 0.465;
+inline constexpr double host_stored_byte_ns = 0.491;
+inline constexpr double host_launch_ns = 7570;
+
+}  // namespace berth::detail::spread::prices

@@ -1,0 +1,219 @@
+// What becomes of the spreading properties, and what Auto chooses, on GPUs that Recording poses as.
+
+#include "support/spreading.hpp"
+
+namespace berth::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+auto box_on_h200(int nodes = 64, int shared_per_block = 232'448) {
+  DeviceFacts device = known_device("h200");
+  device.max_shared_per_block = shared_per_block;
+  Axis const axis = Axis::periodic(nodes);
+  return SpreadPolicy(Recording(device), axis, axis, axis);
+}
+
+/// Of complex doubles, with no points yet.
+template <class P>
+SpreadReport report_of(P const& policy, int width = 6) {
+  return explain(make_spread_plan<std::complex<double>>(policy, BSpline<double>(width)));
+}
+
+void expect_outcome(SpreadReport const& report, char const* property, Status status,
+                    char const* reason = "") {
+  Outcome const outcome = report.outcome(property).value_or(Outcome{.property = "none"});
+  EXPECT_EQ(outcome.property, property) << report;
+  EXPECT_EQ(outcome.status, status) << report;
+  EXPECT_THAT(std::string(outcome.reason), HasSubstr(reason));
+}
+
+TEST(SpreadProperties, AreReadBackAndTheLastOneWins) {
+  auto const policy = prefer(box_on_h200(), SpreadMethod::Atomic, TileShape{4, 8},
+                             SubproblemSize{99}, SpreadMethod::Subproblem);
+  EXPECT_EQ(query(policy, SpreadMethod{}), SpreadMethod::Subproblem);
+  SpreadReport const report = report_of(policy);
+  EXPECT_EQ(report.method, SpreadMethod::Subproblem);
+  EXPECT_EQ(report.tile, (std::array{4, 8, 8}));
+  EXPECT_EQ(report.subproblem_size, 99);
+  for (auto const* name : {"SpreadMethod", "TileShape", "SubproblemSize"}) {
+    expect_outcome(report, name, Status::honoured);
+  }
+}
+
+TEST(SpreadProperties, AreIgnoredByOtherPolicies) {
+  auto const policy = prefer(RangePolicy(Serial{}, 0, 1), SpreadMethod::Atomic);
+  EXPECT_EQ(explain(policy, [](int) {}).outcomes[0].status, Status::ignored);
+  static_assert(!std::is_invocable_v<decltype(require), decltype(policy), TileShape>);
+}
+
+TEST(SpreadProperties, AMethodThatDoesNotFitFallsBackOrIsRefused) {
+  // Its smallest tile, 16^3 complex doubles, takes all of this GPU's shared memory.
+  auto const small = box_on_h200(64, 65'536);
+  SpreadReport const report = report_of(prefer(small, SpreadMethod::Subproblem), 16);
+  EXPECT_NE(report.method, SpreadMethod::Subproblem);
+  expect_outcome(report, "SpreadMethod", Status::ignored, "does not fit in shared memory");
+  EXPECT_FAILS(report_of(require(small, SpreadMethod::Subproblem), 16),
+               "require(SpreadMethod) cannot be met", "does not fit in shared memory");
+  EXPECT_EQ(report_of(require(box_on_h200(), SpreadMethod::Subproblem), 16).method,
+            SpreadMethod::Subproblem);
+}
+
+TEST(SpreadProperties, ATileThatDoesNotFitShrinksOrPicksAnotherMethod) {
+  auto const owners = prefer(box_on_h200(), SpreadMethod::OutputDriven);
+  TileShape const large{40, 40, 40};
+  SpreadReport const shrunk = report_of(prefer(owners, large));
+  EXPECT_EQ(shrunk.method, SpreadMethod::OutputDriven);
+  EXPECT_LT(shrunk.tile[0], 40);
+  expect_outcome(shrunk, "TileShape", Status::clamped, "would not fit");
+
+  SpreadReport const kept = report_of(require(owners, large));
+  EXPECT_EQ(kept.method, SpreadMethod::SortedAtomic);
+  EXPECT_EQ(kept.tile, large.value());
+  EXPECT_FAILS(report_of(require(box_on_h200(), SpreadMethod::OutputDriven, large)),
+               "require(TileShape)");
+  expect_outcome(report_of(prefer(box_on_h200(600), TileShape{500})), "TileShape", Status::clamped);
+  expect_outcome(report_of(prefer(owners, SpreadMethod::Atomic, large)), "TileShape",
+                 Status::ignored, "does not sort");
+}
+
+TEST(SpreadProperties, DeterministicRulesOutAtomics) {
+  auto const box = box_on_h200();
+  EXPECT_EQ(report_of(prefer(box, Deterministic{})).method, SpreadMethod::BlockGather);
+  for (SpreadMethod const method : spread_methods) {
+    if (method == SpreadMethod::BlockGather) continue;
+    SpreadReport const both = report_of(prefer(box, method, Deterministic{}));
+    EXPECT_EQ(both.method, SpreadMethod::BlockGather);
+    expect_outcome(both, "SpreadMethod", Status::ignored, "against Deterministic");
+    expect_outcome(both, "Deterministic", Status::honoured);
+    expect_outcome(report_of(prefer(require(box, method), Deterministic{})), "Deterministic",
+                   Status::ignored);
+    EXPECT_FAILS(report_of(require(box, method, Deterministic{})), "against Deterministic");
+  }
+}
+
+TEST(SpreadProperties, LaunchHintsReachTheKernelOfEveryMethod) {
+  for (SpreadMethod const method : spread_methods) {
+    auto const policy = prefer(box_on_h200(8), method, DesiredOccupancy{25}, LaunchBounds<64>{});
+    auto plan = make_spread_plan<std::complex<double>>(policy, BSpline<double>(4));
+    std::vector const x{0.5};
+    std::vector<std::complex<double>> grid(512);
+    plan.set_points(x, x, x);
+    policy.space().clear();
+    plan.spread(std::vector<std::complex<double>>(1), grid);
+    LaunchPlan const& launched = policy.space().launches().back();
+    EXPECT_EQ(launched.label, "berth::spread");
+    EXPECT_EQ(launched.occupancy(), 25) << method;
+    EXPECT_EQ(launched.dynamic_shared, explain(plan).launch.dynamic_shared);
+    expect_outcome(explain(plan), "DesiredOccupancy", Status::honoured);
+    expect_outcome(explain(plan), "LaunchBounds", Status::ignored);
+  }
+  auto const atomic = require(box_on_h200(), SpreadMethod::Atomic, BlockSize{64});
+  EXPECT_EQ(report_of(atomic).launch.block_size, 64);
+}
+
+TEST(SpreadProperties, BadValuesAreErrors) {
+  EXPECT_FAILS(TileShape(8, 0), "TileShape", "but is 0");
+  EXPECT_FAILS(SubproblemSize(-1), "SubproblemSize");
+  EXPECT_FAILS(Axis::periodic(0), "nodes of a periodic axis");
+  EXPECT_FAILS(Axis::periodic(1LL << 31), "1073741824");
+  EXPECT_FAILS(Axis::bounded(1, 0, 1), "must be from 2");
+  EXPECT_FAILS(Axis::periodic(8, 1, 1), "above its lower end");
+  EXPECT_FAILS(Axis::bounded(8, 0, std::nan("")), "finite");
+  EXPECT_FAILS(box_on_h200(1 << 30), "at most 2^36 nodes");
+  EXPECT_FAILS(make_spread_plan<float>(box_on_h200(), Lopsided{17}), "width must be from 2 to 16");
+}
+
+SpreadReport choice_for(int nodes, int points, double side) {
+  Scene scene{cube(3, nodes)};
+  scene.add_points(points, 0.5, 0.5 + side);
+  auto const policy = box_on_h200(nodes);
+  auto plan = make_spread_plan<std::complex<float>>(policy, ExpSemicircle<float>(1e-5));
+  auto const along = [&](std::size_t d) { return coordinates<float>(policy.space(), scene, d); };
+  plan.set_points(along(0).span(), along(1).span(), along(2).span());
+  return explain(plan);
+}
+
+TEST(SpreadAuto, FollowsThePointsAndSaysWhy) {
+  SpreadReport const sparse = choice_for(256, 200'000, 1);
+  EXPECT_EQ(sparse.method, SpreadMethod::BlockGather);
+  EXPECT_NEAR(sparse.occupied, 1, 0.01);
+  EXPECT_NEAR(sparse.crowding, 1, 0.2);
+  SpreadReport const clustered = choice_for(256, 200'000, 1.0 / 8);
+  EXPECT_EQ(clustered.method, SpreadMethod::OutputDriven);
+  EXPECT_LT(clustered.occupied, 0.01);
+  EXPECT_GT(clustered.crowding, 200);
+  EXPECT_EQ(choice_for(64, 200'000, 1).method, SpreadMethod::OutputDriven);
+  EXPECT_LE(clustered.memory_bytes, 24 * clustered.points);
+  EXPECT_THAT(::testing::PrintToString(clustered),
+              AllOf(HasSubstr("200000 points into 256 x 256 x 256 nodes, width 6"),
+                    HasSubstr("OutputDriven: Auto expects it to be the fastest"),
+                    HasSubstr("BlockGather"), HasSubstr("launch 'berth::spread' on")));
+}
+
+struct Counting {
+  int* calls;
+
+  static int width() { return 5; }
+  float operator()(float /*distance*/) const { return static_cast<float>(++*calls > 0); }
+};
+
+template <class Space>
+void expect_few_calls(Space const& space) {
+  Axis const axis = Axis::periodic(64, 0, 64);
+  std::vector<float> const x(77, 19);  // No window leaves its tile.
+  std::vector<float> values(x.size());
+  std::vector<float> grid(1 << 18);
+  for (SpreadMethod const method : spread_methods) {
+    int calls = 0;
+    auto plan = make_spread_plan<float>(prefer(SpreadPolicy(space, axis, axis, axis), method),
+                                        Counting{&calls});
+    plan.set_points(x, x, x);
+    plan.spread(values, grid);
+    EXPECT_EQ(calls, 77 * 3 * 5) << method;
+    plan.interpolate(grid, values);
+    EXPECT_EQ(calls, 2 * 77 * 3 * 5) << method;
+  }
+}
+
+TEST(SpreadWindows, AreCalledOnceForEachNodeAlongEachAxis) {
+  expect_few_calls(Serial{});
+  expect_few_calls(Recording(known_device("h200")));
+}
+
+template <class Real>
+void expect_windows(double rounding) {
+  for (int width = 2; width <= 16; ++width) {
+    double const tolerance = std::pow(10.0, 1 - width);
+    ExpSemicircle<Real> const fitted(static_cast<Real>(tolerance));
+    DirectExpSemicircle<Real> const direct(tolerance);
+    BSpline<Real> const spline(width);
+    ASSERT_EQ(fitted.width(), width);
+    ASSERT_EQ(direct.width(), width);
+    for (int step = -32 * width; step <= 32 * width; ++step) {
+      Real const at = static_cast<Real>(step) / 64;
+      auto const exact = static_cast<double>(exp_semicircle(width)(at));
+      ASSERT_NEAR(direct(at), exact, rounding) << width << " at " << at;
+      ASSERT_NEAR(fitted(at), exact, tolerance / 8 + rounding) << width << " at " << at;
+      ASSERT_NEAR(spline(at), static_cast<double>(b_spline(width)(at)), rounding) << width;
+    }
+    Real const outside = static_cast<Real>(width) / 2 + Real{0.25};
+    EXPECT_EQ(direct(outside) + fitted(-outside) + spline(outside), 0);
+  }
+}
+
+TEST(SpreadWindows, EqualTheirFormulas) {
+  expect_windows<float>(4e-7);
+  expect_windows<double>(1e-15);
+}
+
+TEST(SpreadWindows, RefuseWhatHasNoWidth) {
+  for (double const tolerance : {0.0, -1e-3, 1e-16, 1.0, std::nan("")}) {
+    EXPECT_FAILS(ExpSemicircle<double>(tolerance), "tolerance must be from 1e-15 to below 1");
+  }
+  EXPECT_FAILS(BSpline<float>(1), "width must be from 2 to 16, but is 1");
+}
+
+}  // namespace
+}  // namespace berth::test
