@@ -29,7 +29,7 @@ int main() try {
   for (double& each : y) each = std::normal_distribution(0.0, 0.1)(random);
 
   berth::DefaultSpace const space;
-  berth::SpreadPolicy const channel(space, berth::Axis::periodic(256, 0, 4),
+  berth::SpreadPolicy const channel(berth::Axis::periodic(256, 0, 4),
                                     berth::Axis::bounded(129, -1, 1));
   auto plan = berth::make_spread_plan<double>(channel, Cloud{});
   plan.set_points(berth::Buffer(space, x).span(), berth::Buffer(space, y).span());

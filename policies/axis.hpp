@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 #include <numbers>
 
 #include <berth/core/integers.hpp>
@@ -40,8 +41,9 @@ class Axis {
   Axis(int nodes, double lower, double upper, bool periodic)
       : nodes_(nodes), lower_(lower), upper_(upper), periodic_(periodic) {
     // These leave room for a window's width beyond the ends, and for the inverse of the spacing.
-    if (!(std::abs(lower) < 1e300 && std::abs(upper) < 1e300)) {
-      detail::fail("the ends of an axis must be finite, and smaller than 1e300");
+    for (double const end : {lower, upper}) {
+      if (!(std::abs(end) < 1e300))
+        detail::fail("the ends of an axis must be finite, and below 1e300");
     }
     if (!(spacing() > 1e-300)) detail::fail("the upper end of an axis must be above its lower end");
   }

@@ -64,6 +64,10 @@ class SpreadPolicy
     static_cast<void>(nodes());
   }
 
+  template <std::same_as<Axis>... Axes>
+    requires(sizeof...(Axes) == Dimensions)
+  explicit SpreadPolicy(Axes const&... axes) : SpreadPolicy(Space{}, axes...) {}
+
   [[nodiscard]] auto const& axes() const { return this->domain().axes; }
   /// The size of one grid.
   [[nodiscard]] std::int64_t nodes() const { return this->domain().nodes(); }
@@ -71,5 +75,8 @@ class SpreadPolicy
 
 template <ExecutionSpace Space, std::same_as<Axis>... Axes>
 SpreadPolicy(Space const&, Axes const&...) -> SpreadPolicy<Space, sizeof...(Axes)>;
+
+template <std::same_as<Axis>... Axes>
+SpreadPolicy(Axes const&...) -> SpreadPolicy<DefaultSpace, sizeof...(Axes)>;
 
 }  // namespace berth

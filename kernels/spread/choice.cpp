@@ -8,6 +8,8 @@
 namespace berth::detail::spread {
 namespace {
 
+using Cells = std::array<int, 3>;
+
 /// One method, as near to the request as it can come.
 struct Candidate {
   Shape shape;
@@ -26,7 +28,7 @@ std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxi
     tile[d] = std::min({tile[d], max_tile, problem.grid.axes[d].places});
   }
   // A sliding tile's length takes no room.
-  bool const slides = problem.device && method == Method::output_driven && dimensions > 1;
+  bool const slides = problem.gpu && method == Method::output_driven && dimensions > 1;
   while (true) {
     if (auto const shape = shape_of(problem, method, tile, request)) return shape;
     int& longest = *std::max_element(tile.items, tile.items + dimensions - (slides ? 1 : 0));
@@ -35,8 +37,8 @@ std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxi
   }
 }
 
-Verdict tile_verdict(Shape const& shape, std::array<int, 3> const& asked) {
-  if (asked == std::array<int, 3>{}) return {Status::honoured, "the tile is Berth's choice"};
+Verdict tile_verdict(Shape const& shape, Cells const& asked) {
+  if (asked == Cells{}) return {Status::honoured, "the tile is Berth's choice"};
   if (shape.method == Method::atomic) return {Status::ignored, "Atomic does not sort into tiles"};
   for (int d = 0; d < 3; ++d) {
     AxisLayout const& axis = shape.grid.axes[d];
@@ -58,7 +60,7 @@ Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& reques
               "the partial tiles of smaller subproblems could take too much memory"};
     }
   }
-  return {shape, tile_verdict(shape, request.tile.value_or(std::array<int, 3>{})), size,
+  return {shape, tile_verdict(shape, request.tile.value_or(Cells{})), size,
           estimate(problem, shape)};
 }
 
@@ -68,17 +70,17 @@ std::optional<Candidate> best_shape(Problem const& problem, Method method,
   std::vector<PerAxis<int>> tiles = usual_tiles(problem, method);
   if (request.deterministic) tiles.resize(1);  // The estimates depend on the machine.
   // A tile that was asked for can be too small to number in a large grid.
-  for (auto const& asked : {request.spread.tile, std::optional<std::array<int, 3>>()}) {
+  for (auto const& asked : {request.spread.tile.value_or(Cells{}), Cells{}}) {
     for (PerAxis<int> tile : tiles) {
-      for (int d = 0; d < 3 && asked && method != Method::atomic; ++d) {
-        if (int const cells = asked->at(static_cast<std::size_t>(d)); cells > 0) tile[d] = cells;
+      for (int d = 0; d < 3 && method != Method::atomic; ++d) {
+        if (int const cells = asked.at(static_cast<std::size_t>(d)); cells > 0) tile[d] = cells;
       }
       auto const shape = shrink_to_fit(problem, method, tile, request);
       if (!shape) continue;
       Candidate const candidate = judge(problem, *shape, request.spread);
       if (!best || candidate.rank() < best->rank()) best = candidate;
     }
-    if (best || !asked) break;
+    if (best) break;
   }
   return best;
 }
@@ -91,7 +93,7 @@ Verdict method_verdict(Problem const& problem, LaunchRequest const& request, Met
     if (request.deterministic) {
       return {Status::ignored, "its atomic additions come in any order, against Deterministic"};
     }
-    return {Status::ignored, asked == Method::subproblem && problem.device
+    return {Status::ignored, asked == Method::subproblem && problem.gpu
                                  ? "even its smallest tile does not fit in shared memory"
                                  : "no tile of it suits this grid, window and execution space"};
   }

@@ -85,11 +85,9 @@ struct Load {
 class GpuModel {
  public:
   GpuModel(Problem const& problem, Shape const& shape)
-      : problem_(problem),
-        shape_(shape),
-        warps_(1.0 * shape.team_size / problem.device->warp_size) {
+      : problem_(problem), shape_(shape), warps_(1.0 * shape.team_size / problem.device.warp_size) {
     // Only the chips for data centres have a double's arithmetic at half a float's speed.
-    int const architecture = problem.device->architecture;
+    int const architecture = problem.device.architecture;
     bool const slow_doubles = architecture % 10 != 0 || architecture > 100;
     double const words = problem.real_bytes == 4 ? 1 : 2 * (slow_doubles ? 16 : 1);
     int const dimensions = shape.grid.dimensions;
@@ -100,7 +98,7 @@ class GpuModel {
   }
 
   [[nodiscard]] double nanoseconds() const {
-    double const multiprocessors = problem_.device->multiprocessors;
+    double const multiprocessors = problem_.device.multiprocessors;
     double const grid_bytes = static_cast<double>(shape_.grid.nodes()) * problem_.cell_bytes();
     bool const gathers = shape_.method == Method::block_gather;
     double busy =
@@ -139,7 +137,7 @@ class GpuModel {
  private:
   /// The share of accesses to so many bytes that miss the cache.
   [[nodiscard]] double missed(double bytes) const {
-    double const fills = bytes / (cache_bytes * problem_.device->multiprocessors);
+    double const fills = bytes / (cache_bytes * problem_.device.multiprocessors);
     return fills * fills / (1 + fills * fills);
   }
 
@@ -269,8 +267,8 @@ double host_nanoseconds(Problem const& problem, Shape const& shape) {
 }  // namespace
 
 double estimate(Problem const& problem, Shape const& shape) {
-  return 1e-9 * (problem.device ? GpuModel(problem, shape).nanoseconds()
-                                : host_nanoseconds(problem, shape));
+  return 1e-9 *
+         (problem.gpu ? GpuModel(problem, shape).nanoseconds() : host_nanoseconds(problem, shape));
 }
 
 }  // namespace berth::detail::spread

@@ -39,13 +39,14 @@ class Engine {
         Problem{.grid = lay_out(policy.axes().data(), K::dimensions, checked_width(window.width())),
                 .real_bytes = sizeof(Real),
                 .parts = K::parts,
+                .gpu = Space::is_gpu,
                 .max_scratch = space_.max_scratch()};
     if constexpr (Space::is_gpu) {
       problem_.device = space_.facts();
     } else {
       problem_.threads = space_.concurrency();
     }
-    adopt(problem_, plan(problem_, {}).request);
+    adopt(problem_, decide(problem_, {}));
   }
 
   [[nodiscard]] Space const& space() const { return space_; }
@@ -57,10 +58,10 @@ class Engine {
     Problem problem = problem_;
     problem.points = size;
     store_.survey(problem, axes, threads());
-    LaunchRequest const request = plan(problem, {}).request;
+    Decision const decision = decide(problem, {});
 
     has_points_ = false;
-    adopt(problem, request);
+    adopt(problem, decision);
     store_.sort(choice_.shape, size, axes, threads());
     reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
     prepare();
@@ -95,7 +96,7 @@ class Engine {
   }
 
   [[nodiscard]] SpreadReport report() const {
-    return make_report(problem_, choice_, plan(problem_, store_.bins()),
+    return make_report(problem_, choice_, decide(problem_, store_.bins()).launch,
                        static_cast<std::int64_t>(store_.size_bytes() + extras_.size_bytes()));
   }
 
@@ -103,24 +104,33 @@ class Engine {
   static constexpr std::string_view spread_label = "berth::spread";
   static constexpr std::string_view interpolate_label = "berth::interpolate";
 
+  struct Decision {
+    Choice choice;
+    LaunchPlan launch;
+  };
+
   /// Throws Error for a requirement that cannot be met.
-  [[nodiscard]] LaunchPlan plan(Problem const& problem, Bins const& bins) const {
+  [[nodiscard]] Decision decide(Problem const& problem, Bins const& bins) const {
     try {
+      Choice choice;
+      LaunchRequest chosen_for;
       LaunchPlan planned = resolve({}, hints_.hints(), [&](LaunchRequest request) {
         if (!Space::is_gpu && request.schedule == ScheduleKind::unspecified) {
           Schedule(Dynamic(1)).apply(request);
         }
-        Choice const choice = choose(problem, request);
+        choice = choose(problem, request);
         auto const policy =
             teams(choice.shape, league(choice.shape, problem.points, bins), request);
         LaunchPlan launch;
         with_spreader(choice.shape, nullptr, nullptr,
                       [&](auto const& kernel) { launch = plan_kernel(policy, kernel); });
         add_outcomes(choice, request, launch);
+        chosen_for = launch.request;
         return launch;
       });
       planned.label = spread_label;
-      return planned;
+      // The last request that `resolve` tried need not be the one that it kept.
+      return {planned.request == chosen_for ? choice : choose(problem, planned.request), planned};
     } catch (Error const& error) {
       fail_in_launch(spread_label, error);
     }
@@ -132,10 +142,10 @@ class Engine {
     return Backend<Space>::template plan<Purpose::run, Functor>({}, policy);
   }
 
-  void adopt(Problem const& problem, LaunchRequest const& request) {
-    choice_ = choose(problem, request);
-    interpolation_ = interpolation_shape(problem, choice_.shape, request);
-    request_ = request;
+  void adopt(Problem const& problem, Decision const& decision) {
+    choice_ = decision.choice;
+    request_ = decision.launch.request;
+    interpolation_ = interpolation_shape(problem, choice_.shape, request_);
     problem_ = problem;
   }
 

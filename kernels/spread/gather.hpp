@@ -61,8 +61,9 @@ struct Gather : Job<K> {
   }
 
   /// Writes the records of the candidates that reach the tile, and returns how many they are.
-  BERTH_INLINE_FUNCTION int stage(TeamMember const& member, bool hit, SourceEntry const& entry,
-                                  std::int64_t candidate) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION int stage(TeamMember const& member, bool hit,
+                                                SourceEntry const& entry,
+                                                std::int64_t candidate) const {
     GridLayout const& grid = this->shape.grid;
     Placed<K> placed;
     int index = 0;

@@ -118,7 +118,7 @@ class PointStore {
     // take the columns beside it, where the sort's other pair was.
     GridLayout const& grid = shape.grid;
     constexpr int words = sizeof(Real) / 4;
-    std::int64_t const column = round_up<std::int64_t>(size, 64);
+    auto const column = round_up<std::int64_t>(size, 64);
     int const others = std::max(grid.dimensions * words, 2);
     list_ = {};
     bins_ = {};

@@ -37,8 +37,8 @@ struct Rows : Job<K> {
 
   /// Writes the weights of the points from `first`, and the nodes where their windows start: in the
   /// grid, or else in their tile. Returns how many it took.
-  BERTH_INLINE_FUNCTION int stage(TeamMember const& member, int first, int last,
-                                  bool in_grid) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION int stage(TeamMember const& member, int first, int last,
+                                                bool in_grid) const {
     GridLayout const& grid = this->shape.grid;
     int const count = last - first < this->shape.batch ? last - first : this->shape.batch;
     int const rank = member.team_rank();
@@ -76,37 +76,37 @@ struct Rows : Job<K> {
     BERTH_DETAIL_ROLLED
     while (field.wraps[0] > 0 && x >= field.wraps[0]) x -= field.wraps[0];
     if (!field.has(0, x)) return;
+    Real const* const record = this->record(member, slot);
+    PerAxis<int> const& rows = this->shape.record.rows;
     if constexpr (K::dimensions == 1) {
       visit(std::int64_t{x}, Real{1});
+    } else if constexpr (K::dimensions == 2) {
+      walk_plane(field, x, start[1], 1, record + rows[1], visit);
     } else {
-      int const width = this->shape.grid.width;
-      Real const* const ys = this->record(member, slot) + this->shape.record.rows[1];
-      Real const* const zs = this->record(member, slot) + this->shape.record.rows[2];
-      int z = start[2];
       BERTH_DETAIL_ROLLED
-      for (int k = 0; k < (K::dimensions == 3 ? width : 1); ++k, z = field.after(2, z)) {
-        if (K::dimensions == 3 && !field.has(2, z)) continue;
-        Real const outer = K::dimensions == 3 ? zs[k] : 1;
-        std::int64_t const plane = std::int64_t{z} * field.nodes[1] * field.nodes[0] + x;
-        if (field.has(1, start[1]) && field.has(1, start[1] + width - 1)) {
-          walk_rows(plane + std::int64_t{start[1]} * field.nodes[0], field.nodes[0], outer, ys,
-                    visit);
-          continue;
-        }
-        BERTH_DETAIL_ROLLED
-        for (int j = 0, y = start[1]; j < width; ++j, y = field.after(1, y)) {
-          if (field.has(1, y)) visit(plane + std::int64_t{y} * field.nodes[0], outer * ys[j]);
-        }
+      for (int k = 0, z = start[2]; k < this->shape.grid.width; ++k, z = field.after(2, z)) {
+        if (!field.has(2, z)) continue;
+        walk_plane(field, std::int64_t{z} * field.nodes[1] * field.nodes[0] + x, start[1],
+                   record[rows[2] + k], record + rows[1], visit);
       }
     }
   }
 
-  /// The usual case: all rows of a plane lie in the field, in order.
+  /// `index` is that of the cell in the plane's row 0, and `y` the window's first row.
   template <class Visit>
-  BERTH_INLINE_FUNCTION void walk_rows(std::int64_t index, int stride, Real outer, Real const* ys,
-                                       Visit const& visit) const {
+  BERTH_INLINE_FUNCTION void walk_plane(Field const& field, std::int64_t index, int y, Real outer,
+                                        Real const* ys, Visit const& visit) const {
     int const width = this->shape.grid.width;
-    for (int j = 0; j + 1 < width; j += 2, index += 2 * std::int64_t{stride}) {
+    std::int64_t const stride = field.nodes[0];
+    if (!field.has(1, y) || !field.has(1, y + width - 1)) {
+      BERTH_DETAIL_ROLLED
+      for (int j = 0; j < width; ++j, y = field.after(1, y)) {
+        if (field.has(1, y)) visit(index + y * stride, outer * ys[j]);
+      }
+      return;
+    }
+    index += y * stride;
+    for (int j = 0; j + 1 < width; j += 2, index += 2 * stride) {
       auto const weights = viewed_as<Cell<Real, 2> const>(ys + j);
       visit(index, outer * weights[0]);
       visit(index + stride, outer * weights[1]);

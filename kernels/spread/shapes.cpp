@@ -53,7 +53,7 @@ struct Needs {
 bool fit_scratch(Problem const& problem, Needs const& needs, Shape& shape) {
   constexpr int bytes_per_thread = 384;
   int const record = shape.record.stride * problem.real_bytes;
-  int const warp = problem.device->warp_size;
+  int const warp = problem.device.warp_size;
   int const worth = shape.team_size * bytes_per_thread / (record + needs.extra_per_record);
   shape.batch = std::min({std::max(worth / warp * warp, warp), shape.team_size, needs.most_batch});
   shape.batch = std::max(shape.batch, needs.least_batch);
@@ -75,7 +75,7 @@ std::int64_t cells_with(GridLayout const& grid, int halo) {
 
 bool fit_rows(Problem const& problem, LaunchRequest const& request, Needs needs, Shape& shape) {
   int const width = problem.grid.width;
-  int const warp = problem.device->warp_size;
+  int const warp = problem.device.warp_size;
   int const usual = shape.method == Method::subproblem ? max_team : max_team / 2;
   shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
   shape.record = lay_out_record(problem, {width, width, width});
@@ -104,7 +104,7 @@ bool fit_owners(Problem const& problem, Shape& shape) {
     spans[last] = slides ? shape.depth : round_up(spans[last], shape.depth);
     threads *= spans[last] / shape.depth;
   }
-  shape.team_size = round_up(threads, problem.device->warp_size);
+  shape.team_size = round_up(threads, problem.device.warp_size);
   if (shape.team_size > max_team) return false;
   shape.record = lay_out_record(problem, spans);
   if (slides) return fit_scratch(problem, {.tag_bytes = 4}, shape);
@@ -140,7 +140,7 @@ bool fit_host(Problem const& problem, Shape& shape) {
 /// For each number of warps, the largest cross-section that they can own.
 std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
   int const halo = problem.grid.width - 1;
-  int const warp = problem.device->warp_size;
+  int const warp = problem.device.warp_size;
   if (problem.grid.dimensions < 3)
     return {{warp - halo, max_tile, 1}, {2 * warp - halo, max_tile, 1}};
   std::vector<PerAxis<int>> tiles;
@@ -157,9 +157,9 @@ std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
 
 /// The teams or threads that keep the execution space busy.
 int wave(Problem const& problem, Shape const& shape) {
-  if (!problem.device) return problem.threads;
+  if (!problem.gpu) return problem.threads;
   constexpr int resident_threads = 1024;
-  return problem.device->multiprocessors * (resident_threads / shape.team_size);
+  return problem.device.multiprocessors * (resident_threads / shape.team_size);
 }
 
 }  // namespace
@@ -184,10 +184,9 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width) {
 std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int> const& tile,
                               LaunchRequest const& request) {
   Shape shape{.method = method, .grid = problem.grid};
-  bool const slides =
-      problem.device && method == Method::output_driven && problem.grid.dimensions > 1;
+  bool const slides = problem.gpu && method == Method::output_driven && problem.grid.dimensions > 1;
   if (!cut(shape, tile, slides)) return std::nullopt;
-  if (!(problem.device ? fit_gpu(problem, request, shape) : fit_host(problem, shape))) {
+  if (!(problem.gpu ? fit_gpu(problem, request, shape) : fit_host(problem, shape))) {
     return std::nullopt;
   }
   shape.chunk = usual_chunk(problem, shape);
@@ -200,7 +199,7 @@ std::vector<PerAxis<int>> usual_tiles(Problem const& problem, Method method) {
     return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
   };
   if (method == Method::atomic) return {{max_tile, max_tile, max_tile}};
-  if (!problem.device)
+  if (!problem.gpu)
     return by_dimensions({{max_tile, 1, 1}}, {{64, 32, 1}, {256, 64, 1}},
                          {{32, 8, 8}, {64, 16, 16}});
   switch (method) {
@@ -227,10 +226,10 @@ int least_chunk(Problem const& problem, Shape const& shape) {
 int usual_chunk(Problem const& problem, Shape const& shape) {
   if (shape.method ==
       Method::block_gather) {  // The same on every device, as the bits depend on it.
-    return std::max(least_chunk(problem, shape), problem.device ? 256 : 1 << 12);
+    return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
   int const share = problem.points / wave(problem, shape);
-  if (!problem.device) return std::clamp(share / 16, 256, 1 << 14);
+  if (!problem.gpu) return std::clamp(share / 16, 256, 1 << 14);
 
   // Each team ends by adding all that it holds, so it should take the points of a fair stretch. But
   // teams that go far leave the cache before their neighbours add to the same cells.
@@ -256,10 +255,10 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
                           LaunchRequest const& request) {
   Shape shape{.grid = spreading.grid};
-  if (problem.device &&
+  if (problem.gpu &&
       !fit_rows(problem, request, {.extra_per_record = shape.grid.width * problem.cell_bytes()},
                 shape)) {
-    fail("no team that interpolates fits the shared memory of ", problem.device->name);
+    fail("no team that interpolates fits the shared memory of ", problem.device.name);
   }
   shape.chunk = usual_chunk(problem, shape);
   return shape;

@@ -49,7 +49,8 @@ struct Problem {
   int points = 0;
   std::vector<Region> regions{};  ///< Those that have points, the densest last.
   double spot = 0;  ///< The most points within a few cells, if that stands out; else 0.
-  std::optional<DeviceFacts> device{};
+  bool gpu = false;
+  DeviceFacts device{};
   int threads = 1;  ///< On the host.
   int max_scratch = 0;
 

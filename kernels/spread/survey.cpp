@@ -10,15 +10,17 @@ namespace {
 /// A region has the bins whose counts, as multiples of the mean, round to one power of four.
 std::vector<Region> regions_of(std::span<int const> bins, double samples) {
   auto const size = static_cast<double>(bins.size());
+  double const to_eighths = 8 * size / samples;
   std::vector<Region> regions(Survey::bin_bits);
   for (int const count : bins) {
     if (count == 0) continue;
-    auto const eighths = static_cast<unsigned>(8 * count * size / samples);
+    auto const eighths = static_cast<unsigned>(count * to_eighths);
     Region& region = regions.at((static_cast<std::size_t>(std::bit_width(eighths)) + 1) / 2);
-    region.volume += 1 / size;
-    region.points += count / samples;
+    region.volume += 1;
+    region.points += count;
   }
   std::erase_if(regions, [](Region const& region) { return region.points == 0; });
+  for (Region& region : regions) region = {region.volume / size, region.points / samples};
   return regions;
 }
 
@@ -44,7 +46,7 @@ void Survey::conclude(std::span<int const> counts, Problem& problem) const {
          " (counted from 0) has a coordinate that is NaN or infinite");
   }
   auto const coarse = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
-  double const samples = std::accumulate(coarse.begin(), coarse.end(), 0.0);
+  double const samples = std::accumulate(coarse.begin(), coarse.end(), 0);
   problem.regions = regions_of(coarse, samples);
 
   // Boxes share counters, and chance gives some counter more than the others.

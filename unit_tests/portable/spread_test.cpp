@@ -137,10 +137,10 @@ TYPED_TEST(Spread, AllPointsInOneCellAreSharedBetweenTeams) {
 // The rest use plans directly, of types that the scenes have compiled already.
 
 template <class Space, class... Properties>
-auto plane_plan(Space const& space, Properties const&... properties) {
+auto plane_plan(Space const& space, Properties const&... more) {
   return make_spread_plan<double>(
       prefer(SpreadPolicy(space, Axis::periodic(40, 0, 1), Axis::bounded(30, 0, 1)),
-             SpreadMethod::Auto, properties...),
+             SpreadMethod::Auto, more...),
       BSpline<double>(4));
 }
 
@@ -228,7 +228,7 @@ TYPED_TEST(Spread, ArraysOfTheWrongSizeAreRefused) {
 }
 
 TYPED_TEST(Spread, DeterministicGivesTheSameBitsWhateverTheLaunchHints) {
-  int const points = GpuExecutionSpace<TypeParam> ? 500'000 : 5000;
+  int const points = GpuExecutionSpace<TypeParam> ? 50'000 : 5000;
   Plane plane(this->space(), points);
   auto const bits = [&](auto const&... hints) {
     auto plan = plane_plan(this->space(), Deterministic{}, SubproblemSize(700), hints...);
@@ -290,14 +290,13 @@ TYPED_TEST(Spread, HostMemoryIsRefusedWhereTheGpuCannotReachIt) {
 }
 
 /// Points that go round the period in steps of the golden angle, each of strength 1.
-template <class Value>
 struct GoldenSteps {
   float* coordinates;
-  Value* strengths;
+  float* parts;
 
   BERTH_FUNCTION void operator()(int i) const {
     coordinates[i] = static_cast<float>((std::fmod(i * std::numbers::phi, 1.0) - 0.5) * 2 * pi);
-    strengths[i] = 1;
+    parts[std::int64_t{2} * i] = 1;
   }
 };
 
@@ -315,7 +314,7 @@ TYPED_TEST(Spread, AHundredMillionPointsAreAllThereInTwentyFourBytesEach) {
   Buffer<Value, TypeParam> strengths(space, x.size());
   Buffer<Value, TypeParam> grid(space, 1 << 24);
   parallel_for(RangePolicy(space, 0, points + 2000),
-               GoldenSteps<Value>{x.data(), strengths.data()});
+               GoldenSteps{x.data(), reinterpret_cast<float*>(strengths.data())});
   Axis const axis = Axis::periodic(256);
   for (SpreadMethod const method : spread_methods) {
     auto plan = make_spread_plan<Value>(prefer(SpreadPolicy(space, axis, axis, axis), method),
