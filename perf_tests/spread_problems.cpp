@@ -80,7 +80,7 @@ std::vector<SpreadProblem> spread_problems(std::int64_t points) {
                {.name = {}, .dimensions = dimensions, .nodes = nodes, .purpose = Purpose::density},
                {0.01, 0.1, 1, 10}, {{1, 0}, {sixteenth, 1}});
   }
-  // None of these sizes or clusters is among those that Auto's prices were fitted to.
+  // None of these is among those that Auto's prices were fitted to.
   for (auto const [dimensions, nodes] : {std::array{1, 100'000},
                                          {1, 10'000'000},
                                          {2, 300},

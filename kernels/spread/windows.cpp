@@ -63,7 +63,7 @@ void set_piece(Pieces& pieces, int cell, Polynomial const& p) {
 
 int width_for(double tolerance) {
   constexpr double slack = 1e-6;  // So that a float's 1e-5 means what a double's does.
-  if (!(tolerance >= 1e-15 * (1 - slack) && tolerance < 1)) {
+  if (std::isnan(tolerance) || tolerance < 1e-15 * (1 - slack) || tolerance >= 1) {
     std::ostringstream text;
     text << "a window's tolerance must be from 1e-15 to below 1, but is " << tolerance;
     throw Error(text.str());
