@@ -108,8 +108,11 @@ struct SumMoments {
     for (int d = 0; d < samples.dimensions && weight > 0; ++d) {
       double const distance =
           node - (samples.position(i, d) / std::numbers::pi + 1) * samples.nodes / 2;
-      // For the grid this is the node's own value.
-      weight *= samples.coordinates.data != nullptr ? window(distance) : std::abs(distance) < 0.5;
+      if (samples.coordinates.data != nullptr) {
+        weight *= window(distance);
+      } else if (std::abs(distance) >= 0.5) {
+        weight = 0;  // For the grid, the sum is the node's own value.
+      }
     }
     sum += {{re, im, re * cosine + im * sine, im * cosine - re * sine, re * weight, im * weight,
              re * re + im * im}};
