@@ -17,6 +17,12 @@
 
 namespace berth::detail {
 
+/// Makes `buffer` hold at least `size` elements, whose values are then unset.
+template <class T, class Space>
+void reserve(Buffer<T, Space>& buffer, Integer auto size) {
+  if (std::cmp_less(buffer.size(), size)) buffer = {buffer.space(), size, Uninitialized{}};
+}
+
 template <class Key>
 struct Pairs {
   Key* keys;
@@ -92,7 +98,7 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
     });
   };
   sort(nullptr);
-  if (storage.size() < bytes) storage = {space, bytes, Uninitialized{}};
+  reserve(storage, bytes);
   sort(storage.data());
   if (keys.Current() != sorting.items.keys) std::swap(sorting.items, sorting.spare);
 }

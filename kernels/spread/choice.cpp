@@ -28,10 +28,10 @@ std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxi
     tile[d] = std::min({tile[d], max_tile, problem.grid.axes[d].places});
   }
   // A sliding tile's length takes no room.
-  bool const slides = problem.gpu && method == Method::output_driven && dimensions > 1;
+  int const shrinking = dimensions - (problem.slides(method) ? 1 : 0);
   while (true) {
     if (auto const shape = shape_of(problem, method, tile, request)) return shape;
-    int& longest = *std::max_element(tile.items, tile.items + dimensions - (slides ? 1 : 0));
+    int& longest = *std::max_element(tile.items, tile.items + shrinking);
     if (longest == 1) return std::nullopt;
     longest -= (longest + 3) / 4;
   }

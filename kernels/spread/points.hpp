@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <utility>
 
 #include <berth/kernels/sort.hpp>
 #include <berth/kernels/spread/sources.hpp>
@@ -78,12 +77,6 @@ struct AssignPositions {
     positions[point] = {static_cast<int>(axis.by_tile.divide(tile)), fraction};
   }
 };
-
-/// Makes `buffer` hold at least `size` elements, whose values are then unset.
-template <class T, class Space>
-void reserve(Buffer<T, Space>& buffer, std::int64_t size) {
-  if (std::cmp_less(buffer.size(), size)) buffer = {buffer.space(), size, Uninitialized{}};
-}
 
 /// The points of a plan. Its memory grows when it must, and is otherwise reused.
 template <class Space, class Real>

@@ -73,18 +73,14 @@ std::int64_t cells_with(GridLayout const& grid, int halo) {
   return cells;
 }
 
-bool fit_rows(Problem const& problem, LaunchRequest const& request, Needs needs, Shape& shape) {
+/// Sizes the team and the records of a kernel that walks rows, and returns what those need.
+Needs size_rows(Problem const& problem, LaunchRequest const& request, Shape& shape) {
   int const width = problem.grid.width;
   int const warp = problem.device.warp_size;
   int const usual = shape.method == Method::subproblem ? max_team : max_team / 2;
   shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
   shape.record = lay_out_record(problem, {width, width, width});
-  needs.tag_bytes = sizeof(PerAxis<int>);
-  if (needs.extra_per_record >
-      0) {  // Interpolation lives on the L1 cache, which records take from.
-    needs.most_batch = shape.team_size / width * (problem.grid.dimensions == 3 ? 2 : 4);
-  }
-  return fit_scratch(problem, needs, shape);
+  return {.tag_bytes = sizeof(PerAxis<int>)};
 }
 
 bool fit_owners(Problem const& problem, Shape& shape) {
@@ -121,8 +117,10 @@ bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape)
       shape.method == Method::subproblem
           ? cells_with(shape.grid, shape.grid.width - 1) * problem.cell_bytes()
           : 0;
-  return tile <= problem.max_scratch &&
-         fit_rows(problem, request, {.extra = static_cast<int>(tile)}, shape);
+  if (tile > problem.max_scratch) return false;
+  Needs needs = size_rows(problem, request, shape);
+  needs.extra = static_cast<int>(tile);
+  return fit_scratch(problem, needs, shape);
 }
 
 bool fit_host(Problem const& problem, Shape& shape) {
@@ -184,8 +182,7 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width) {
 std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int> const& tile,
                               LaunchRequest const& request) {
   Shape shape{.method = method, .grid = problem.grid};
-  bool const slides = problem.gpu && method == Method::output_driven && problem.grid.dimensions > 1;
-  if (!cut(shape, tile, slides)) return std::nullopt;
+  if (!cut(shape, tile, problem.slides(method))) return std::nullopt;
   if (!(problem.gpu ? fit_gpu(problem, request, shape) : fit_host(problem, shape))) {
     return std::nullopt;
   }
@@ -224,8 +221,8 @@ int least_chunk(Problem const& problem, Shape const& shape) {
 }
 
 int usual_chunk(Problem const& problem, Shape const& shape) {
-  if (shape.method ==
-      Method::block_gather) {  // The same on every device, as the bits depend on it.
+  if (shape.method == Method::block_gather) {
+    // The same on every device, as the bits depend on it.
     return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
   int const share = problem.points / wave(problem, shape);
@@ -255,10 +252,14 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
                           LaunchRequest const& request) {
   Shape shape{.grid = spreading.grid};
-  if (problem.gpu &&
-      !fit_rows(problem, request, {.extra_per_record = shape.grid.width * problem.cell_bytes()},
-                shape)) {
-    fail("no team that interpolates fits the shared memory of ", problem.device.name);
+  if (problem.gpu) {
+    Needs needs = size_rows(problem, request, shape);
+    needs.extra_per_record = shape.grid.width * problem.cell_bytes();
+    // Interpolation lives on the L1 cache, which records take from.
+    needs.most_batch = shape.team_size / shape.grid.width * (shape.grid.dimensions == 3 ? 2 : 4);
+    if (!fit_scratch(problem, needs, shape)) {
+      fail("no team that interpolates fits the shared memory of ", problem.device.name);
+    }
   }
   shape.chunk = usual_chunk(problem, shape);
   return shape;

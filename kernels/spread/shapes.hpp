@@ -55,6 +55,10 @@ struct Problem {
   int max_scratch = 0;
 
   [[nodiscard]] int cell_bytes() const { return real_bytes * parts; }
+  /// Whether the method's teams move through a tile plane by plane.
+  [[nodiscard]] bool slides(Method method) const {
+    return gpu && method == Method::output_driven && grid.dimensions > 1;
+  }
   [[nodiscard]] double density() const { return points / static_cast<double>(grid.nodes()); }
 
   /// The density around the average point, over that of the whole grid.

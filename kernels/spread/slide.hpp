@@ -96,6 +96,7 @@ struct Slide : Job<K> {
 
   BERTH_INLINE_FUNCTION void enter(Cursor& cursor, std::uint32_t key) const {
     GridLayout const& grid = this->shape.grid;
+    constexpr int across = K::dimensions == 3 ? 2 : 1;  // The axes of the cross-section.
     std::uint32_t tile = key;
     std::uint32_t const plane = K::dimensions == 1 ? 0 : grid.by_planes.divide(tile);
     PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
@@ -104,9 +105,8 @@ struct Slide : Job<K> {
     cursor.place = corner[K::last] + static_cast<int>(plane);
     BERTH_DETAIL_UNROLLED
     for (int row = 0; row < Sums::rows; ++row) {
-      std::int64_t const index = grid.template index < K::dimensions == 3
-                                     ? 2
-                                     : 1 > ({corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
+      std::int64_t const index =
+          grid.template index<across>({corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
       cursor.columns[row] = index >= 0 && owns_cells(cursor) ? this->out + index : nullptr;
     }
   }
