@@ -49,6 +49,8 @@ target_include_directories(berth PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(berth PUBLIC Threads::Threads)
 
+include(cmake/BerthCache.cmake)
+
 if(BERTH_HAS_OPENMP)
   target_sources(berth PRIVATE backends/openmp/openmp.cpp)
   target_link_libraries(berth PUBLIC OpenMP::OpenMP_CXX)

@@ -1,7 +1,8 @@
 # Lays the source folders out as <berth/...> in the build tree, as they are once installed.
 
 set(BERTH_HEADER_FOLDERS core policies backends tools kernels)
-set(BERTH_UMBRELLA_HEADERS tools/berth.hpp tools/matchers.hpp kernels/bvh.hpp kernels/spread.hpp)
+set(BERTH_UMBRELLA_HEADERS tools/berth.hpp tools/matchers.hpp kernels/bvh.hpp kernels/gemm.hpp
+                           kernels/spread.hpp)
 
 set(berth_include ${PROJECT_BINARY_DIR}/include/berth)
 configure_file(${PROJECT_SOURCE_DIR}/core/config.hpp.in ${berth_include}/config.hpp)

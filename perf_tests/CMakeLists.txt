@@ -5,6 +5,8 @@ if(BERTH_HAS_CUDA)
 endif()
 target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+include(gemm.cmake)
+
 add_custom_target(berth_commit
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.hpp
           -P ${PROJECT_SOURCE_DIR}/cmake/BerthCommit.cmake

@@ -60,7 +60,7 @@ set(berth_test_properties RESOURCE_LOCK gpu)
 
 if(BERTH_HAS_CUDA)
   berth_test_program(cuda_tests cuda)
-    berth_test_unit(cuda_tests gpu.cu gpu/occupancy gpu/patterns gpu/streams)
+  berth_test_unit(cuda_tests gpu.cu gpu/occupancy gpu/patterns gpu/streams)
   berth_test_unit(cuda_tests spread.cu portable/spread)
   berth_portable_tests(cuda_tests cu)
 endif()
@@ -72,6 +72,9 @@ if(BERTH_BUILD_PROGRAMS)
   add_dependencies(apps_tests berth-cli berth-neighbors berth-bench)
 endif()
 
+foreach(folder IN ITEMS cache gemm reports)
+  include(${folder}/tests.cmake)
+endforeach()
 add_subdirectory(misuse)
 
 function(berth_package_test name how with_cuda)

@@ -1,0 +1,1 @@
+# The tuning cache's part of the library.

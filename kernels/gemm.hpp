@@ -1,0 +1,2 @@
+// The tiled matrix product.
+#pragma once

@@ -1,0 +1,1 @@
+# The gemm suite and its peers.
