@@ -1,0 +1,327 @@
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <set>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include <pthread.h>
+
+#include <berth/tools/cache/build_id.hpp>
+#include <berth/tools/cache/escape.hpp>
+#include <berth/tools/cache/file.hpp>
+#include <berth/tools/cache/format.hpp>
+#include <berth/tools/cache/lock.hpp>
+#include <berth/tools/cache/store.hpp>
+#include <berth/tools/cache/tuning_cache.hpp>
+
+namespace berth::detail {
+namespace {
+
+using Tunings = std::map<CacheKey, CacheEntry>;
+
+constinit std::atomic<std::uint64_t> generation{0};
+
+std::int64_t microseconds_now() {
+  auto const now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::microseconds>(now).count();
+}
+
+std::int64_t just_after(std::int64_t made) {
+  return made < std::numeric_limits<std::int64_t>::max() ? made + 1 : made;
+}
+
+std::string anchored(std::string const& path, std::filesystem::path const& folder) {
+  return path.empty() ? path : (folder / path).string();
+}
+
+std::filesystem::path working_folder() {
+  std::error_code removed;
+  return std::filesystem::current_path(removed);
+}
+
+/// A path in the environment is meant from where the program was started.
+std::filesystem::path const& starting_folder() {
+  static auto const& folder = *new std::filesystem::path(working_folder());
+  return folder;
+}
+[[maybe_unused]] auto const& noted_before_main = starting_folder();
+
+std::string variable(char const* name) {
+  char const* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+TuningCache from_environment() {
+  TuningCache cache{.path = anchored(variable("BERTH_TUNING_CACHE"), starting_folder()),
+                    .version = variable("BERTH_TUNING_VERSION")};
+  std::string const mode = variable("BERTH_TUNING_MODE");
+  if (mode.empty() || mode == "learn") return cache;
+  cache.mode = mode == "off" ? CacheMode::off : CacheMode::read_only;
+  if (mode != "off" && mode != "read-only" && mode != "read_only") {
+    std::fprintf(stderr,
+                 "berth: BERTH_TUNING_MODE is '%s', but must be off, read-only or learn; "
+                 "going on as read-only\n",
+                 printable(mode).c_str());
+  }
+  return cache;
+}
+
+/// A stored entry from the future has a clock that was ahead: it came before those made here.
+void merge_own(CacheContents& contents, Tunings own) {
+  std::int64_t const now = microseconds_now();
+  for (FiledEntry const& filed : contents.entries) {
+    auto const found = own.find(filed.entry.key);
+    if (found != own.end() && filed.entry.made > std::max(now, found->second.made)) {
+      found->second.made = just_after(filed.entry.made);
+    }
+  }
+  std::vector<FiledEntry> more;
+  for (auto& [key, entry] : own) more.push_back({.entry = std::move(entry)});
+  merge_entries(contents, std::move(more));
+}
+
+class Store {
+ public:
+  /// It is never destroyed, since a static object's destructor may launch.
+  static Store& get() {
+    static Store& store = *new Store;
+    return store;
+  }
+
+  TuningCache settings() {
+    std::scoped_lock const lock(mutex_);
+    return cache_;
+  }
+
+  void start_again(TuningCache cache) {
+    std::scoped_lock const file_lock(file_mutex_);
+    write_unsaved();
+    std::scoped_lock const lock(mutex_);
+    cache_ = std::move(cache);
+    filed_.clear();
+    own_.clear();
+    unsaved_.clear();
+    stamp_.reset();
+    looked_ = false;
+    patience_ = lock_patience;
+    generation.fetch_add(1, std::memory_order_relaxed);
+  }
+
+  std::optional<CacheEntry> find(CacheKey const& key, FileAccess access) {
+    look_at_file(access);
+    std::scoped_lock const lock(mutex_);
+    CacheEntry const* const found = latest(key);
+    return found != nullptr ? std::optional(*found) : std::nullopt;
+  }
+
+  void keep(CacheEntry entry, FileAccess access) {
+    look_at_file(FileAccess::later);
+    {
+      std::scoped_lock const lock(mutex_);
+      if (cache_.mode == CacheMode::off) return;
+      entry.made = microseconds_now();
+      if (CacheEntry const* const old = latest(entry.key)) {
+        entry.made = std::max(entry.made, just_after(old->made));
+      }
+      own_[entry.key] = entry;
+      if (cache_.mode != CacheMode::learn || cache_.path.empty()) return;
+      unsaved_[entry.key] = entry;
+      if (!saves_at_exit_) saves_at_exit_ = std::atexit(at_exit) == 0;
+      if (saves_at_exit_ && access == FileAccess::later) return;
+    }
+    save();
+  }
+
+  bool save() {
+    std::scoped_lock const file_lock(file_mutex_);
+    return write_unsaved();
+  }
+
+  std::string version(void const* code) {
+    std::scoped_lock const lock(mutex_);
+    return cache_.version.empty() ? build_ids_.of(code) : cache_.version;
+  }
+
+ private:
+  // A child must not inherit a lock that another thread holds.
+  Store() {
+    auto const before = [] {
+      get().file_mutex_.lock();
+      get().mutex_.lock();
+    };
+    auto const after = [] {
+      get().mutex_.unlock();
+      get().file_mutex_.unlock();
+    };
+    if (pthread_atfork(before, after, after) != 0) throw std::bad_alloc();
+  }
+
+  /// A destructor that keeps a tuning after this has run registers it again.
+  static void at_exit() {
+    Store& store = get();
+    {
+      std::scoped_lock const lock(store.mutex_);
+      store.saves_at_exit_ = false;
+    }
+    store.save();
+  }
+
+  [[nodiscard]] CacheEntry const* latest(CacheKey const& key) const {
+    CacheEntry const* best = nullptr;
+    for (Tunings const* const tunings : {&filed_, &own_}) {
+      auto const found = tunings->find(key);
+      if (found == tunings->end()) continue;
+      if (best == nullptr || found->second.made >= best->made) best = &found->second;
+    }
+    return best;
+  }
+
+  void report(std::string const& trouble) {
+    if (!reported_.insert(trouble).second) return;
+    std::fprintf(stderr, "berth: tuning cache: %s. It is left as it is, and the program goes on.\n",
+                 trouble.c_str());
+  }
+
+  void adopt(CacheContents contents) {
+    Tunings filed;
+    for (FiledEntry& each : contents.entries) {
+      CacheEntry& place = filed[each.entry.key];
+      place = std::move(each.entry);
+    }
+    refused_ = false;
+    std::scoped_lock const lock(mutex_);
+    filed_.swap(filed);
+  }
+
+  void look_at_file(FileAccess access) {
+    if (access == FileAccess::later && looked_) return;
+    std::scoped_lock const file_lock(file_mutex_);
+    if (access == FileAccess::now || !looked_) read_if_changed();
+    looked_ = true;
+  }
+
+  void read_if_changed() {
+    if (cache_.mode == CacheMode::off || cache_.path.empty()) return;
+    try {
+      auto const last = std::exchange(stamp_, std::nullopt);
+      stamp_ = cache_file_stamp(cache_.path);
+      if (stamp_ != last) adopt(read_cache_file(cache_.path));
+    } catch (std::exception const& error) {
+      refused_ = true;
+      report(error.what());
+    }
+  }
+
+  /// Sets aside what must not go into the file, and returns whether there was none.
+  bool drop_oversized(Tunings& batch) {
+    auto const oversized = [](auto const& each) {
+      return format_entry({.entry = each.second}).size() > max_entry_bytes;
+    };
+    if (std::erase_if(batch, oversized) == 0) return true;
+    report(printable(cache_.path) + " takes no entry of more than " +
+           std::to_string(max_entry_bytes >> 10) + " KiB; shorten the label");
+    return false;
+  }
+
+  bool write_unsaved() {
+    Tunings batch;
+    {
+      std::scoped_lock const lock(mutex_);
+      batch.swap(unsaved_);
+    }
+    if (batch.empty()) return true;
+    try {
+      // Not even a lock is put beside a file that is known to be no cache.
+      if (refused_) {
+        stamp_.reset();
+        read_if_changed();
+      }
+      if (!refused_) return write(batch);
+    } catch (LockTimeout const& error) {
+      patience_ = lock_patience / 100;  // The holder may be stopped: do not wait it out each time.
+      report(error.what());
+    } catch (std::exception const& error) {
+      report(error.what());
+    }
+    std::scoped_lock const lock(mutex_);
+    unsaved_.merge(batch);
+    return false;
+  }
+
+  bool write(Tunings& batch) {
+    bool const whole = drop_oversized(batch);
+    if (batch.empty()) return whole;
+    auto const edit = [&](CacheContents& contents) { merge_own(contents, batch); };
+    CacheUpdate update = update_cache_file(cache_.path, edit, patience_);
+    patience_ = lock_patience;
+    stamp_ = update.stamp;
+    adopt(std::move(update.contents));
+    return whole;
+  }
+
+  // Held for as long as work on the file takes, and taken first. A launch needs it only once.
+  std::mutex file_mutex_;
+  std::optional<FileStamp> stamp_;  ///< Of the file when it was last read.
+  bool refused_ = false;
+  std::atomic<bool> looked_ = false;
+  std::chrono::milliseconds patience_ = lock_patience;
+  std::set<std::string> reported_;
+
+  std::mutex mutex_;
+  TuningCache cache_ = from_environment();  ///< Changed under both mutexes, and read under either.
+  Tunings filed_;
+  Tunings own_;
+  Tunings unsaved_;
+  BuildIds build_ids_;
+  bool saves_at_exit_ = false;
+};
+
+}  // namespace
+
+std::optional<CacheEntry> find_tuning(CacheKey const& key, FileAccess access) {
+  return Store::get().find(key, access);
+}
+
+void keep_tuning(CacheEntry entry, FileAccess access) {
+  Store::get().keep(std::move(entry), access);
+}
+
+std::string tuning_version(void const* code) {
+  return Store::get().version(code);
+}
+
+std::uint64_t cache_generation() {
+  return generation.load(std::memory_order_relaxed);
+}
+
+}  // namespace berth::detail
+
+namespace berth {
+
+TuningCache tuning_cache() {
+  return detail::Store::get().settings();
+}
+
+void set_tuning_cache(TuningCache const& cache) {
+  TuningCache fixed = cache;
+  fixed.path = detail::anchored(cache.path, detail::working_folder());
+  detail::Store::get().start_again(std::move(fixed));
+}
+
+bool save_tuning_cache() {
+  return detail::Store::get().save();
+}
+
+}  // namespace berth
