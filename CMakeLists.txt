@@ -32,6 +32,10 @@ add_library(berth STATIC
   backends/gpu/workspace_pool.cpp
   backends/host/fiber.cpp
   backends/host/teams.cpp
+  tools/measure/sampler.cpp
+  tools/measure/statistics.cpp
+  tools/measure/stopwatch.cpp
+  tools/measure/timer.cpp
   kernels/spread/choice.cpp
   kernels/spread/costs.cpp
   kernels/spread/host.cpp
@@ -50,6 +54,7 @@ target_include_directories(berth PUBLIC
 target_link_libraries(berth PUBLIC Threads::Threads)
 
 include(cmake/BerthCache.cmake)
+include(kernels/gemm/sources.cmake OPTIONAL)
 
 if(BERTH_HAS_OPENMP)
   target_sources(berth PRIVATE backends/openmp/openmp.cpp)

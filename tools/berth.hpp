@@ -33,6 +33,8 @@
 #include <berth/policies/single.hpp>
 #include <berth/policies/spread_policy.hpp>
 #include <berth/policies/team_policy.hpp>
+#include <berth/tools/cache/tuning_cache.hpp>
+#include <berth/tools/measure/measure.hpp>
 
 #if BERTH_HAS_OPENMP
 #include <berth/backends/openmp/openmp.hpp>

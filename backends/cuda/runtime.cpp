@@ -1,6 +1,7 @@
 // The runtime table for CUDA.
 
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -53,6 +54,19 @@ cudaError_t zero_now(void* memory, std::size_t bytes) {
   result = cudaMemsetAsync(memory, 0, bytes, own);
   result = first_error(result, cudaStreamSynchronize(own));
   return first_error(result, cudaStreamDestroy(own));
+}
+
+/// Such as "580.65.06", or nothing. The runtime tells only the CUDA version, which many drivers
+/// share, but the driver's library is named after its release.
+std::string driver_release() {
+  constexpr std::string_view library = "/libcuda.so.";
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (auto const at = line.rfind(library); at != std::string::npos) {
+      return line.substr(at + library.size());
+    }
+  }
+  return {};
 }
 
 class CudaRuntime final : public GpuRuntime {
@@ -211,6 +225,49 @@ class CudaRuntime final : public GpuRuntime {
 
   void copy(void* to, void const* from, std::size_t bytes, Stream stream) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native(stream)), "cudaMemcpyAsync");
+  }
+
+  Event create_event() override {
+    cudaEvent_t event = nullptr;
+    check(beside_captures([&] { return cudaEventCreate(&event); }), "cudaEventCreate");
+    return event;
+  }
+
+  void destroy_event(Event event) override {
+    cudaError_t const result = cudaEventDestroy(static_cast<cudaEvent_t>(event));
+    if (result != cudaErrorCudartUnloading) check(result, "cudaEventDestroy");
+  }
+
+  void record(Event event, Stream stream) override {
+    check(cudaEventRecord(static_cast<cudaEvent_t>(event), native(stream)), "cudaEventRecord");
+  }
+
+  std::optional<double> seconds_between(Event start, Event stop) override {
+    float milliseconds = 0;
+    cudaError_t const result = beside_captures([&] {
+      cudaError_t const reached = cudaEventQuery(static_cast<cudaEvent_t>(stop));
+      if (reached != cudaSuccess) return reached;
+      return cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(start),
+                                  static_cast<cudaEvent_t>(stop));
+    });
+    if (result == cudaErrorNotReady) return std::nullopt;
+    check(result, "reading an event's time");
+    return 1e-3 * milliseconds;
+  }
+
+  std::size_t cache_bytes() override {
+    int bytes = 0;
+    check(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, current_device()),
+          "cudaDeviceGetAttribute");
+    return static_cast<std::size_t>(bytes);
+  }
+
+  std::string driver() override {
+    int version = 0;
+    check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
+    std::string const release = driver_release();
+    return "CUDA " + as_text(version / 1000) + "." + as_text(version % 1000 / 10) +
+           (release.empty() ? "" : ", " + release);
   }
 
  private:

@@ -185,6 +185,10 @@ MeasuredOccupancy GpuLauncher::probe(Queue queue, Kernel const& kernel, LaunchPl
   return {most, 100.0 * most * warps_in(limits, plan.block_size) / limits.max_warps, plan};
 }
 
+void GpuLauncher::with_runtime(int device, FunctionRef<void(GpuRuntime&)> use) const {
+  on_device(device, [&] { use(runtime_); });
+}
+
 void GpuLauncher::fence(Queue queue) const {
   on_device(queue.device, [&] { runtime_.synchronize(queue.stream); });
 }

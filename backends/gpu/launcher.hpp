@@ -11,6 +11,7 @@
 #include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/runtime.hpp>
 #include <berth/backends/patterns/target.hpp>
+#include <berth/core/function_ref.hpp>
 
 namespace berth {
 
@@ -81,6 +82,9 @@ class GpuLauncher {
   void zero(Queue queue, void* memory, std::size_t bytes) const;
   /// Complete when it returns.
   void copy(Queue queue, void* to, void const* from, std::size_t bytes) const;
+
+  /// Calls `use` with the runtime table, while `device` is current.
+  void with_runtime(int device, FunctionRef<void(GpuRuntime&)> use) const;
 
  private:
   struct Device;

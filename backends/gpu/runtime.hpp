@@ -14,6 +14,8 @@ namespace berth::detail {
 
 /// A vendor's stream handle.
 using Stream = void*;
+/// A vendor's handle of a point in a stream.
+using Event = void*;
 
 /// The devices that a runtime sees.
 struct DeviceCensus {
@@ -60,6 +62,17 @@ class GpuRuntime {
   virtual void zero(void* memory, std::size_t bytes, Stream stream) = 0;
   /// Between any two memories, in stream order.
   virtual void copy(void* to, void const* from, std::size_t bytes, Stream stream) = 0;
+
+  // For timing. These are allowed while another stream is being captured.
+  virtual Event create_event() = 0;
+  virtual void destroy_event(Event event) = 0;
+  virtual void record(Event event, Stream stream) = 0;
+  /// None if the stream has not yet reached `stop`. It does not wait.
+  virtual std::optional<double> seconds_between(Event start, Event stop) = 0;
+  /// The size of the last-level cache.
+  virtual std::size_t cache_bytes() = 0;
+  /// The driver's version, as text.
+  virtual std::string driver() = 0;
 };
 
 }  // namespace berth::detail

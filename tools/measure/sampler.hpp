@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <random>
 #include <span>
 #include <vector>
 
 #include <berth/backends/place.hpp>
+#include <berth/tools/measure/random.hpp>
 #include <berth/tools/measure/timing.hpp>
 
 namespace berth::detail {
@@ -39,8 +39,8 @@ class Sampler {
   [[nodiscard]] double elapsed() const;
   [[nodiscard]] bool spent() const { return elapsed() >= options_.budget_seconds; }
 
-  /// The seconds of one run, from a batch that takes about `share` of the usual time. `batch` starts
-  /// at 1, and grows as needed.
+  /// The seconds of one run, from a batch that takes about `share` of the usual time. `batch`
+  /// starts at 1, and grows as needed.
   double sample(Subject const& subject, std::int64_t& batch, double share = 1);
 
   /// Runs the subject until the device is up to speed.
@@ -53,14 +53,21 @@ class Sampler {
   /// meets the stopping rule or the budget is spent.
   std::vector<Timing> measure(std::span<Subject const> subjects);
 
+  /// Does the work once, untimed, and waits for it.
+  void run_once(Subject const& subject);
+
  private:
   double time_batch(Subject const& subject, std::int64_t batch);
+  /// Notes a reading, and returns how long a batch must take to be many ticks of the clock.
+  double least_readable(double reading);
 
   MeasureOptions options_;
   std::unique_ptr<Timer> timer_;
   double start_;
   bool warm_ = false;
-  std::mt19937 random_;
+  bool coarse_ = false;  ///< Whether some work took no time at all.
+  double least_reading_ = 0;
+  Random random_;
 };
 
 }  // namespace berth::detail

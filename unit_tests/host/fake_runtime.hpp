@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -40,6 +41,10 @@ class FakeRuntime final : public GpuRuntime {
   std::map<void const*, int> homes;  ///< The addresses that count as device memory.
   std::size_t bytes_left = std::size_t{1} << 30;
   std::function<void()> on_synchronize = [] { unexpected(); };
+  std::string driver_version = "1.0";
+  double queued_seconds = 0;  ///< When the work so far will end. An event records this.
+  double done_seconds = 0;    ///< How far the device has come.
+  int events_recorded = 0;
 
   DeviceCensus count_devices() override { return {devices, "the fake has none"}; }
   int current_device() override { return current; }
@@ -103,10 +108,28 @@ class FakeRuntime final : public GpuRuntime {
     unexpected();
   }
 
+  Event create_event() override { return &events_.emplace_back(); }
+  void destroy_event(Event /*event*/) override {}
+
+  void record(Event event, Stream stream) override {
+    if (!identify(stream)) throw Error("an event was recorded during a capture");
+    ++events_recorded;
+    *static_cast<double*>(event) = queued_seconds;
+  }
+
+  std::optional<double> seconds_between(Event start, Event stop) override {
+    if (*static_cast<double*>(stop) > done_seconds) return std::nullopt;
+    return *static_cast<double*>(stop) - *static_cast<double*>(start);
+  }
+
+  std::size_t cache_bytes() override { return 1024; }
+  std::string driver() override { return driver_version; }
+
  private:
   [[noreturn]] static void unexpected() { throw Error("a launch must not wait or copy"); }
 
   std::mutex mutex_;
+  std::deque<double> events_;
   std::map<void*, std::vector<std::uint64_t>> memory_;
 };
 
