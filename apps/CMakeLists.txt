@@ -29,7 +29,7 @@ function(berth_program target name)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
-berth_program(berth-cli berth cli/main.cpp cli/devices.cpp)
+berth_program(berth-cli berth cli/main.cpp cli/cache.cpp cli/devices.cpp)
 if(BERTH_HAS_CUDA)
   berth_cuda_sources(berth-cli cli/verify.cpp)
 endif()

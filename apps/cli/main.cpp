@@ -1,7 +1,8 @@
-// `berth`: lists devices, and plans a launch from flags.
+// `berth`: lists devices, plans a launch from flags, and looks after tuning caches.
 
 #include <iostream>
 #include <limits>
+#include <optional>
 #include <string>
 
 #include <nlohmann/json.hpp>
@@ -9,6 +10,7 @@
 #include <berth/core/known_devices.hpp>
 #include <berth/core/planner.hpp>
 
+#include "cli/cache.hpp"
 #include "cli/devices.hpp"
 #include "common/options.hpp"
 #include "common/program.hpp"
@@ -86,8 +88,36 @@ void print_plan(PlanOptions const& options, bool json) {
   }
 }
 
+/// An empty text counts as given, so that an unset variable in `--label "$x"` does not select all.
+void add_text(CLI::App& app, char const* name, std::optional<std::string>& text, char const* help) {
+  app.add_option_function<std::string>(
+      name, [&text](std::string const& value) { text = value; }, help);
+}
+
+CLI::App& add_cache_commands(CLI::App& app, CacheOptions& options, bool& json) {
+  CLI::App& cache = *app.add_subcommand("cache", "Show, merge or clear tuning caches");
+  cache.require_subcommand(1);
+  CLI::App& show = *cache.add_subcommand("show", "List the tunings of a cache");
+  CLI::App& merge = *cache.add_subcommand("merge", "Add the tunings of other caches to a cache");
+  CLI::App& clear = *cache.add_subcommand("clear", "Remove the tunings of a cache");
+  constexpr char const* file_help = "The cache (default: BERTH_TUNING_CACHE)";
+  for (CLI::App* const each : {&show, &clear}) {
+    add_text(*each, "file", options.file, file_help);
+    add_text(*each, "--label", options.label, "Only those with this label");
+    add_text(*each, "--device", options.device, "Only those of this device");
+    add_text(*each, "--tuning-version", options.version, "Only those of this version or build ID");
+  }
+  merge.add_option("sources", options.sources, "The caches to read; the later tuning wins")
+      ->required();
+  add_text(merge, "--into,-o", options.file, file_help);
+  for (CLI::App* const each : {&show, &merge, &clear}) each->add_flag("--json", json, "Print JSON");
+  return cache;
+}
+
 int run(int argc, char const* const* argv) {
-  CLI::App app("Lists devices, and shows how Berth would launch a kernel on one.", "berth");
+  CLI::App app(
+      "Lists devices, shows how Berth would launch a kernel, and looks after tuning caches.",
+      "berth");
   app.require_subcommand(1)->fallthrough();
   bool json = false;
   bool verify = false;
@@ -99,9 +129,15 @@ int run(int argc, char const* const* argv) {
   add_plan_options(plan, options);
   for (CLI::App* const each : {&app, &devices, &plan}) each->add_flag("--json", json, "Print JSON");
 
+  CacheOptions cache_options;
+  CLI::App const& cache = add_cache_commands(app, cache_options, json);
+
   if (auto const status = parse(app, argc, argv)) return *status;
   if (devices.parsed()) return list_devices(verify, json);
-  print_plan(options, json);
+  if (plan.parsed()) print_plan(options, json);
+  if (cache.got_subcommand("show")) show_cache(cache_options, json);
+  if (cache.got_subcommand("merge")) merge_caches(cache_options, json);
+  if (cache.got_subcommand("clear")) clear_cache(cache_options, json);
   return 0;
 }
 

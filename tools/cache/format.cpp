@@ -222,20 +222,20 @@ std::string format_entry(FiledEntry const& filed) {
   return line + filed.other_fields + "}";
 }
 
-std::string format_cache(CacheContents& contents) {
+std::string format_cache(CacheContents& contents, std::size_t max_bytes) {
   std::string text = "{\"kind\": " + json_text(cache_kind) +
                      ", \"format\": " + std::to_string(cache_format) + contents.other_fields +
                      ", \"entries\": [";
   constexpr std::string_view end = "\n]}\n";
   std::size_t bytes = text.size() + end.size();
-  if (bytes > max_cache_bytes) fail("has no room for entries beside its other fields");
+  if (bytes > max_bytes) fail("has no room for entries beside its other fields");
 
   std::vector<std::string> lines;  // The last comes first.
   while (lines.size() < contents.entries.size() && lines.size() < max_cache_entries) {
     std::string line = "\n  " + format_entry(contents.entries.rbegin()[std::ssize(lines)]);
     if (!lines.empty()) line += ',';
     bytes += line.size();
-    if (bytes > max_cache_bytes) break;
+    if (bytes > max_bytes) break;
     lines.push_back(std::move(line));
   }
   contents.entries.erase(contents.entries.begin(), contents.entries.end() - std::ssize(lines));

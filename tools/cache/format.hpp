@@ -25,6 +25,6 @@ CacheContents parse_cache(std::string_view text);
 std::string format_entry(FiledEntry const& filed);
 
 /// Text that `parse_cache` accepts. To stay within the limits, it removes entries from the front.
-std::string format_cache(CacheContents& contents);
+std::string format_cache(CacheContents& contents, std::size_t max_bytes = max_cache_bytes);
 
 }  // namespace berth::detail

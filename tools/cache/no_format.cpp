@@ -24,7 +24,7 @@ std::string format_entry(FiledEntry const& /*filed*/) {
   refuse_files();
 }
 
-std::string format_cache(CacheContents& /*contents*/) {
+std::string format_cache(CacheContents& /*contents*/, std::size_t /*max_bytes*/) {
   refuse_files();
 }
 
