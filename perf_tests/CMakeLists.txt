@@ -1,4 +1,16 @@
-berth_program(berth-bench berth-bench main.cpp harness.cpp raw_loops.cpp spread_problems.cpp)
+# None of this is timed, so it is compiled the quickest way.
+add_library(berth_reports STATIC
+  harness.cpp reports/compare.cpp reports/compare_output.cpp reports/csv.cpp reports/json.cpp
+  reports/saved.cpp reports/table.cpp reports/text.cpp)
+berth_own_target(berth_reports)
+set_target_properties(berth_reports PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(berth_reports PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(main.cpp environment.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_include_directories(berth_reports PUBLIC .)
+target_link_libraries(berth_reports PUBLIC berth_apps)
+
+berth_program(berth-bench berth-bench main.cpp environment.cpp raw_loops.cpp spread_problems.cpp)
+target_link_libraries(berth-bench PRIVATE berth_reports)
 berth_portable_sources(berth-bench launch_suite.cpp bvh_suite.cpp patterns_suite.cpp spread_suite.cpp)
 if(BERTH_HAS_CUDA)
   berth_cuda_sources(berth-bench cub_patterns.cpp)
@@ -6,6 +18,7 @@ endif()
 target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 include(gemm.cmake)
+include(tuning.cmake OPTIONAL)
 
 add_custom_target(berth_commit
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.hpp
@@ -21,6 +34,7 @@ if(Kokkos_FOUND AND (Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR (Kokkos_ENABLE_C
   set(Kokkos_FOUND OFF)
 endif()
 if(Kokkos_FOUND)
+  set(kokkos_version ${Kokkos_VERSION})
   find_package(ArborX 2.0 QUIET CONFIG)
   set(peer_sources kokkos_peer.cpp)
   add_library(berth_peers STATIC)
@@ -47,9 +61,11 @@ if(TARGET finufft::cufinufft AND BERTH_HAS_CUDA AND TARGET CUDA::cufft)
   target_link_libraries(berth-bench PRIVATE finufft::cufinufft CUDA::cufft)
 endif()
 if(has_finufft OR has_cufinufft)
+  set(finufft_version ${finufft_VERSION})
   target_sources(berth-bench PRIVATE finufft_peer.cpp)
 endif()
 
+configure_file(versions.hpp.in versions.hpp @ONLY)
 target_compile_definitions(berth-bench PRIVATE
   BERTH_BENCH_KOKKOS=$<BOOL:${Kokkos_FOUND}> BERTH_BENCH_ARBORX=$<BOOL:${ArborX_FOUND}>
   BERTH_BENCH_FINUFFT=$<BOOL:${has_finufft}> BERTH_BENCH_CUFINUFFT=$<BOOL:${has_cufinufft}>)

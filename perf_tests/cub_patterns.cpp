@@ -5,6 +5,7 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/version.cuh>
 
 namespace berth::bench {
 namespace {
@@ -26,6 +27,11 @@ std::size_t storage_for(T const* in, int items) {
 }
 
 }  // namespace
+
+std::string cub_version() {
+  return std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
+         std::to_string(CUB_SUBMINOR_VERSION);
+}
 
 template <class T>
 CubPatterns<T>::CubPatterns(Cuda const& space, T const* in, int items)

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include <berth/berth.hpp>
 
 namespace berth::bench {
+
+std::string cub_version();
 
 /// Defined for int, float and double.
 template <class T>

@@ -1,73 +1,72 @@
 // Checks and times the implementations of one case beside each other.
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-namespace berth::bench {
+#include <berth/backends/place.hpp>
 
-struct Options {
-  std::string space = "auto";
-  std::string filter;  ///< Only cases whose name contains this run.
-  int repeats = 15;
-  std::int64_t points = 0;  ///< 0: the suite's own choice.
-  bool variants = true;
-};
+#include "reports/report.hpp"
+
+namespace berth::bench {
 
 /// One implementation of a case.
 struct Contender {
   std::string name;
-  /// Runs the case once, and returns the seconds that count.
-  std::function<double()> run{};
+  /// Does the case once, or puts it on the space's stream. It need not fence.
+  std::function<void()> run{};
   /// Runs the case on a cleared output. Returns what is wrong with the result, or nothing.
   std::function<std::string()> check{};
   /// If not empty, why it cannot run.
   std::string unsupported{};
-};
-
-struct Row {
-  std::string name;
-  std::string implementation;
-  std::string status = "ok";  ///< Or "unsupported", "invalid", "failed"; then there is a reason.
-  std::string reason{};
-  std::vector<double> seconds{};
-  double bytes_moved = 0;                         ///< By one run, where a rate makes sense.
-  double bytes_per_point = 0;                     ///< Of a tree, or a spreading plan.
-  std::optional<std::int64_t> temporary_bytes{};  ///< Of a reduction or a scan.
-  // Of spreading.
-  std::int64_t points = 0;
-  double density = 0;
-  std::string method{};
+  /// In place of `run`, for work that is not on the stream. Returns the seconds that count.
+  std::function<double()> timed_run{};
+  double occupancy = 0;
+  std::string remark{};
 };
 
 class Harness {
  public:
-  explicit Harness(Options options) : options_(std::move(options)) {}
+  /// `place` is that of the space that `report.options` names. A test can replace the clock.
+  Harness(Report report, detail::Place const& place, std::function<double()> clock = {});
 
-  [[nodiscard]] Options const& options() const { return options_; }
+  [[nodiscard]] Options const& options() const { return report_.options; }
+  [[nodiscard]] detail::Place const& place() const { return place_; }
   [[nodiscard]] bool wants(std::string const& name) const;
 
-  /// Checks each contender, then times those that passed in turns, so that drift hits all alike.
-  /// Returns the first contender's row, which the others follow. They are valid until the next
-  /// call.
-  Row& compare(std::string const& name, std::vector<Contender> const& contenders,
-               double bytes_moved = 0);
+  /// What the options ask of the measurement engine, for one case.
+  [[nodiscard]] MeasureOptions measure_options() const;
 
-  [[nodiscard]] std::vector<Row> const& rows() const { return rows_; }
+  /// Checks each contender, then times those that passed in turns. One that throws has failed.
+  /// Returns their rows in order, valid until the next row is added. With --no-variants, a
+  /// contender named berth/<variant> gets none.
+  std::span<Row> compare(Case const& problem, std::vector<Contender> const& contenders);
 
-  std::string device;
+  /// Adds a row that was checked and timed elsewhere. Without a usable time, it has failed.
+  Row& add(Row row);
+
+  /// Records a peer's version, or replaces it.
+  void note_version(std::string const& name, std::string const& version);
+
+  [[nodiscard]] Report const& report() const { return report_; }
 
  private:
-  Options options_;
-  std::vector<Row> rows_;
+  struct Entry;
+
+  void measure(Clock clock, std::vector<Entry> entries) const;
+
+  Report report_;
+  detail::Place place_;
+  std::function<double()> clock_;
 };
 
 void run_launch_suite(Harness& harness);
 void run_bvh_suite(Harness& harness);
 void run_patterns_suite(Harness& harness);
 void run_spread_suite(Harness& harness);
+void run_gemm_suite(Harness& harness);
+void run_tuning_suite(Harness& harness);
 
 }  // namespace berth::bench

@@ -1,65 +1,85 @@
 #include <cstdlib>
+#include <optional>
 
 #include <Kokkos_Core.hpp>
+
+#include <berth/core/error.hpp>
 
 #include "peers.hpp"
 
 namespace berth::bench::kokkos {
+namespace {
 
 using Space = Kokkos::DefaultExecutionSpace;
 
-std::string start(std::string_view space) {
-  if (space != Space::name()) return std::string("this Kokkos runs on ") + Space::name();
+std::optional<Space> instance;
+
+void stop() {
+  instance.reset();
+  Kokkos::finalize();
+}
+
+Space const& space() {
+  if (!instance) throw Error("Kokkos was not started");
+  return *instance;
+}
+
+Kokkos::RangePolicy<Space> range(std::int64_t items) {
+  return {space(), 0, items};
+}
+
+}  // namespace
+
+std::string start(detail::Place const& place) {
+  if (place.space != Space::name()) return std::string("this Kokkos runs on ") + Space::name();
   if (!Kokkos::is_initialized()) {
     Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
-    if (std::atexit(Kokkos::finalize) != 0) return "Kokkos could not be registered for finalising";
+    if (std::atexit(stop) != 0) return "Kokkos could not be registered for finalising";
+#if defined(KOKKOS_ENABLE_CUDA)
+    instance.emplace(static_cast<cudaStream_t>(place.queue.stream));
+#else
+    instance.emplace();
+#endif
   }
   return {};
 }
 
-void fence() {
-  Space().fence();
-}
-
 void mark(Mark const& work) {
-  Kokkos::parallel_for("mark", Kokkos::RangePolicy<Space>(0, Mark::items), work);
+  Kokkos::parallel_for("mark", range(Mark::items), work);
 }
 
 void mark(Mark const& work, int occupancy) {
   using Kokkos::Experimental::DesiredOccupancy;
-  Kokkos::parallel_for("mark",
-                       Kokkos::Experimental::prefer(Kokkos::RangePolicy<Space>(0, Mark::items),
-                                                    DesiredOccupancy{occupancy}),
-                       work);
+  Kokkos::parallel_for(
+      "mark", Kokkos::Experimental::prefer(range(Mark::items), DesiredOccupancy{occupancy}), work);
 }
 
 template <class Real>
 void triad(Triad<Real> const& work, std::int64_t items) {
-  Kokkos::parallel_for("triad", Kokkos::RangePolicy<Space>(0, items), work);
+  Kokkos::parallel_for("triad", range(items), work);
 }
 
 template <class Real>
 void triad_over_box(Triad<Real> const& work, std::int64_t rows) {
   using Rank = Kokkos::Rank<2, Kokkos::Iterate::Right, Kokkos::Iterate::Right>;
   using Box = Kokkos::MDRangePolicy<Space, Rank, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for("triad", Box({0, 0}, {rows, work.row}), work);
+  Kokkos::parallel_for("triad", Box(space(), {0, 0}, {rows, work.row}), work);
 }
 
 template <class T>
 void reduce(SumOf<T> const& work, std::int64_t items, T* result, bool on_device) {
-  Kokkos::RangePolicy<Space> const range(0, items);
   if (on_device) {
     Kokkos::parallel_reduce(
-        "sum", range, work,
+        "sum", range(items), work,
         Kokkos::View<T, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(result));
   } else {
-    Kokkos::parallel_reduce("sum", range, work, *result);
+    Kokkos::parallel_reduce("sum", range(items), work, *result);
   }
 }
 
 template <class T, bool Inclusive>
 void scan(PrefixSums<T, Inclusive> const& work, std::int64_t items) {
-  Kokkos::parallel_scan("scan", Kokkos::RangePolicy<Space>(0, items), work);
+  Kokkos::parallel_scan("scan", range(items), work);
 }
 
 template void reduce(SumOf<int> const&, std::int64_t, int*, bool);

@@ -1,6 +1,5 @@
 // The suite `launch`: what a launch costs, and how fast a simple loop runs.
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -19,7 +18,7 @@ void time_launches(Harness& harness, Space const& space, bool hinted) {
   if (!harness.wants(name)) return;
   Buffer<int, Space> marks(space, Mark::items);
   Mark const work{marks.data()};
-  Lineup<Space> lineup{space, Space::is_gpu ? 2000 : 250, [&] { marks.zero(); },
+  Lineup<Space> lineup{space, [&] { marks.zero(); },
                        [&] { return marks.to_host() == std::vector(Mark::items, 1); }};
 
   // The policy is made anew for each launch, as in users' code.
@@ -41,7 +40,8 @@ void time_launches(Harness& harness, Space const& space, bool hinted) {
     lineup.add_kokkos([&] { kokkos::mark(work); });
   }
   lineup.add("raw", [&] { raw_loop(space, Mark::items, work); });
-  harness.compare(name, lineup.contenders);
+  // The cost is the host's, so the host's clock takes it.
+  harness.compare({.name = name, .clock = Clock::wall}, lineup.contenders);
 }
 
 template <class Real>
@@ -69,9 +69,9 @@ struct CountWrong {
 
 template <class Real, class Space>
 void time_triad(Harness& harness, Space const& space, int log_items, bool over_box = false) {
-  std::string const name = std::string(over_box ? "triad2d/" : "triad/") +
-                           (sizeof(Real) == 4 ? "float/2^" : "double/2^") +
-                           std::to_string(log_items);
+  std::string const series =
+      std::string(over_box ? "triad2d/" : "triad/") + (sizeof(Real) == 4 ? "float" : "double");
+  std::string const name = series + "/2^" + std::to_string(log_items);
   if (!harness.wants(name)) return;
   std::int64_t const items = std::int64_t{1} << log_items;
   Buffer<Real, Space> a(space, items);
@@ -81,8 +81,7 @@ void time_triad(Harness& harness, Space const& space, int log_items, bool over_b
   parallel_for("fill", range, FillInputs<Real>{b.data(), c.data()});
   Triad<Real> const work{a.data(), b.data(), c.data(), std::int64_t{1} << (log_items / 2)};
 
-  int const batch = 1 << std::clamp((Space::is_gpu ? 30 : 24) - log_items, 1, 10);
-  Lineup<Space> lineup{space, batch, [&] { a.zero(); },
+  Lineup<Space> lineup{space, [&] { a.zero(); },
                        [&] {
                          Buffer<int, Space> wrong(space, 1);
                          parallel_for("check", range, CountWrong<Real>{work, wrong.data()});
@@ -108,14 +107,17 @@ void time_triad(Harness& harness, Space const& space, int log_items, bool over_b
     lineup.add_kokkos([&] { kokkos::triad(work, items); });
   }
   lineup.add("raw", [&] { raw_loop(space, items, work); });
-  harness.compare(name, lineup.contenders, 3.0 * static_cast<double>(a.size_bytes()));
+  harness.compare({.name = name,
+                   .bytes_moved = 3.0 * static_cast<double>(a.size_bytes()),
+                   .series = series,
+                   .size = items},
+                  lineup.contenders);
 }
 
 }  // namespace
 
 void run_launch_suite(Harness& harness) {
   apps::on_space(harness.options().space, [&]<class Space>(Space const& space) {
-    harness.device = apps::device_name(space);
     time_launches(harness, space, false);
     time_launches(harness, space, true);
     int const largest = Space::is_gpu ? 28 : 24;

@@ -4,52 +4,34 @@
 #include <string>
 #include <vector>
 
-#include "common/timing.hpp"
 #include "harness.hpp"
 #include "peers.hpp"
 
 namespace berth::bench {
 
-/// The contenders of one case. A sample is a batch of launches and one fence.
+/// The contenders of one case, which launch on one stream and write the same output.
 template <class Space>
 struct Lineup {
   Space space;
-  int batch;
   std::function<void()> clear;
   std::function<bool()> correct;
   std::vector<Contender> contenders{};
 
-  template <class Launch, class Fence>
-  void add(std::string const& name, Launch launch, Fence fence) {
-    contenders.push_back({.name = name,
-                          .run =
-                              [=, this] {
-                                return apps::seconds_for([&] {
-                                         for (int i = 0; i < batch; ++i) launch();
-                                         fence();
-                                       }) /
-                                       batch;
-                              },
-                          .check =
-                              [=, this] {
-                                clear();
-                                space.fence();
-                                launch();
-                                fence();
-                                return correct() ? "" : "the output is wrong";
-                              }});
-  }
-
-  template <class Launch>
-  void add(std::string const& name, Launch launch) {
-    add(name, launch, [this] { space.fence(); });
+  Contender& add(std::string const& name, std::function<void()> const& launch) {
+    auto const check = [launch, this] {
+      clear();
+      space.fence();
+      launch();
+      space.fence();
+      return correct() ? "" : "the output is wrong";
+    };
+    return contenders.emplace_back(Contender{name, launch, check});
   }
 
   template <class Launch>
   void add_kokkos([[maybe_unused]] Launch launch) {
 #if BERTH_BENCH_KOKKOS
-    add("kokkos", launch, kokkos::fence);
-    contenders.back().unsupported = kokkos::start(Space::name());
+    add("kokkos", launch).unsupported = kokkos::start(detail::place_of(space));
 #endif
   }
 };

@@ -1,144 +1,162 @@
-// `berth-bench`: runs a suite, and reports it as a table or as JSON.
+// `berth-bench`: runs a suite and reports it, or compares two reports.
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <map>
 
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
-
 #include <berth/kernels/bvh/tree.hpp>
 
-#include "commit.hpp"
 #include "common/options.hpp"
 #include "common/program.hpp"
-#include "common/timing.hpp"
-#include "harness.hpp"
+#include "environment.hpp"
+#include "reports/compare.hpp"
 
 namespace berth::bench {
 namespace {
 
-using apps::Json;
-using apps::median;
+std::map<std::string, void (*)(Harness&)> all_suites() {
+  std::map<std::string, void (*)(Harness&)> suites{{"launch", run_launch_suite},
+                                                   {"bvh", run_bvh_suite},
+                                                   {"patterns", run_patterns_suite},
+                                                   {"spread", run_spread_suite}};
+#if BERTH_BENCH_GEMM
+  suites["gemm"] = run_gemm_suite;
+#endif
+#if BERTH_BENCH_TUNING
+  suites["tuning"] = run_tuning_suite;
+#endif
+  return suites;
+}
 
-Json to_json(Harness const& harness, std::string const& suite) {
-  Json results = Json::array();
-  for (Row const& row : harness.rows()) {
-    Json& result = results.emplace_back(
-        Json{{"case", row.name}, {"implementation", row.implementation}, {"status", row.status}});
-    if (row.seconds.empty()) {
-      result["reason"] = row.reason;
-      continue;
-    }
-    result["median_seconds"] = median(row.seconds);
-    result["min_seconds"] = std::ranges::min(row.seconds);
-    result["max_seconds"] = std::ranges::max(row.seconds);
-    result["samples"] = row.seconds.size();
-    if (row.bytes_moved > 0) result["bytes_per_second"] = row.bytes_moved / median(row.seconds);
-    if (row.bytes_per_point > 0) result["bytes_per_point"] = row.bytes_per_point;
-    if (row.temporary_bytes) result["temporary_bytes"] = *row.temporary_bytes;
-    if (row.points > 0) {
-      result["points_per_second"] = static_cast<double>(row.points) / median(row.seconds);
-      result["density"] = row.density;
-    }
-    if (!row.method.empty()) result["method"] = row.method;
+/// An option that sends the results in one format to a file, or to standard output.
+class Output {
+ public:
+  Output(CLI::App& app, std::string const& flag, std::string const& format)
+      : option_(app.add_option(flag, file_,
+                               "Write " + format + " to FILE, or with none to standard output")
+                    ->expected(0, 1)
+                    ->type_name("[FILE]")) {}
+  Output(Output const&) = delete;
+  Output& operator=(Output const&) = delete;
+  ~Output() = default;
+
+  [[nodiscard]] bool to_file() const { return !file_.empty() && file_ != "-"; }
+  [[nodiscard]] bool printed() const { return option_->count() > 0 && !to_file(); }
+
+  [[nodiscard]] bool is(std::string const& path) const {
+    std::error_code missing;
+    return to_file() && std::filesystem::equivalent(file_, path, missing);
   }
-  return {{"format", 1},    {"commit", commit},         {"modified", modified},
-          {"suite", suite}, {"device", harness.device}, {"results", results}};
-}
 
-std::string as_time(double seconds) {
-  return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
-                        : fmt::format("{:.2f} ms", seconds * 1e3);
-}
+  [[nodiscard]] std::string const& file() const { return file_; }
 
-std::string remark(Row const& row, double seconds) {
-  std::string text;
-  auto const add = [&](std::string const& part) { text += (text.empty() ? "" : ", ") + part; };
-  if (row.points > 0) {
-    add(fmt::format("{:.3g} Gpoints/s at density {:.3g}",
-                    static_cast<double>(row.points) / seconds / 1e9, row.density));
+  /// Found out before the run, not after it; appending leaves an earlier result whole until then.
+  void check() const {
+    if (to_file() && !std::ofstream(file_, std::ios::app)) throw Error("cannot write to " + file_);
   }
-  if (row.bytes_moved > 0) add(fmt::format("{:.0f} GB/s", row.bytes_moved / seconds / 1e9));
-  if (row.bytes_per_point > 0) add(fmt::format("{:.1f} bytes a point", row.bytes_per_point));
-  if (row.temporary_bytes) add(fmt::format("{} temporary bytes", *row.temporary_bytes));
-  if (!row.method.empty()) add(row.method);
-  return text;
-}
 
-void print_table(Harness const& harness) {
-  constexpr std::string_view line = "{:<{}} {:<23} {:>11} {:>8}  {}\n";
-  std::size_t width = 28;
-  for (Row const& row : harness.rows()) width = std::max(width, row.name.size());
-  std::cout << harness.device << '\n'
-            << fmt::format(line, "case", width, "implementation", "median", "/ berth", "");
-  double berth_seconds = 0;
-  for (Row const& row : harness.rows()) {
-    double const seconds = row.seconds.empty() ? 0 : median(row.seconds);
-    if (row.implementation == "berth") berth_seconds = seconds;
-    if (row.seconds.empty()) {
-      std::cout << fmt::format(line, row.name, width, row.implementation, row.status, "",
-                               row.reason);
-      continue;
-    }
-    std::cout << fmt::format(
-        line, row.name, width, row.implementation, as_time(seconds),
-        berth_seconds > 0 ? fmt::format("{:.2f}", seconds / berth_seconds) : "",
-        remark(row, seconds));
+  template <class Results>
+  void write(void (*writer)(std::ostream&, Results const&), Results const& results) const {
+    if (printed()) writer(std::cout, results);
+    if (!to_file()) return;
+    std::ofstream out(file_, std::ios::binary);
+    writer(out, results);
+    if (!out.flush()) throw Error("cannot write to " + file_);
   }
-}
 
-int run(int argc, char const* const* argv) {
-  CLI::App app("Times Berth beside its peers. Each result is checked before it is timed.",
-               "berth-bench");
-  std::map<std::string, void (*)(Harness&)> const suites{{"launch", run_launch_suite},
-                                                         {"bvh", run_bvh_suite},
-                                                         {"patterns", run_patterns_suite},
-                                                         {"spread", run_spread_suite}};
-  Options options;
-  std::string suite;
-  std::string file;
-  app.add_option("suite", suite, "What to time")->required()->check(CLI::IsMember(suites));
-  auto const* const json =
-      app.add_option("--json", file, "Write JSON to FILE, or with none to standard output")
-          ->expected(0, 1)
-          ->type_name("[FILE]");
+ private:
+  std::string file_;
+  CLI::Option* option_;
+};
+
+void add_options(CLI::App& app, Options& options) {
   apps::add_space(app, options.space);
   app.add_option("--filter", options.filter, "Run only the cases whose name contains this text");
-  apps::add_integer(app, "--repeats", options.repeats, "Samples of each row", 1, 10'000)
-      ->capture_default_str();
   apps::add_integer(app, "--points", options.points,
                     "Points of the bvh suite (default: 10 million on a GPU, 200,000 on the host), "
                     "or of the spread suite's usual case (2^24 on a GPU, 2^18 on the host)",
                     std::int64_t{100}, static_cast<std::int64_t>(max_points));
   app.add_flag("!--no-variants", options.variants, "Leave out the berth/<variant> rows");
-  if (auto const status = apps::parse(app, argc, argv)) return *status;
-
-  // Found out before the run, not after it; appending leaves an earlier result whole until then.
-  bool const to_file = !file.empty() && file != "-";
-  if (to_file && !std::ofstream(file, std::ios::app)) throw Error("cannot write to " + file);
-
-  Harness harness(options);
-  suites.at(suite)(harness);
-  if (harness.rows().empty()) {
-    throw Error("no case of this suite contains '" + options.filter + "'");
-  }
-
-  if (json->count() > 0 && !to_file) {
-    apps::write_json(std::cout, to_json(harness, suite));
-  } else {
-    print_table(harness);
-  }
-  if (to_file) {
-    std::ofstream out(file);
-    apps::write_json(out, to_json(harness, suite));
-    if (!out.flush()) throw Error("cannot write to " + file);
-  }
-  auto const broken = [](Row const& row) {
-    return row.status == "invalid" || row.status == "failed";
+  auto const set_cache = [&](std::string const& state) {
+    options.cache = state == "cold" ? CacheState::cold : CacheState::warm;
   };
-  return std::ranges::any_of(harness.rows(), broken) ? 1 : 0;
+  app.add_option_function<std::string>("--cache", set_cache,
+                                       "cold overwrites the last-level cache before each run")
+      ->transform(CLI::IsMember({"warm", "cold"}, CLI::ignore_case))
+      ->default_str("warm");
+  auto* const precision =
+      apps::add_real(app, "--precision", options.precision,
+                     "Stop sampling once the interval is within this share of the median", 1e-6,
+                     0.5)
+          ->type_name("SHARE");
+  auto* const budget = apps::add_real(app, "--budget", options.budget_seconds,
+                                      "Stop sampling a case after this long", 1e-3, 86'400)
+                           ->type_name("SECONDS");
+  apps::add_integer(app, "--repeats", options.repeats, "Take exactly this many samples of each row",
+                    1, 10'000)
+      ->excludes(precision, budget);
+}
+
+int run_suite(int argc, char const* const* argv) {
+  CLI::App app("Times Berth beside its peers. Each result is checked before it is timed.",
+               "berth-bench");
+  auto const suites = all_suites();
+  Options options;
+  std::string suite;
+  app.add_option("suite", suite, "What to time")->required()->check(CLI::IsMember(suites));
+  Output json(app, "--json", "JSON");
+  Output csv(app, "--csv", "CSV");
+  add_options(app, options);
+  app.footer("berth-bench compare A B compares two result files; it has its own --help.");
+  app.callback([&] {
+    if (json.printed() && csv.printed()) {
+      throw CLI::ValidationError("--json and --csv cannot both go to standard output");
+    }
+  });
+  if (auto const status = apps::parse(app, argc, argv)) return *status;
+  json.check();
+  csv.check();
+  if (csv.is(json.file())) throw Error("--json and --csv name the same file");
+
+  Harness harness = make_harness(suite, options);
+  suites.at(suite)(harness);
+  Report const& report = harness.report();
+  if (report.rows.empty()) throw Error("no case of this suite contains '" + options.filter + "'");
+
+  if (!json.printed() && !csv.printed()) write_table(std::cout, report);
+  json.write(write_json, report);
+  csv.write(write_csv, report);
+  auto const broken = [](Row const& row) { return !row.ok() && row.status != "unsupported"; };
+  return std::ranges::any_of(report.rows, broken) ? 1 : 0;
+}
+
+int run_compare(int argc, char const* const* argv) {
+  CLI::App app("Says of each row whether B is faster than A, is slower, or that it cannot tell.",
+               "berth-bench compare");
+  std::string a;
+  std::string b;
+  double threshold = usual_threshold;
+  app.add_option("A", a, "The JSON of the run to compare with")->required();
+  app.add_option("B", b, "The JSON of the other run")->required();
+  Output json(app, "--json", "JSON");
+  apps::add_real(app, "--threshold", threshold,
+                 "The share by which two runs of the same code may differ", 0, 1)
+      ->type_name("SHARE");
+  if (auto const status = apps::parse(app, argc, argv)) return *status;
+  if (json.is(a) || json.is(b)) throw Error("--json would overwrite " + json.file());
+
+  SavedReport before = read_report(a);
+  Comparison const comparison = compare_reports(std::move(before), read_report(b), threshold);
+  if (!json.printed()) write_table(std::cout, comparison);
+  json.write(write_json, comparison);
+  return 0;
+}
+
+int run(int argc, char const* const* argv) {
+  bool const compares = argc > 1 && std::string_view(argv[1]) == "compare";
+  return compares ? run_compare(argc - 1, argv + 1) : run_suite(argc, argv);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // The suite `patterns`: sums and prefix sums.
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -46,39 +45,41 @@ struct FindWrong {
   }
 };
 
-/// One case's name, input and batch.
+/// The case that reads or writes `arrays` arrays of 2^`log_items` values.
+template <class T>
+Case case_of(std::string const& pattern, int log_items, int arrays) {
+  char const* const real = sizeof(T) == 4 ? "/float" : "/double";
+  std::string const series = pattern + (std::is_integral_v<T> ? "/int32" : real);
+  std::int64_t const items = std::int64_t{1} << log_items;
+  return Case{.name = series + "/2^" + std::to_string(log_items),
+              .bytes_moved = static_cast<double>(arrays * items) * sizeof(T),
+              .series = series,
+              .size = items};
+}
+
 template <class T, class Space>
-struct Case {
-  Case(Space const& space, int log_items)
-      : items(std::int64_t{1} << log_items),
-        batch(1 << std::clamp((Space::is_gpu ? 30 : 24) - log_items, 0, 8)),
-        range(space, 0, items),
-        in(space, items) {
+struct Given {
+  Given(Space const& space, std::int64_t count)
+      : items(count), range(space, 0, items), in(space, items) {
     parallel_for("fill", range, FillInput<T>{in.data()});
   }
 
-  static std::string name(std::string const& pattern, int log_items) {
-    char const* const real = sizeof(T) == 4 ? "/float/2^" : "/double/2^";
-    return pattern + (std::is_integral_v<T> ? "/int32/2^" : real) + std::to_string(log_items);
-  }
-
   std::int64_t items;
-  int batch;
   RangePolicy<Space> range;
   Buffer<T, Space> in;
 };
 
 template <class T, class Space>
 void time_reduce(Harness& harness, Space const& space, int log_items, bool on_device) {
-  auto const name = Case<T, Space>::name(on_device ? "reduce-async" : "reduce", log_items);
-  if (!harness.wants(name)) return;
-  Case<T, Space> const given(space, log_items);
+  Case const problem = case_of<T>(on_device ? "reduce-async" : "reduce", log_items, 1);
+  if (!harness.wants(problem.name)) return;
+  Given<T, Space> const given(space, problem.size);
   SumOf<T> const work{given.in.data()};
   Buffer<T, Space> far(space, 1);
   T near = 0;
   T* const result = on_device ? far.data() : &near;
 
-  Lineup<Space> lineup{space, given.batch,
+  Lineup<Space> lineup{space,
                        [&] {
                          far.zero();
                          near = 0;
@@ -92,8 +93,8 @@ void time_reduce(Harness& harness, Space const& space, int log_items, bool on_de
              [&] { parallel_reduce("sum", require(given.range, Deterministic{}), work, result); });
   lineup.add_kokkos([&] { kokkos::reduce(work, given.items, result, on_device); });
   auto const compare = [&] {
-    harness.compare(name, lineup.contenders, static_cast<double>(given.in.size_bytes()))
-        .temporary_bytes = explain_reduce(given.range, work, result).temporary_bytes;
+    harness.compare(problem, lineup.contenders).front().temporary_bytes =
+        explain_reduce(given.range, work, result).temporary_bytes;
   };
   if constexpr (Space::is_gpu) {
 #if BERTH_HAS_CUDA
@@ -113,13 +114,13 @@ void time_reduce(Harness& harness, Space const& space, int log_items, bool on_de
 
 template <class T, bool Inclusive, class Space>
 void time_scan(Harness& harness, Space const& space, int log_items) {
-  auto const name = Case<T, Space>::name(Inclusive ? "scan-inclusive" : "scan", log_items);
-  if (!harness.wants(name)) return;
-  Case<T, Space> const given(space, log_items);
+  Case const problem = case_of<T>(Inclusive ? "scan-inclusive" : "scan", log_items, 2);
+  if (!harness.wants(problem.name)) return;
+  Given<T, Space> const given(space, problem.size);
   Buffer<T, Space> out(space, given.items);
   PrefixSums<T, Inclusive> const work{given.in.data(), out.data()};
 
-  Lineup<Space> lineup{space, given.batch, [&] { out.zero(); },
+  Lineup<Space> lineup{space, [&] { out.zero(); },
                        [&] {
                          Buffer<int, Space> wrong(space, 1);
                          parallel_for("check", given.range,
@@ -131,8 +132,8 @@ void time_scan(Harness& harness, Space const& space, int log_items) {
              [&] { parallel_scan("scan", require(given.range, Deterministic{}), work); });
   lineup.add_kokkos([&] { kokkos::scan(work, given.items); });
   auto const compare = [&] {
-    harness.compare(name, lineup.contenders, 2 * static_cast<double>(out.size_bytes()))
-        .temporary_bytes = explain_scan(given.range, work).temporary_bytes;
+    harness.compare(problem, lineup.contenders).front().temporary_bytes =
+        explain_scan(given.range, work).temporary_bytes;
   };
   if constexpr (Space::is_gpu) {
 #if BERTH_HAS_CUDA
@@ -165,7 +166,9 @@ void time_type(Harness& harness, Space const& space) {
 
 void run_patterns_suite(Harness& harness) {
   apps::on_space(harness.options().space, [&]<class Space>(Space const& space) {
-    harness.device = apps::device_name(space);
+#if BERTH_HAS_CUDA
+    if (Space::is_gpu) harness.note_version("CUB", cub_version());
+#endif
     time_type<std::int32_t>(harness, space);
     time_type<float>(harness, space);
     time_type<double>(harness, space);

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 
+#include <berth/backends/place.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
 
 #include "workloads.hpp"
@@ -15,9 +15,9 @@ namespace berth::bench {
 
 namespace kokkos {
 
-/// Starts Kokkos. Returns why it cannot stand beside the Berth space of this name, or nothing.
-std::string start(std::string_view space);
-void fence();
+/// Starts Kokkos. Returns why it cannot stand beside Berth in this place, or nothing. The launches
+/// below go to the place's stream, so that the same events time both.
+std::string start(detail::Place const& place);
 
 void mark(Mark const& work);
 void mark(Mark const& work, int occupancy);
@@ -44,7 +44,7 @@ class Tree {
   Tree& operator=(Tree const&) = delete;
   ~Tree();
 
-  // Both return the seconds of the traversal kernel alone, without sorting or allocation.
+  // Both return the wall time of the traversal kernel alone, without sorting or allocation.
 
   /// Adds 1 to `counts[q]` for each point within the radius.
   double count_within(float radius, bool sorted, int* counts) const;

@@ -57,13 +57,21 @@ std::vector<SpreadProblem> headline_problems() {
 void add_series(std::vector<SpreadProblem>& problems, SpreadProblem problem,
                 std::vector<double> const& densities,
                 std::vector<std::array<double, 2>> const& clusters) {
+  std::int64_t const fewest = problem.purpose == Purpose::map ? 1 : 300;
   for (auto const [side, share] : clusters) {
     for (double const density : densities) {
       problem.points = std::llround(density * static_cast<double>(problem.cells()));
       problem.cluster_side = side;
       problem.cluster_share = share;
-      if (problem.points >= 300 && problem.points < 50'000'000) problems.push_back(problem);
+      if (problem.points >= fewest && problem.points < 50'000'000) problems.push_back(problem);
     }
+  }
+}
+
+void add_map(std::vector<SpreadProblem>& problems, int dimensions, std::vector<int> const& sides) {
+  for (int const nodes : sides) {
+    add_series(problems, {{}, dimensions, nodes, 0, 1, 0, true, Purpose::map},
+               {1.0 / 1024, 1.0 / 128, sixteenth, 0.5, 4}, {{1, 0}});
   }
 }
 
@@ -96,6 +104,11 @@ std::vector<SpreadProblem> spread_problems(std::int64_t points) {
     }
   }
 
+  add_map(problems, 1, {1 << 14, 1 << 17, 1 << 20, 1 << 23, 1 << 26});
+  add_map(problems, 2, {128, 512, 1024, 2048, 8192});
+  add_map(problems, 3, {32, 64, 128, 256, 512});
+
+  std::vector<SpreadProblem> scaled;
   double const factor = points > 0 ? static_cast<double>(points) / usual_points : 1;
   for (SpreadProblem& problem : problems) {
     constexpr int fewest_nodes = 24;  // The peers want twice a window's width.
@@ -104,8 +117,13 @@ std::vector<SpreadProblem> spread_problems(std::int64_t points) {
         static_cast<int>(std::lround(problem.nodes * std::pow(factor, 1.0 / problem.dimensions))),
         fewest_nodes);
     problem.name = name_of(problem);
+    // Shrinking can make two problems the same.
+    bool const repeated = std::ranges::any_of(scaled, [&](SpreadProblem const& other) {
+      return other.name == problem.name && other.purpose == problem.purpose;
+    });
+    if (!repeated) scaled.push_back(problem);
   }
-  return problems;
+  return scaled;
 }
 
 }  // namespace berth::bench

@@ -23,7 +23,8 @@ struct SpreadProblem {
     peers,    ///< Every step, beside the peers.
     density,  ///< Execution alone, beside the peers.
     scale,    ///< Berth with no hint.
-    choice    ///< Auto beside each method.
+    choice,   ///< Auto beside each method.
+    map       ///< The same, over a regular table of sizes and densities.
   };
   Purpose purpose = Purpose::peers;
 

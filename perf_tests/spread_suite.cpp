@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
+#include "berth_spreading.hpp"
 #include "common/spaces.hpp"
-#include "common/timing.hpp"
 #include "harness.hpp"
 #include "spread_data.hpp"
 
@@ -14,55 +14,6 @@ namespace berth::bench {
 namespace {
 
 using Purpose = SpreadProblem::Purpose;
-
-class BerthSpreading : public Spreading {
- public:
-  [[nodiscard]] virtual SpreadReport report() const = 0;
-};
-
-template <class Space, class Real, std::size_t... Axes>
-class TypedSpreading final : public BerthSpreading {
-  using Value = std::complex<Real>;
-
- public:
-  TypedSpreading(Space const& space, SpreadProblem const& problem, bool interpolates,
-                 SpreadMethod method)
-      : plan_(prefer(SpreadPolicy(space, Axis::periodic(problem.nodes + 0 * Axes)...), method),
-              ExpSemicircle<Real>(problem.tolerance())),
-        points_(static_cast<std::size_t>(problem.points)),
-        interpolates_(interpolates) {}
-
-  void set_points(std::array<void*, 3> const& axes) override {
-    plan_.set_points(std::span(static_cast<Real*>(axes[Axes]), points_)...);
-  }
-
-  void execute(void* values, void* grid) override {
-    std::span const at_points(static_cast<Value*>(values), points_);
-    std::span const at_nodes(static_cast<Value*>(grid), static_cast<std::size_t>(plan_.nodes()));
-    if (interpolates_) {
-      plan_.interpolate(at_nodes, at_points);
-    } else {
-      plan_.spread(at_points, at_nodes);
-    }
-  }
-
-  [[nodiscard]] SpreadReport report() const override { return explain(plan_); }
-
- private:
-  SpreadPlan<Value, sizeof...(Axes), Space> plan_;
-  std::size_t points_;
-  bool interpolates_;
-};
-
-template <class Real, class Space, class... More>
-std::unique_ptr<Spreading> make_berth(Space const& space, SpreadProblem const& problem,
-                                      More... more) {
-  switch (problem.dimensions) {
-    case 1: return std::make_unique<TypedSpreading<Space, Real, 0>>(space, problem, more...);
-    case 2: return std::make_unique<TypedSpreading<Space, Real, 0, 1>>(space, problem, more...);
-    default: return std::make_unique<TypedSpreading<Space, Real, 0, 1, 2>>(space, problem, more...);
-  }
-}
 
 /// One implementation, and its plan once a case has needed it.
 struct Entrant {
@@ -83,7 +34,7 @@ class SpreadBench {
       each.plan->execute(data_->values.data(), data_->grid.data());
     };
     auto const set_points = [&](Entrant& each) { each.plan->set_points(data_->axes()); };
-    constexpr std::array names{"execute", "density", "scale", "auto"};
+    constexpr std::array names{"execute", "density", "scale", "auto", "map"};
     compare(names.at(static_cast<std::size_t>(problem_.purpose)), false, execute);
     if (problem_.purpose == Purpose::scale) compare("scale_set_points", false, set_points);
     if (problem_.purpose != Purpose::peers) return;
@@ -109,9 +60,7 @@ class SpreadBench {
   void enter_berth(bool interpolates) {
     auto const enter = [&](std::string const& name, SpreadMethod method) {
       entrants_.push_back({name, [=, this](SpreadProblem const& problem) {
-                             return problem.single
-                                        ? make_berth<float>(space_, problem, interpolates, method)
-                                        : make_berth<double>(space_, problem, interpolates, method);
+                             return make_berth(space_, problem, interpolates, method);
                            }});
     };
     enter("berth", SpreadMethod::Auto);
@@ -129,7 +78,7 @@ class SpreadBench {
   }
 
   void enter_peers([[maybe_unused]] bool interpolates) {
-    if (problem_.purpose == Purpose::scale || problem_.purpose == Purpose::choice) return;
+    if (problem_.purpose != Purpose::peers && problem_.purpose != Purpose::density) return;
 #if BERTH_BENCH_FINUFFT
     if (!Space::is_gpu) {
       enter_peer("finufft",
@@ -174,34 +123,29 @@ class SpreadBench {
         return interpolates ? data_->check_interpolation(*each.plan)
                             : data_->check_spreading(*each.plan, each.name.starts_with("berth"));
       };
-      contenders.push_back({each.name, timer([&] { call(each); }), check, each.unsupported});
+      contenders.push_back({each.name, [&] { call(each); }, check, each.unsupported});
     }
-    Row* row = &harness_.compare(step + "/" + problem_.name, contenders);
-    for (Entrant const& each : entrants_) describe(*row++, each);
+    Case problem{
+        .name = step + "/" + problem_.name,
+        .points = problem_.points,
+        .size = problem_.cells(),
+        .density = static_cast<double>(problem_.points) / static_cast<double>(problem_.cells()),
+        // Making a plan is the host's work.
+        .clock = step == "plan" ? Clock::wall : Clock::events};
+    if (problem_.purpose == Purpose::map) {
+      problem.series = "map/" + std::to_string(problem_.dimensions) + "d";
+    }
+    auto const rows = harness_.compare(problem, contenders);
+    for (std::size_t i = 0; i < rows.size(); ++i) describe(rows[i], entrants_[i]);
   }
 
   void describe(Row& row, Entrant const& entrant) const {
-    row.points = problem_.points;
-    row.density = static_cast<double>(problem_.points) / static_cast<double>(problem_.cells());
     if (auto const* const berth = dynamic_cast<BerthSpreading const*>(entrant.plan.get())) {
       SpreadReport const report = berth->report();
       row.method = to_string(report.method);
       row.bytes_per_point =
           static_cast<double>(report.memory_bytes) / static_cast<double>(problem_.points);
     }
-  }
-
-  /// The time of one call. Short ones are timed in batches of about half a millisecond.
-  std::function<double()> timer(std::function<void()> const& call) const {
-    return [this, call, batch = 1]() mutable {
-      double const seconds = apps::seconds_for([&] {
-                               for (int i = 0; i < batch; ++i) call();
-                               space_.fence();
-                             }) /
-                             batch;
-      batch = static_cast<int>(std::clamp(5e-4 / seconds, 1.0, 32.0));
-      return seconds;
-    };
   }
 
   /// Coordinates and strengths to the device, and the grid back, from memory that is not pinned.
@@ -220,8 +164,10 @@ class SpreadBench {
       copy();
       return data_->values.to_host() == values ? "" : "the strengths did not arrive";
     };
-    harness_.compare("transfer/" + problem_.name, {{"berth", timer(copy), check}},
-                     static_cast<double>(coordinates.size() + values.size() + grid.size()));
+    auto const bytes = static_cast<double>(coordinates.size() + values.size() + grid.size());
+    harness_.compare(
+        Case{.name = "transfer/" + problem_.name, .bytes_moved = bytes, .clock = Clock::wall},
+        {{"berth", copy, check}});
   }
 
   Harness& harness_;
@@ -235,7 +181,6 @@ class SpreadBench {
 
 void run_spread_suite(Harness& harness) {
   apps::on_space(harness.options().space, [&]<class Space>(Space const& space) {
-    harness.device = apps::device_name(space);
     // A host takes minutes over the problems that a GPU does in seconds.
     std::int64_t const asked = harness.options().points;
     for (SpreadProblem const& problem :

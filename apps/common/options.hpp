@@ -6,6 +6,7 @@
 #include <string>
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include <berth/config.hpp>
 
@@ -28,6 +29,21 @@ CLI::Option* add_integer(CLI::App& app, std::string const& name, Target& target,
     return std::string();
   };
   return app.add_option(name, target, help)->transform(CLI::Validator(check, ""))->type_name("N");
+}
+
+/// The same for a real number. Its help shows the default.
+inline CLI::Option* add_real(CLI::App& app, std::string const& name, double& target,
+                             std::string const& help, double lowest, double highest) {
+  auto const check = [=](std::string const& text) {
+    double value = 0;
+    auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    bool const right = error == std::errc{} && end == text.data() + text.size() &&
+                       value >= lowest && value <= highest;
+    return right ? ""
+                 : fmt::format("must be a number from {:g} to {:g}, but is '{}'", lowest, highest,
+                               text);
+  };
+  return app.add_option(name, target, help)->check(check)->capture_default_str();
 }
 
 inline void add_space(CLI::App& app, std::string& space) {

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <new>
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace berth::apps {
@@ -23,6 +24,12 @@ int run_program(char const* name, std::function<int()> const& body) noexcept {
 
 void write_json(std::ostream& out, Json const& json) {
   out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+std::string interval_of(Timing const& timing) {
+  if (timing.samples.size() < 2) return "unknown";
+  return fmt::format("-{:.1f}% +{:.1f}%", 100 * (1 - timing.lower / timing.median),
+                     100 * (timing.upper / timing.median - 1));
 }
 
 Json to_json(LaunchPlan const& plan) {

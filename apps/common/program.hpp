@@ -1,12 +1,14 @@
-// What the three programs share: error handling and JSON output.
+// What the three programs share: error handling and output.
 #pragma once
 
 #include <functional>
 #include <iosfwd>
+#include <string>
 
 #include <nlohmann/json_fwd.hpp>
 
 #include <berth/core/plan.hpp>
+#include <berth/tools/measure/timing.hpp>
 
 namespace berth::apps {
 
@@ -17,6 +19,9 @@ int run_program(char const* name, std::function<int()> const& body) noexcept;
 
 /// Bytes that are no valid UTF-8, as a file's name may have, become U+FFFD.
 void write_json(std::ostream& out, Json const& json);
+
+/// The confidence interval, in percent of the median.
+std::string interval_of(Timing const& timing);
 
 Json to_json(LaunchPlan const& plan);
 

@@ -1,9 +1,7 @@
+// For what happens once, or can be timed only from within. The rest uses the measurement engine.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
-#include <cstddef>
-#include <vector>
 
 namespace berth::apps {
 
@@ -24,12 +22,6 @@ double seconds_for(Function const& function) {
   Stopwatch const watch;
   function();
   return watch.seconds();
-}
-
-/// The median of a list that is not empty.
-inline double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 }  // namespace berth::apps

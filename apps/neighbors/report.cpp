@@ -15,20 +15,25 @@ Json or_null(std::optional<T> const& value) {
   return value ? Json(*value) : Json();
 }
 
+Json to_json(Timing const& timing, LaunchPlan const& plan) {
+  return {{"seconds", timing.median},      {"lower_seconds", timing.lower},
+          {"upper_seconds", timing.upper}, {"samples", timing.samples.size()},
+          {"warnings", timing.warnings},   {"plan", apps::to_json(plan)}};
+}
+
 Json to_json(Traversal const& traversal) {
-  Json json{{"seconds", traversal.seconds}, {"plan", apps::to_json(traversal.plan)}};
+  Json json = to_json(traversal.timing, traversal.plan);
   for (SweepRow const& row : traversal.sweep) {
-    json["sweep"].push_back({{"asked", or_null(row.asked)},
-                             {"predicted", row.plan.occupancy()},
-                             {"measured", or_null(row.measured)},
-                             {"seconds", row.seconds},
-                             {"plan", apps::to_json(row.plan)}});
+    Json& entry = json["sweep"].emplace_back(Json{{"asked", or_null(row.asked)},
+                                                  {"predicted", row.plan.occupancy()},
+                                                  {"measured", or_null(row.measured)}});
+    entry.update(to_json(row.timing, row.plan));
   }
   return json;
 }
 
 void print_sweep(Traversal const& traversal) {
-  constexpr std::string_view line = "{:>8} {:>10} {:>9} {:>10} {:>6} {:>7} {:>7}  {}\n";
+  constexpr std::string_view line = "{:>8} {:>10} {:>9} {:>10} {:>14} {:>6} {:>7} {:>7}  {}\n";
   LaunchPlan const& first = traversal.sweep.front().plan;
   if (traversal.plan.on_host()) {
     std::cout << fmt::format(
@@ -36,8 +41,8 @@ void print_sweep(Traversal const& traversal) {
         "that the GPU {} would get for a kernel of {} registers.\n",
         first.device, first.kernel.registers);
   }
-  std::cout << fmt::format(line, "asked", "predicted", "measured", "time", "block", "blocks",
-                           "L1 KiB", "limited by");
+  std::cout << fmt::format(line, "asked", "predicted", "measured", "time", "interval", "block",
+                           "blocks", "L1 KiB", "limited by");
   bool too_few = false;
   for (SweepRow const& row : traversal.sweep) {
     std::string limit(to_string(row.plan.limit));
@@ -48,8 +53,9 @@ void print_sweep(Traversal const& traversal) {
     std::cout << fmt::format(line, row.asked ? fmt::format("{}%", *row.asked) : "no hint",
                              fmt::format("{:.1f}%", row.plan.occupancy()),
                              row.measured ? fmt::format("{:.1f}%", *row.measured) : "-",
-                             fmt::format("{:.3f} ms", row.seconds * 1e3), row.plan.block_size,
-                             row.plan.resident_blocks, row.plan.l1_left / 1024, limit);
+                             fmt::format("{:.3f} ms", row.timing.median * 1e3),
+                             interval_of(row.timing), row.plan.block_size, row.plan.resident_blocks,
+                             row.plan.l1_left / 1024, limit);
   }
   if (too_few) {
     std::cout
@@ -59,7 +65,7 @@ void print_sweep(Traversal const& traversal) {
 }
 
 void print_traversal(Traversal const& traversal) {
-  std::cout << fmt::format(", in {:.3f} ms\n", traversal.seconds * 1e3);
+  std::cout << fmt::format(", in {:.3f} ms\n", traversal.timing.median * 1e3);
   if (traversal.sweep.empty()) {
     std::cout << traversal.plan;
   } else {

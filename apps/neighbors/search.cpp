@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <numeric>
 #include <string>
 
 #include <berth/bvh.hpp>
+#include <berth/tools/measure/sampler.hpp>
+#include <berth/tools/measure/statistics.hpp>
 
 #include "common/spaces.hpp"
 #include "common/timing.hpp"
@@ -22,28 +23,28 @@ auto with_hint(Range const& range, std::optional<int> percent, Function const& f
   return percent ? function(prefer(range, DesiredOccupancy{*percent})) : function(range);
 }
 
-/// A long search is timed once. A short one is repeated, which also leaves out its warm-up.
-template <class Policy, class Search>
-double time_search(Policy const& policy, Search const& search) {
+/// Times the searches in turns. If the first is long, each runs just once.
+std::vector<Timing> time_searches(detail::Place const& place,
+                                  std::vector<detail::Subject> const& searches) {
   constexpr double long_enough = 0.25;
-  constexpr std::size_t most_runs = 7;
-  std::vector<double> seconds;
-  while (seconds.size() < most_runs &&
-         std::accumulate(seconds.begin(), seconds.end(), 0.0) < long_enough) {
-    seconds.push_back(seconds_for([&] {
-      parallel_for("traverse", policy, search);
-      policy.space().fence();
-    }));
+  detail::Sampler sampler(
+      place, MeasureOptions{.max_samples = 20,
+                            .budget_seconds = long_enough * static_cast<double>(searches.size())});
+  std::vector<Timing> timings;
+  for (detail::Subject const& search : searches) {
+    std::int64_t batch = 1;
+    double const seconds = sampler.sample(search, batch);
+    if (timings.empty() && seconds < long_enough) return sampler.measure(searches);
+    timings.push_back(detail::summarise({seconds}, batch));
   }
-  return median(seconds);
+  return timings;
 }
 
 template <class Range, class Search>
 SweepRow sweep_row(Range const& range, Search const& search, std::optional<int> percent,
                    SearchOptions const& options) {
   return with_hint(range, percent, [&](auto const& policy) {
-    SweepRow row{
-        .asked = percent, .plan = {}, .measured = {}, .seconds = time_search(policy, search)};
+    SweepRow row{.asked = percent};
     if constexpr (Range::execution_space::is_gpu) {
       row.plan = explain("traverse", policy, search);
       // The probe runs no item, so it can have enough of them to fill the GPU.
@@ -62,16 +63,24 @@ SweepRow sweep_row(Range const& range, Search const& search, std::optional<int> 
 template <class Range, class Search>
 Traversal traverse(Range const& range, Search const& search, SearchOptions const& options) {
   Traversal result;
-  with_hint(range, options.occupancy, [&](auto const& policy) {
-    result.plan = explain("traverse", policy, search);
-    result.seconds = time_search(policy, search);
-  });
+  result.plan = with_hint(range, options.occupancy,
+                          [&](auto const& policy) { return explain("traverse", policy, search); });
+  auto const subject_at = [&](std::optional<int> percent) {
+    return with_hint(range, percent, [&](auto const& policy) {
+      return detail::Subject{[policy, &search] { parallel_for("traverse", policy, search); }};
+    });
+  };
+  std::vector subjects{subject_at(options.occupancy)};
   if (options.sweep) {
     result.sweep.push_back(sweep_row(range, search, std::nullopt, options));
     for (int const percent : sweep_percents) {
       result.sweep.push_back(sweep_row(range, search, percent, options));
     }
+    for (SweepRow const& row : result.sweep) subjects.push_back(subject_at(row.asked));
   }
+  auto const timings = time_searches(detail::place_of(range.space()), subjects);
+  result.timing = timings.front();
+  for (std::size_t i = 0; i < result.sweep.size(); ++i) result.sweep[i].timing = timings[i + 1];
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <berth/core/plan.hpp>
+#include <berth/tools/measure/timing.hpp>
 
 #include "points/generate.hpp"
 
@@ -25,14 +26,14 @@ struct SearchOptions {
 
 struct SweepRow {
   std::optional<int> asked;
-  LaunchPlan plan;                 ///< On the host, the posed device's.
-  std::optional<double> measured;  ///< Only on a GPU.
-  double seconds = 0;
+  LaunchPlan plan{};                 ///< On the host, the posed device's.
+  std::optional<double> measured{};  ///< Only on a GPU.
+  Timing timing{};
 };
 
 struct Traversal {
   LaunchPlan plan;
-  double seconds = 0;
+  Timing timing{};
   std::vector<SweepRow> sweep;
 };
 
