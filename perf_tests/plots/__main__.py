@@ -1,0 +1,5 @@
+import sys
+
+from berth_plot.command import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Plots of the result files that berth-bench writes."""
