@@ -21,7 +21,9 @@ struct MeasureOccupancy {
                                              Functor const& functor) const {
     MeasuredOccupancy measured;
     if constexpr (check_launch<P, Functor>()) {
-      measured = Backend<typename P::execution_space>::probe(label, policy, functor);
+      guide_loop<Functor>(label, policy, false, [&](auto const& chosen) {
+        measured = Backend<typename P::execution_space>::probe(label, chosen, functor);
+      });
     }
     measured.plan.label = intern(label);
     return measured;

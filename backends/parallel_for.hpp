@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <berth/backends/backend.hpp>
+#include <berth/backends/guidance.hpp>
 #include <berth/core/intern.hpp>
 #include <berth/core/resolve.hpp>
 #include <berth/policies/nested_ranges.hpp>
@@ -41,11 +42,28 @@ constexpr bool check_launch() {
   return compiled && callable;
 }
 
+/// Calls `act` with the policy of a loop, or with the one that a tuner makes of it.
+template <class Functor, Policy P, class Act>
+void guide_loop([[maybe_unused]] std::string_view label, P const& policy,
+                [[maybe_unused]] bool launches, Act const& act) {
+  if constexpr (NeedsGuidance<P>) {
+    auto const plan = [&](Guided<P> const& each) {
+      return Backend<typename P::execution_space>::template plan<Purpose::run, Functor>(label,
+                                                                                        each);
+    };
+    with_guidance<Functor>(label, policy, {}, launches, plan, act);
+  } else {
+    act(policy);
+  }
+}
+
 struct ParallelFor {
   template <Policy P, class Functor>
   void operator()(std::string_view label, P const& policy, Functor const& functor) const {
     if constexpr (check_launch<P, Functor>()) {
-      Backend<typename P::execution_space>::run(label, policy, functor);
+      guide_loop<Functor>(label, policy, true, [&](auto const& chosen) {
+        Backend<typename P::execution_space>::run(label, chosen, functor);
+      });
     }
   }
 
@@ -67,8 +85,10 @@ struct Explain {
                                       Functor const& /*functor*/) const {
     LaunchPlan plan;
     if constexpr (check_launch<P, Functor>()) {
-      plan = Backend<typename P::execution_space>::template plan<Purpose::report, Functor>(label,
-                                                                                           policy);
+      guide_loop<Functor>(label, policy, false, [&](auto const& chosen) {
+        plan = Backend<typename P::execution_space>::template plan<Purpose::report, Functor>(
+            label, chosen);
+      });
     }
     plan.label = intern(label);
     return plan;

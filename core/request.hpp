@@ -28,8 +28,12 @@ enum class Method : std::uint8_t {
   sorted_atomic,
   subproblem,
   output_driven,
-  block_gather
+  block_gather,
+  measure
 };
+
+/// The settings that are left to measurement.
+enum class Learning : std::uint8_t { none, occupancy, all };
 
 /// What the properties of a spreading policy ask for. 0 leaves a number to the planner.
 struct SpreadRequest {
@@ -67,6 +71,7 @@ struct LaunchRequest {
   bool array = false;   ///< Whether a reduction's value is an array of run-time length.
   bool deterministic = false;
   detail::SpreadRequest spread{};
+  detail::Learning learning = detail::Learning::none;
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

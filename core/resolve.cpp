@@ -103,6 +103,31 @@ LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Plann
   return plan;
 }
 
+LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner,
+                   Guide const* guide) {
+  if (guide == nullptr) return resolve(work, hints, planner);
+  LaunchPlan plan = plan_without({}, work, hints, [&](LaunchRequest request) {
+    guide->knobs.apply(request);
+    return planner(request);
+  });
+  std::string_view status = guide->status;
+  if (refusal(plan) != nullptr) {
+    plan = resolve(work, hints, planner);
+    status = "its settings would keep a required property from being met";
+  }
+
+  Outcomes outcomes;
+  for (std::size_t i = 0; i < hints.size(); ++i) {
+    LaunchRequest alone = work;
+    hints[i].apply(hints[i].property, alone);
+    Outcome outcome = plan.outcomes[i];
+    if (alone.learning != Learning::none && !status.empty()) outcome.reason = status;
+    outcomes.push_back(outcome);
+  }
+  plan.outcomes = outcomes;
+  return plan;
+}
+
 void fail_in_launch(std::string_view label, Error const& error) {
   if (label.empty()) throw error;
   fail("launch '", label, "': ", error.what());

@@ -7,6 +7,7 @@
 
 #include <berth/core/concepts.hpp>
 #include <berth/core/function_ref.hpp>
+#include <berth/core/knobs.hpp>
 #include <berth/core/plan.hpp>
 #include <berth/core/property_set.hpp>
 
@@ -24,9 +25,23 @@ struct Hint {
 
 using Planner = FunctionRef<LaunchPlan(LaunchRequest const&)>;
 
+/// A tuner's settings for one launch.
+struct Guide {
+  Knobs knobs{};
+  std::string_view status{};  ///< The reason in the outcome of a property that learns.
+};
+
+template <class P>
+concept IsGuided = requires(P const& policy) { policy.guide->knobs; };
+
 /// Plans `work` with `hints`, and gives the plan one outcome for each. Preferences give way where
 /// they keep a requirement from being met. Throws Error if one still is not.
 LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner);
+
+/// The same with the settings of `guide`, if there is one. They override preferences, and all give
+/// way where they keep a requirement from being met.
+LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner,
+                   Guide const* guide);
 
 /// Throws `error` again with the launch's label in front.
 [[noreturn]] void fail_in_launch(std::string_view label, Error const& error);
@@ -62,20 +77,30 @@ struct PatternFacts {
   bool array = false;
 };
 
+/// The request without the policy's properties.
+template <Policy P>
+constexpr LaunchRequest work_of(P const& policy, PatternFacts const& facts) {
+  LaunchRequest request = policy.domain().request();
+  request.pattern = facts.pattern;
+  request.value_bytes = facts.value_bytes;
+  request.array = facts.array;
+  return request;
+}
+
 /// The one way from a policy to its plan, for every pattern and back end.
 template <Purpose purpose, Policy P>
 LaunchPlan plan_policy(std::string_view label, P const& policy, PatternFacts const& facts,
                        Planner planner) {
   try {
-    LaunchRequest request = policy.domain().request();
-    request.pattern = facts.pattern;
-    request.value_bytes = facts.value_bytes;
-    request.array = facts.array;
+    LaunchRequest request = work_of(policy, facts);
     auto const hints = hints_of<P>(policy.properties());
+    Guide const* guide = nullptr;
+    if constexpr (IsGuided<P>) guide = policy.guide;
     if constexpr (purpose == Purpose::report || P::property_set::any_required) {
-      return resolve(request, hints, planner);
+      return resolve(request, hints, planner, guide);
     } else {
       for (Hint const& hint : hints) hint.apply(hint.property, request);
+      if (guide != nullptr) guide->knobs.apply(request);
       return planner(request);
     }
   } catch (Error const& error) {

@@ -87,19 +87,46 @@ struct Box {
   /// A tile's side of 0 spans the box.
   constexpr Box(Coordinates<rank> const& lower, Coordinates<rank> const& upper,
                 Coordinates<rank> const& tile_sides) {
-    bool empty = false;
     for (std::size_t d = 0; d < rank; ++d) {
       sides[d] = Interval<Index>::between(
           lower[d].template as<Index>("to fit the index type, a lower bound"),
           upper[d].template as<Index>("to fit the index type, an upper bound"));
-      auto const asked = tile_sides[d].template as<std::int64_t>("the side of a tile", 0);
+      tile[d] = tile_sides[d].template as<std::int64_t>("the side of a tile", 0);
+    }
+    cut();
+  }
+
+  /// The same cells, in tiles with these sides, the fastest first. The other sides are 1.
+  [[nodiscard]] constexpr Box with_tile(std::array<int, 3> const& cells) const {
+    Box box = *this;
+    for (std::size_t nth = 0; nth < rank; ++nth) {
+      box.tile[nth_fastest(BoxRank::inner_direction, rank, nth)] =
+          nth < cells.size() ? std::max(cells[nth], 1) : 1;
+    }
+    box.cut();
+    return box;
+  }
+
+  [[nodiscard]] constexpr bool tiled() const { return tile_cells < items; }
+
+  [[nodiscard]] constexpr LaunchRequest request() const {
+    bool const fits_a_block = tiled() && tile_cells <= max_team_size;
+    return {.items = items, .favoured_block_size = fits_a_block ? static_cast<int>(tile_cells) : 0};
+  }
+
+ private:
+  /// Fits `tile` to the box, and counts.
+  constexpr void cut() {
+    bool empty = false;
+    for (std::size_t d = 0; d < rank; ++d) {
       auto const whole = std::max<std::int64_t>(sides[d].size, 1);
-      tile[d] = asked == 0 ? whole : std::min(asked, whole);
+      tile[d] = tile[d] == 0 ? whole : std::min(tile[d], whole);
       tiles[d] = divide_up(whole, tile[d]);
       empty = empty || sides[d].size == 0;
     }
     if (empty) return;
     items = 1;
+    tile_cells = 1;
     for (std::size_t d = 0; d < rank; ++d) {
       for (auto const factor : {tile[d], tiles[d]}) {
         if (items > std::numeric_limits<std::int64_t>::max() / factor) {
@@ -109,13 +136,6 @@ struct Box {
       }
       tile_cells *= tile[d];
     }
-  }
-
-  [[nodiscard]] constexpr bool tiled() const { return tile_cells < items; }
-
-  [[nodiscard]] constexpr LaunchRequest request() const {
-    bool const fits_a_block = tiled() && tile_cells <= max_team_size;
-    return {.items = items, .favoured_block_size = fits_a_block ? static_cast<int>(tile_cells) : 0};
   }
 };
 

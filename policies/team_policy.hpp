@@ -5,16 +5,11 @@
 #include <limits>
 
 #include <berth/core/plan.hpp>
+#include <berth/policies/auto.hpp>
 #include <berth/policies/policy_base.hpp>
 #include <berth/policies/team_member.hpp>
 
 namespace berth {
-
-struct Auto {};
-
-/// Leaves a choice to Berth.
-inline constexpr Auto AUTO{};
-
 namespace detail {
 
 /// A number, or AUTO.

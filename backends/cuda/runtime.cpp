@@ -265,7 +265,7 @@ class CudaRuntime final : public GpuRuntime {
   std::string driver() override {
     int version = 0;
     check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
-    std::string const release = driver_release();
+    static std::string const release = driver_release();
     return "CUDA " + as_text(version / 1000) + "." + as_text(version % 1000 / 10) +
            (release.empty() ? "" : ", " + release);
   }

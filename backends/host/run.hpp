@@ -76,8 +76,8 @@ struct HostBackend {
 
   /// A loop whose properties are all hints for a GPU leaves nothing to decide.
   template <Policy P>
-  static constexpr bool needs_plan =
-      OfTeams<P> || P::property_set::any_required || P::property_set::template any_applies_to<P>;
+  static constexpr bool needs_plan = OfTeams<P> || IsGuided<P> || P::property_set::any_required ||
+                                     P::property_set::template any_applies_to<P>;
 };
 
 }  // namespace berth::detail

@@ -65,6 +65,22 @@ constexpr bool check_pattern() {
   }
 }
 
+/// As `guide_loop`.
+template <Pattern pattern, Policy P, class Reduction, class Act>
+void guide_pattern([[maybe_unused]] std::string_view label, P const& policy,
+                   Reduction const& reduction, [[maybe_unused]] bool launches, Act const& act) {
+  if constexpr (NeedsGuidance<P>) {
+    auto const plan = [&](Guided<P> const& each) {
+      return Backend<typename P::execution_space>::template plan_pattern<pattern>(label, each,
+                                                                                  reduction);
+    };
+    with_guidance<Reduction>(label, policy, reduction.facts(pattern), launches, plan,
+                             [&](Guided<P> const& chosen) { act(chosen, reduction); });
+  } else {
+    act(policy, reduction);
+  }
+}
+
 enum class Action : std::uint8_t { run, explain, measure };
 
 template <Pattern pattern, Action action>
@@ -83,15 +99,30 @@ struct PatternDoor {
     using Space = Backend<typename P::execution_space>;
     constexpr bool sound = check_pattern<pattern, P, Functor, decltype(make()), Results...>();
     if constexpr (action == Action::run) {
-      if constexpr (sound) Space::template run_pattern<pattern>(label, policy, make());
+      if constexpr (sound) {
+        guide_pattern<pattern>(label, policy, make(), true,
+                               [&](auto const& chosen, auto const& reduction) {
+                                 Space::template run_pattern<pattern>(label, chosen, reduction);
+                               });
+      }
     } else if constexpr (action == Action::explain) {
       LaunchPlan plan;
-      if constexpr (sound) plan = Space::template plan_pattern<pattern>(label, policy, make());
+      if constexpr (sound) {
+        guide_pattern<pattern>(
+            label, policy, make(), false, [&](auto const& chosen, auto const& reduction) {
+              plan = Space::template plan_pattern<pattern>(label, chosen, reduction);
+            });
+      }
       plan.label = intern(label);
       return plan;
     } else {
       MeasuredOccupancy measured;
-      if constexpr (sound) measured = Space::template probe_pattern<pattern>(label, policy, make());
+      if constexpr (sound) {
+        guide_pattern<pattern>(
+            label, policy, make(), false, [&](auto const& chosen, auto const& reduction) {
+              measured = Space::template probe_pattern<pattern>(label, chosen, reduction);
+            });
+      }
       measured.plan.label = intern(label);
       return measured;
     }

@@ -13,6 +13,10 @@ struct BlockSize : detail::Count<BlockSize>, detail::ForGpus {
   using Count::Count;
   static constexpr std::string_view name = "BlockSize";
 
+  static constexpr auto candidates() {
+    return detail::candidates_of<BlockSize>(64, 128, 256, 512, 1024);
+  }
+
   constexpr void apply(LaunchRequest& request) const { request.block_size = value(); }
 };
 

@@ -1,9 +1,17 @@
 // The value of the properties that are one positive number.
 #pragma once
 
+#include <array>
+
 #include <berth/core/integers.hpp>
 
 namespace berth::detail {
+
+/// A property's usual candidates for tuning, in order, so that neighbours run alike.
+template <class P, class... Values>
+constexpr std::array<P, sizeof...(Values)> candidates_of(Values... values) {
+  return {P(values)...};
+}
 
 template <class Derived>
 class Count {

@@ -13,6 +13,10 @@ struct ItemsPerThread : detail::Count<ItemsPerThread>, detail::ForGpus {
   using Count::Count;
   static constexpr std::string_view name = "ItemsPerThread";
 
+  static constexpr auto candidates() {
+    return detail::candidates_of<ItemsPerThread>(1, 2, 4, 8, 16);
+  }
+
   constexpr void apply(LaunchRequest& request) const { request.items_per_thread = value(); }
 };
 

@@ -1,11 +1,14 @@
 // DesiredOccupancy and MaximizeOccupancy, which replace each other.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <string_view>
 
 #include <berth/core/integers.hpp>
 #include <berth/core/request.hpp>
+#include <berth/policies/auto.hpp>
+#include <berth/policies/properties/count.hpp>
 #include <berth/policies/properties/scope.hpp>
 
 namespace berth {
@@ -19,6 +22,7 @@ inline constexpr int run_time_percent = std::numeric_limits<int>::min();
 
 /// Resident warps as a percent of a multiprocessor's maximum: `DesiredOccupancy{25}`, or
 /// `DesiredOccupancy<25>{}`, which is checked at compile time and takes no room.
+/// `DesiredOccupancy{AUTO}` learns the percent, as `Tuned` learns all settings.
 template <int Percent = detail::run_time_percent>
 class DesiredOccupancy;
 
@@ -34,6 +38,8 @@ class DesiredOccupancy<> : public detail::ForGpus {
   constexpr explicit DesiredOccupancy(Integer auto percent)
       : percent_(detail::checked("DesiredOccupancy, in percent,", percent, 0, 100)) {}
 
+  constexpr explicit DesiredOccupancy(Auto /*tag*/) : percent_(learnt) {}
+
   template <std::floating_point Real>
   explicit DesiredOccupancy(Real /*fraction*/) {
     static_assert(Integer<Real>, "berth: DesiredOccupancy takes a whole percent, such as 25");
@@ -42,14 +48,28 @@ class DesiredOccupancy<> : public detail::ForGpus {
   template <int Percent>
   constexpr DesiredOccupancy(DesiredOccupancy<Percent> /*fixed*/) : percent_(Percent) {}
 
-  [[nodiscard]] constexpr int value() const { return percent_; }
+  [[nodiscard]] constexpr bool is_auto() const { return percent_ == learnt; }
+  /// 100 for AUTO, which starts there.
+  [[nodiscard]] constexpr int value() const { return is_auto() ? 100 : percent_; }
+
+  static constexpr auto candidates() {
+    return detail::candidates_of<DesiredOccupancy>(75, 63, 50, 38, 25, 13);
+  }
 
   constexpr void apply(LaunchRequest& request) const {
-    request.occupancy_percent = percent_;
+    request.occupancy_percent = is_auto() ? std::optional<int>() : std::optional(percent_);
     request.maximize_occupancy = false;
+    request.learning = std::max(request.learning, learning());
+  }
+
+  // For the front doors; the type is not public.
+  [[nodiscard]] constexpr detail::Learning learning() const {
+    return is_auto() ? detail::Learning::occupancy : detail::Learning::none;
   }
 
  private:
+  static constexpr int learnt = -1;
+
   int percent_ = 100;
 };
 
@@ -70,6 +90,8 @@ class DesiredOccupancy : public detail::ForGpus {
 template <class Number>
   requires std::is_arithmetic_v<Number>
 DesiredOccupancy(Number) -> DesiredOccupancy<>;
+
+DesiredOccupancy(Auto) -> DesiredOccupancy<>;
 
 /// As many resident warps as the kernel can have, which is also what no hint gives.
 struct MaximizeOccupancy : detail::ForGpus {

@@ -5,6 +5,7 @@
 
 #include <berth/core/integers.hpp>
 #include <berth/core/request.hpp>
+#include <berth/policies/properties/count.hpp>
 
 namespace berth {
 
@@ -41,6 +42,10 @@ class Schedule {
   [[nodiscard]] constexpr bool is_dynamic() const { return kind_ == ScheduleKind::dynamic; }
   /// 0 if none was given.
   [[nodiscard]] constexpr int chunk() const { return chunk_; }
+
+  static constexpr auto candidates() {
+    return detail::candidates_of<Schedule>(Static{}, Dynamic{});
+  }
 
   constexpr void apply(LaunchRequest& request) const {
     request.schedule = kind_;

@@ -21,10 +21,17 @@ class SpreadMethod : public detail::ForSpreading {
   static SpreadMethod const Subproblem;    ///< Into a tile in scratch memory, then into the grid.
   static SpreadMethod const OutputDriven;  ///< Threads own a tile's cells, in registers.
   static SpreadMethod const BlockGather;   ///< Each tile collects its points. No atomics at all.
+  static SpreadMethod const Measure;       ///< The fastest, as timed when the points are set.
 
   constexpr SpreadMethod() = default;
 
-  constexpr void apply(LaunchRequest& request) const { request.spread.method = method_; }
+  constexpr void apply(LaunchRequest& request) const {
+    if (method_ == detail::Method::measure) {
+      request.learning = detail::Learning::all;
+    } else {
+      request.spread.method = method_;
+    }
+  }
 
   friend constexpr bool operator==(SpreadMethod a, SpreadMethod b) {
     return a.method_ == b.method_;
@@ -44,15 +51,16 @@ inline constexpr SpreadMethod SpreadMethod::SortedAtomic{detail::Method::sorted_
 inline constexpr SpreadMethod SpreadMethod::Subproblem{detail::Method::subproblem};
 inline constexpr SpreadMethod SpreadMethod::OutputDriven{detail::Method::output_driven};
 inline constexpr SpreadMethod SpreadMethod::BlockGather{detail::Method::block_gather};
+inline constexpr SpreadMethod SpreadMethod::Measure{detail::Method::measure};
 
-/// All methods but Auto.
+/// All methods but Auto and Measure. They are the candidates for tuning.
 inline constexpr std::array spread_methods{SpreadMethod::Atomic, SpreadMethod::SortedAtomic,
                                            SpreadMethod::Subproblem, SpreadMethod::OutputDriven,
                                            SpreadMethod::BlockGather};
 
 constexpr std::string_view to_string(SpreadMethod method) {
-  constexpr std::array<std::string_view, 6> names{"Auto",       "Atomic",       "SortedAtomic",
-                                                  "Subproblem", "OutputDriven", "BlockGather"};
+  constexpr std::array<std::string_view, 7> names{
+      "Auto", "Atomic", "SortedAtomic", "Subproblem", "OutputDriven", "BlockGather", "Measure"};
   return names.at(static_cast<std::size_t>(method.value()));
 }
 

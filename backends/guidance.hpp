@@ -1,0 +1,143 @@
+// The hook through which a launch gets learnt settings. The tuner, in tools/online, fills it.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+#include <type_traits>
+
+#include <berth/backends/place.hpp>
+#include <berth/core/resolve.hpp>
+#include <berth/policies/properties/deterministic.hpp>
+#include <berth/policies/properties/tuned.hpp>
+
+namespace berth::detail {
+
+/// One call of a front door, without its types.
+struct LaunchCall {
+  std::string_view label;
+  void const* code;  ///< The same for all calls with these types of policy and functor.
+  Place place;
+  LaunchRequest request;  ///< With the policy's own properties.
+  int box_rank;           ///< Of a box that may be tiled; else 0.
+  FunctionRef<LaunchPlan(Knobs const&)> plan;
+};
+
+struct TimedLaunch;
+
+/// The settings for one call. Now and then it also times the launch.
+class Guidance {
+ public:
+  /// Without `launches`, it only looks.
+  Guidance(LaunchCall const& call, bool launches);
+  Guidance(Guidance const&) = delete;
+  Guidance& operator=(Guidance const&) = delete;
+  ~Guidance() {
+    if (timed_ != nullptr) end_timing(false);
+  }
+
+  [[nodiscard]] Guide const& guide() const { return guide_; }
+
+  void launched() {
+    if (timed_ != nullptr) end_timing(true);
+  }
+
+ private:
+  void end_timing(bool launched) noexcept;
+
+  Guide guide_;
+  TimedLaunch* timed_ = nullptr;
+};
+
+/// A policy whose launch takes a tuner's settings.
+template <Policy P>
+struct Guided : P {
+  Guide const* guide;  ///< May be null.
+};
+
+template <class P>
+concept OfBox = requires(P const& policy) { policy.domain().tiled(); };
+
+/// Tiles would change the order of a Deterministic reduction.
+template <class P>
+concept MayTile = OfBox<P> && !P::property_set::template has<Deterministic>;
+
+template <Policy P>
+constexpr int box_rank([[maybe_unused]] P const& policy) {
+  if constexpr (MayTile<P>) return policy.domain().tiled() ? 0 : P::rank;
+  return 0;
+}
+
+/// Whether the policy holds a result of `tune`, whose tile its box must take.
+template <class P>
+concept TiledByTuning =
+    MayTile<P> && P::property_set::template has<Tuned> &&
+    requires(P const& policy) { policy.properties().template get<Tuned>().knobs(); };
+
+template <class Entry, class Target>
+concept Learns = AppliesTo<typename Entry::property, Target> &&
+                 requires(Entry const& entry) { entry.value.learning(); };
+
+template <class Target, class... Entries>
+constexpr Learning learning_of([[maybe_unused]] PropertySet<Entries...> const& set) {
+  [[maybe_unused]] auto const of = []<class Entry>([[maybe_unused]] Entry const& entry) {
+    if constexpr (Learns<Entry, Target>) return entry.value.learning();
+    return Learning::none;
+  };
+  return std::max({Learning::none, of(static_cast<Entries const&>(set))...});
+}
+
+template <class Target, class Set>
+inline constexpr bool any_learns = false;
+
+template <class Target, class... Entries>
+inline constexpr bool any_learns<Target, PropertySet<Entries...>> =
+    (Learns<Entries, Target> || ...);
+
+/// Whether a front door must go through `with_guidance`.
+template <class P>
+concept NeedsGuidance =
+    !IsGuided<P> && (any_learns<P, typename P::property_set> || TiledByTuning<P>);
+
+template <Policy P>
+Guided<P> guided(P const& policy, Guide const* guide) {
+  if constexpr (MayTile<P>) {
+    Knobs knobs;
+    if constexpr (TiledByTuning<P>) knobs = policy.properties().template get<Tuned>().knobs();
+    if (guide != nullptr && guide->knobs.has(Knob::tile_x)) knobs = guide->knobs;
+    if (knobs.has(Knob::tile_x) && box_rank(policy) > 0) {
+      return {P(policy.space(), policy.domain().with_tile(knobs.tile()), policy.properties()),
+              guide};
+    }
+  }
+  return {policy, guide};
+}
+
+/// Its address stands for the types. It is no constant, which a linker could fold with another.
+template <class... Types>
+inline char code_tag = 0;
+
+/// Calls `act` with the policy as a tuner wants it launched. `plan` plans such a policy.
+template <class Functor, Policy P, class Plan, class Act>
+void with_guidance(std::string_view label, P const& policy, PatternFacts const& facts,
+                   bool launches, Plan const& plan, Act const& act) {
+  if (learning_of<P>(policy.properties()) == Learning::none) {
+    act(guided(policy, nullptr));
+    return;
+  }
+  auto const plan_with = [&](Knobs const& knobs) {
+    Guide const guide{knobs};
+    return plan(guided(policy, &guide));
+  };
+  LaunchCall call{label,
+                  &code_tag<P, Functor>,
+                  place_of(policy.space()),
+                  work_of(policy, facts),
+                  box_rank(policy),
+                  plan_with};
+  for (Hint const& hint : hints_of<P>(policy.properties())) hint.apply(hint.property, call.request);
+  Guidance guidance(call, launches);
+  act(guided(policy, &guidance.guide()));
+  guidance.launched();
+}
+
+}  // namespace berth::detail

@@ -1,0 +1,104 @@
+// The settings of a launch that a tuner may turn.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include <berth/core/request.hpp>
+
+namespace berth::detail {
+
+enum class Knob : std::uint8_t {
+  occupancy,
+  maximize_occupancy,
+  block_size,
+  items_per_thread,
+  dynamic,
+  chunk,
+  thread_count,
+  spread_method,
+  tile_x,
+  tile_y,
+  tile_z,
+  subproblem_size
+};
+
+inline constexpr std::size_t knob_count = 12;
+
+/// A value for some of the knobs. Since a property does nothing but edit a request, this stands for
+/// any properties, a user's too, and can be stored.
+class Knobs {
+ public:
+  constexpr Knobs() { values_.fill(unset); }
+
+  /// The settings that `request` makes.
+  constexpr explicit Knobs(LaunchRequest const& request) : Knobs() {
+    auto const take = [&](Knob knob, int value) {
+      if (value > 0) set(knob, value);
+    };
+    if (request.occupancy_percent) set(Knob::occupancy, *request.occupancy_percent);
+    take(Knob::maximize_occupancy, request.maximize_occupancy ? 1 : 0);
+    take(Knob::block_size, request.block_size);
+    take(Knob::items_per_thread, request.items_per_thread);
+    if (request.schedule != ScheduleKind::unspecified) {
+      set(Knob::dynamic, request.schedule == ScheduleKind::dynamic ? 1 : 0);
+      set(Knob::chunk, request.chunk);
+    }
+    take(Knob::thread_count, request.thread_count);
+    take(Knob::spread_method, static_cast<int>(request.spread.method.value_or(Method::automatic)));
+    if (auto const cells = request.spread.tile.value_or(Cells{}); cells != Cells{}) {
+      set(Knob::tile_x, cells[0]).set(Knob::tile_y, cells[1]).set(Knob::tile_z, cells[2]);
+    }
+    take(Knob::subproblem_size, request.spread.subproblem_size);
+  }
+
+  [[nodiscard]] constexpr bool has(Knob knob) const { return (*this)[knob] != unset; }
+  /// Negative if it has no value.
+  constexpr int operator[](Knob knob) const { return values_[static_cast<std::size_t>(knob)]; }
+
+  /// A negative value leaves the knob without one.
+  constexpr Knobs& set(Knob knob, int value) {
+    values_[static_cast<std::size_t>(knob)] = value < 0 ? unset : value;
+    return *this;
+  }
+
+  /// 0 for an axis that it leaves open.
+  [[nodiscard]] constexpr std::array<int, 3> tile() const {
+    return {or_zero(Knob::tile_x), or_zero(Knob::tile_y), or_zero(Knob::tile_z)};
+  }
+
+  constexpr void apply(LaunchRequest& request) const {
+    if (has(Knob::occupancy) || has(Knob::maximize_occupancy)) {
+      request.maximize_occupancy = !has(Knob::occupancy);
+      request.occupancy_percent =
+          has(Knob::occupancy) ? std::optional((*this)[Knob::occupancy]) : std::optional<int>();
+    }
+    if (has(Knob::block_size)) request.block_size = (*this)[Knob::block_size];
+    if (has(Knob::items_per_thread)) request.items_per_thread = (*this)[Knob::items_per_thread];
+    if (has(Knob::dynamic)) {
+      request.schedule = (*this)[Knob::dynamic] > 0 ? ScheduleKind::dynamic : ScheduleKind::fixed;
+      request.chunk = or_zero(Knob::chunk);
+    }
+    if (has(Knob::thread_count)) request.thread_count = (*this)[Knob::thread_count];
+    if (has(Knob::spread_method)) {
+      request.spread.method = std::optional(static_cast<Method>((*this)[Knob::spread_method]));
+    }
+    if (has(Knob::tile_x)) request.spread.tile = std::optional(tile());
+    if (has(Knob::subproblem_size)) request.spread.subproblem_size = (*this)[Knob::subproblem_size];
+  }
+
+  friend constexpr auto operator<=>(Knobs const&, Knobs const&) = default;
+
+ private:
+  using Cells = std::array<int, 3>;
+  static constexpr int unset = -1;
+
+  [[nodiscard]] constexpr int or_zero(Knob knob) const { return has(knob) ? (*this)[knob] : 0; }
+
+  std::array<int, knob_count> values_{};
+};
+
+}  // namespace berth::detail
