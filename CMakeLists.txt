@@ -36,6 +36,18 @@ add_library(berth STATIC
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
   tools/measure/timer.cpp
+  tools/online/guidance.cpp
+  tools/online/learner.cpp
+  tools/online/site.cpp
+  tools/tune/axes.cpp
+  tools/tune/field.cpp
+  tools/tune/progress.cpp
+  tools/tune/race.cpp
+  tools/tune/search.cpp
+  tools/tune/stored.cpp
+  tools/tune/tuning.cpp
+  tools/tune/workload.cpp
+  kernels/spread/calibrate.cpp
   kernels/spread/choice.cpp
   kernels/spread/costs.cpp
   kernels/spread/host.cpp

@@ -28,6 +28,7 @@
 #include <berth/policies/properties/subproblem_size.hpp>
 #include <berth/policies/properties/thread_count.hpp>
 #include <berth/policies/properties/tile_shape.hpp>
+#include <berth/policies/properties/tuned.hpp>
 #include <berth/policies/range_policy.hpp>
 #include <berth/policies/reducers.hpp>
 #include <berth/policies/single.hpp>
@@ -35,6 +36,7 @@
 #include <berth/policies/team_policy.hpp>
 #include <berth/tools/cache/tuning_cache.hpp>
 #include <berth/tools/measure/measure.hpp>
+#include <berth/tools/tune/tune.hpp>
 
 #if BERTH_HAS_OPENMP
 #include <berth/backends/openmp/openmp.hpp>

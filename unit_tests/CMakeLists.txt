@@ -48,6 +48,8 @@ berth_test_unit(host_tests host.cpp
   host/divider host/host host/launcher host/patterns host/recording host/workspace)
 berth_test_unit(host_tests policies.cpp policies/policy policies/property)
 berth_test_unit(host_tests spread.cpp host/spread_choice portable/spread)
+berth_test_unit(host_tests tuning.cpp
+  tuning/measure tuning/online tuning/search tuning/tune portable/tuning)
 berth_portable_tests(host_tests cpp)
 target_compile_definitions(host_tests PRIVATE
   BERTH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" BERTH_TEST_RAPIDCHECK=$<BOOL:${rapidcheck_FOUND}>)
@@ -60,7 +62,7 @@ set(berth_test_properties RESOURCE_LOCK gpu)
 
 if(BERTH_HAS_CUDA)
   berth_test_program(cuda_tests cuda)
-  berth_test_unit(cuda_tests gpu.cu gpu/occupancy gpu/patterns gpu/streams)
+  berth_test_unit(cuda_tests gpu.cu gpu/occupancy gpu/patterns gpu/streams portable/tuning)
   berth_test_unit(cuda_tests spread.cu portable/spread)
   berth_portable_tests(cuda_tests cu)
 endif()

@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include <berth/policies/properties/block_size.hpp>
+#include <berth/policies/properties/items_per_thread.hpp>
+#include <berth/policies/properties/occupancy.hpp>
+#include <berth/policies/properties/schedule.hpp>
+#include <berth/policies/properties/thread_count.hpp>
+#include <berth/policies/properties/tile_shape.hpp>
+#include <berth/tools/tune/axes.hpp>
+
+namespace berth::detail {
+namespace {
+
+template <class Visit>
+void for_each_value(Knobs const& knobs, Visit const& visit) {
+  for (std::size_t i = 0; i < knob_count; ++i) {
+    if (auto const knob = static_cast<Knob>(i); knobs.has(knob)) visit(knob, knobs[knob]);
+  }
+}
+
+/// With the default where the planner's own value would stand.
+KnobAxis around(KnobAxis axis, Knob knob, int planned) {
+  std::erase_if(axis.values, [&](Knobs const& each) { return !each.has(knob); });
+  auto const place =
+      std::ranges::find_if(axis.values, [&](Knobs const& each) { return each[knob] >= planned; });
+  axis.home = static_cast<std::size_t>(place - axis.values.begin());
+  axis.values.insert(place, Knobs{});
+  return axis;
+}
+
+Candidates fewer_threads(int threads) {
+  std::vector<ThreadCount> counts;
+  if (threads >= 8) counts.emplace_back(threads * 3 / 4);
+  for (int count = threads / 2; count >= 1; count /= 2) counts.emplace_back(count);
+  return counts;
+}
+
+Candidates usual_box_tiles(bool on_host, int rank) {
+  if (on_host && rank == 2) return {TileShape(256, 16), TileShape(64, 64), TileShape(16, 16)};
+  if (on_host) return {TileShape(256, 8, 8), TileShape(32, 16, 16), TileShape(8, 8, 8)};
+  if (rank == 2) return {TileShape(128, 2), TileShape(32, 8), TileShape(16, 16), TileShape(8, 32)};
+  return {TileShape(64, 2, 2), TileShape(32, 4, 2), TileShape(16, 4, 4), TileShape(8, 4, 8)};
+}
+
+}  // namespace
+
+std::size_t KnobAxis::position(Knobs const& knobs) const {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i != home && merged(knobs, values[i]) == knobs) return i;
+  }
+  return home;
+}
+
+Knobs KnobAxis::moved(Knobs knobs, std::size_t index) const {
+  for (Knobs const& value : values) {
+    for_each_value(value, [&](Knob knob, int /*value*/) { knobs.set(knob, -1); });
+  }
+  return merged(knobs, values.at(index));
+}
+
+Knobs merged(Knobs knobs, Knobs const& over) {
+  if (over.has(Knob::maximize_occupancy)) knobs.set(Knob::occupancy, -1);
+  if (over.has(Knob::occupancy)) knobs.set(Knob::maximize_occupancy, -1);
+  for_each_value(over, [&](Knob knob, int value) { knobs.set(knob, value); });
+  return knobs;
+}
+
+KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
+  LaunchRequest const bare{.items = work.items,
+                           .teams = work.teams,
+                           .team_size = work.team_size,
+                           .vector_length = work.vector_length,
+                           .pattern = work.pattern,
+                           .value_bytes = work.value_bytes,
+                           .array = work.array};
+  KnobAxis axis;
+  for (auto const& [name, apply] : candidates.erased()) {
+    LaunchRequest request = bare;
+    apply(request);
+    if (request.max_block_size > 0) {
+      fail(name,
+           " is a candidate, but needs a kernel of its own; let a Factory put it on the policy");
+    }
+    if (request.deterministic || request.learning != Learning::none) {
+      fail(name, " is a candidate, but makes no setting that can be tuned; put it on the policy");
+    }
+    if (Knobs const knobs(request); std::ranges::count(axis.values, knobs) == 0) {
+      axis.values.push_back(knobs);
+    }
+  }
+  return axis;
+}
+
+std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank, Learning learning) {
+  LaunchRequest const& work = plan.request;
+  Knobs const fixed(work);
+  std::vector<KnobAxis> axes;
+  if (!plan.on_host() && !fixed.has(Knob::occupancy) && !fixed.has(Knob::maximize_occupancy)) {
+    axes.push_back(axis_of(DesiredOccupancy<>::candidates(), work));
+  }
+  if (learning != Learning::all) return axes;
+
+  if (!plan.on_host() && !fixed.has(Knob::block_size) && work.team_size == 0) {
+    axes.insert(axes.begin(),
+                around(axis_of(BlockSize::candidates(), work), Knob::block_size, plan.block_size));
+  }
+  if (!plan.on_host() && !fixed.has(Knob::items_per_thread)) {
+    axes.push_back(around(axis_of(ItemsPerThread::candidates(), work), Knob::items_per_thread,
+                          plan.items_per_thread));
+  }
+  if (box_rank > 0) axes.push_back(axis_of(usual_box_tiles(plan.on_host(), box_rank), work));
+  if (!fixed.has(Knob::dynamic) && plan.threads != 1) {
+    axes.push_back(axis_of(Schedule::candidates(), work));
+  }
+  if (plan.threads > 1 && !fixed.has(Knob::thread_count)) {
+    axes.push_back(axis_of(fewer_threads(plan.threads), work));
+  }
+  return axes;
+}
+
+Signature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box_rank, bool spreads) {
+  Knobs const spread = spreads ? Knobs(plan.request) : Knobs();
+  auto const tile = box_rank > 0 ? knobs.tile() : spread.tile();
+  return {plan.grid_size,
+          plan.block_size,
+          plan.dynamic_shared,
+          plan.carveout_percent,
+          plan.items_per_thread,
+          plan.threads == 1 ? 0 : plan.chunk,
+          plan.threads,
+          plan.team_size,
+          plan.tile,
+          tile[0],
+          tile[1],
+          tile[2],
+          spread[Knob::spread_method],
+          spread[Knob::subproblem_size]};
+}
+
+}  // namespace berth::detail

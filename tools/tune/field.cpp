@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <set>
+
+#include <berth/tools/tune/field.hpp>
+#include <berth/tools/tune/stored.hpp>
+
+namespace berth::detail {
+namespace {
+
+/// Steps `point` as an odometer does. False once it has come round.
+bool next_point(GridPoint& point, std::vector<std::size_t> const& sizes) {
+  for (std::size_t axis = point.size(); axis-- > 0;) {
+    if (++point[axis] < sizes[axis]) return true;
+    point[axis] = 0;
+  }
+  return false;
+}
+
+void check_parameters(std::vector<Parameter> const& parameters) {
+  std::set<std::string_view> names;
+  for (auto const& [name, values] : parameters) {
+    if (name.empty()) fail("a parameter has no name");
+    if (values.empty()) fail("the parameter '", name, "' has no values");
+    if (!names.insert(name).second) fail("there are two parameters named '", name, "'");
+  }
+}
+
+}  // namespace
+
+Field::Field(Workload const& workload, TuneOptions const& options)
+    : workload_(workload), options_(options) {
+  check_parameters(options.parameters);
+  for (Parameter const& parameter : options.parameters) sizes_.push_back(parameter.values.size());
+  find_home();
+
+  if (options.candidates.empty()) axes_ = usual_axes(home_plan_, box_rank_, Learning::all);
+  for (Candidates const& list : options.candidates)
+    axes_.push_back(axis_of(list, home_plan_.request));
+  for (KnobAxis const& axis : axes_) {
+    sizes_.push_back(axis.values.size());
+    home().point.push_back(axis.home);
+  }
+}
+
+void Field::find_home() {
+  constexpr int most_tries = 1'000'000;
+  GridPoint choices(sizes_.size());
+  for (int tries = 1; enter(choices, {}) == nullptr; ++tries) {
+    made_.erase(choices);
+    if (next_point(choices, sizes_) && tries < most_tries) continue;
+    if (!first_fault_.empty()) fail(first_fault_);
+    fail("the constraint rules out ",
+         tries < most_tries ? "every choice" : "the first million choices",
+         " of the parameters; list values that meet it first");
+  }
+}
+
+Field::Made& Field::made_for(GridPoint const& choices) {
+  if (auto const known = made_.find(choices); known != made_.end()) return known->second;
+  std::vector<Parameters::Named> values;
+  values.reserve(choices.size());
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    values.emplace_back(options_.parameters[i].name, options_.parameters[i].values[choices[i]]);
+  }
+  Made made{Parameters(std::move(values))};
+  if (!options_.constraint || options_.constraint(made.parameters)) {
+    made.variant = workload_.make(made.parameters);
+  }
+  return made_.emplace(choices, std::move(made)).first->second;
+}
+
+Entrant* Field::enter(GridPoint const& point, Knobs const& knobs) {
+  Made& made = made_for({point.begin(), point.begin() + std::ssize(options_.parameters)});
+  if (!made.variant) return nullptr;
+  Variant const& variant = *made.variant;
+  LaunchPlan plan;
+  try {
+    plan = variant.plan(knobs);
+  } catch (Error const& error) {
+    if (first_fault_.empty()) first_fault_ = error.what();
+    return nullptr;
+  }
+  if (entrants_.empty()) {
+    home_plan_ = plan;
+    box_rank_ = variant.box_rank;
+  }
+
+  Entrant*& entrant = made.by_plan[signature_of(plan, knobs, variant.box_rank, variant.spreads)];
+  if (entrant == nullptr) {
+    entrant = &entrants_.emplace_back(Entrant{point, knobs, made.parameters});
+    entrant->subject.run = [&variant, knobs] { variant.run(knobs); };
+    if (variant.select) entrant->subject.select = [&variant, knobs] { variant.select(knobs); };
+    if (options_.reset && options_.reset_each_run)
+      entrant->subject.reset = std::cref(options_.reset);
+  }
+  return entrant;
+}
+
+Entrant* Field::at(GridPoint const& point) {
+  if (auto const known = by_point_.find(point); known != by_point_.end()) return known->second;
+  Knobs knobs;
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    knobs = merged(knobs, axes_[i].values[point[options_.parameters.size() + i]]);
+  }
+  return by_point_[point] = enter(point, knobs);
+}
+
+Entrant* Field::find(Knobs const& knobs, std::map<std::string, std::int64_t> const& parameters) {
+  GridPoint point;
+  for (auto const& [name, values] : options_.parameters) {
+    auto const stored = parameters.find(name);
+    if (stored == parameters.end()) return nullptr;
+    auto const found = std::ranges::find(values, stored->second);
+    if (found == values.end()) return nullptr;
+    point.push_back(static_cast<std::size_t>(found - values.begin()));
+  }
+  for (KnobAxis const& axis : axes_) point.push_back(axis.position(knobs));
+  return enter(point, knobs);
+}
+
+std::optional<std::vector<Entrant*>> Field::all(std::size_t most, std::size_t points) {
+  std::vector<Entrant*> found{&home()};
+  std::set<Entrant const*> seen{&home()};
+  // Counted from the default, so that of points with one plan, that with the fewest settings is met
+  // first.
+  GridPoint steps(sizes_.size());
+  GridPoint point = steps;
+  do {
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      point[i] = (home().point[i] + steps[i]) % sizes_[i];
+    if (Entrant* const entrant = at(point); entrant != nullptr && seen.insert(entrant).second) {
+      found.push_back(entrant);
+    }
+    if (found.size() > most || points-- == 0) return std::nullopt;
+  } while (next_point(steps, sizes_));
+  return found;
+}
+
+std::string Field::digest() const {
+  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
+  auto const add = [&](std::string const& text) {
+    for (char const each : text + ';')
+      hash = (hash ^ static_cast<unsigned char>(each)) * 0x100000001B3;
+  };
+  for (auto const& [name, values] : options_.parameters) {
+    add(name);
+    for (std::int64_t const value : values) add(as_text(value));
+  }
+  for (KnobAxis const& axis : axes_) {
+    add("axis");
+    for (std::size_t i = 0; i < axis.values.size(); ++i) {
+      if (i != axis.home) add(describe(axis.values[i]));
+    }
+  }
+  return as_text(hash);
+}
+
+}  // namespace berth::detail

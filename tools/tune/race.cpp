@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <cmath>
+
+#include <berth/tools/measure/statistics.hpp>
+#include <berth/tools/tune/race.hpp>
+
+namespace berth::detail {
+namespace {
+
+double fastest(Standing const& standing) {
+  return std::ranges::min(standing.samples);
+}
+
+/// `a` over `b`, for each round in which neither was held up.
+std::vector<double> calm_ratios(std::span<double const> a, std::span<double const> b) {
+  // Against the rounds near by, or a lasting change of pace would count as spikes.
+  auto const calm = [](std::span<double const> samples, std::size_t round) {
+    constexpr std::size_t reach = 4;
+    std::size_t const first = round - std::min(round, reach);
+    auto const near = samples.subspan(first, std::min(round + reach + 1, samples.size()) - first);
+    return samples[round] < spike_factor * std::ranges::min(near);
+  };
+  std::vector<double> ratios;
+  for (std::size_t round = 0; round < std::min(a.size(), b.size()); ++round) {
+    if (calm(a, round) && calm(b, round)) ratios.push_back(a[round] / b[round]);
+  }
+  return ratios;
+}
+
+double ratio_of(Standing const& a, Standing const& b) {
+  std::vector<double> ratios = calm_ratios(a.samples, b.samples);
+  double const of_fastest = fastest(a) / fastest(b);
+  // With two rounds, the first of which may be cold, this is the casting vote.
+  if (ratios.size() % 2 == 0) ratios.push_back(of_fastest);
+  return median_of(std::move(ratios));
+}
+
+/// The one that is fastest beside the holder of the fastest sample.
+Standing const& leader_of(std::vector<Standing> const& standings) {
+  auto const among_running = [&](auto const& measure) -> Standing const& {
+    return *std::ranges::min_element(
+        standings, {}, [&](Standing const& each) { return each.out ? HUGE_VAL : measure(each); });
+  };
+  Standing const& pivot = among_running(fastest);
+  return among_running([&](Standing const& each) { return ratio_of(each, pivot); });
+}
+
+}  // namespace
+
+Referee::Referee(Place const& place, TuneOptions const& options)
+    : options_(options), sampler_(place, options.measure) {}
+
+bool Referee::past(double share) const {
+  return sampler_.elapsed() >= share * sampler_.options().budget_seconds;
+}
+
+bool Referee::admit(Entrant& entrant) {
+  if (!entrant.admitted && options_.validate) {
+    Subject checked = entrant.subject;
+    if (options_.reset) checked.reset = std::cref(options_.reset);
+    try {
+      sampler_.run_once(checked);
+    } catch (Error const& error) {
+      entrant.fault = error.what();
+    }
+    if (entrant.fault.empty() && !options_.validate()) entrant.fault = "its result is wrong";
+  }
+  entrant.admitted = true;
+  return entrant.fault.empty();
+}
+
+double Referee::take(Entrant& entrant, double share) {
+  return entrant.samples.emplace_back(sampler_.sample(entrant.subject, entrant.batch, share));
+}
+
+void Referee::pilot(Entrant& entrant) {
+  constexpr std::size_t samples = 6;
+  constexpr double deadline = 0.1;
+  sampler_.warm_up(entrant.subject, entrant.batch);
+  entrant.samples.clear();
+  while (entrant.samples.size() < samples && !past(deadline)) take(entrant, 1);
+  study(entrant.samples);
+}
+
+void Referee::study(std::span<double const> samples) {
+  if (samples.size() < 2) return;
+  double const limit = spike_factor * std::ranges::min(samples);
+  for (std::size_t i = 1; i < samples.size(); ++i) {  // The first may be cold.
+    ++studied_;
+    if (samples[i] >= limit) {
+      ++spikes_;
+    } else if (samples[i - 1] < limit) {
+      steps_.push_back(std::abs(std::log(samples[i] / samples[i - 1])));
+    }
+  }
+  spread_ = 1.05 * median_of(steps_);  // As for a normal distribution.
+}
+
+double Referee::margin() const {
+  return tie_share + 2.5 * spread_;
+}
+
+/// So many slow samples in a row are hardly ever all spikes.
+std::size_t Referee::strikes() const {
+  constexpr int enough_to_trust = 16;
+  constexpr double risk = 0.002;
+  if (spikes_ == 0) return studied_ < enough_to_trust ? 3 : 2;
+  double const rate = std::min(1.0 * spikes_ / studied_, 0.5);
+  return static_cast<std::size_t>(std::max(std::ceil(std::log(risk) / std::log(rate)), 2.0));
+}
+
+std::size_t Referee::rounds(Stage stage) const {
+  if (stage == Stage::exhaustive) return static_cast<std::size_t>(sampler_.options().min_samples);
+  double const noise = std::pow(spread_ / tie_share, 2);
+  double const more = stage == Stage::heat ? std::min(noise, 8.0) : std::min(3 + 8 * noise, 60.0);
+  return strikes() + static_cast<std::size_t>(more * static_cast<double>(strikes()) / 2);
+}
+
+void Referee::drop_losers(std::vector<Standing>& standings) const {
+  Standing const& leader = leader_of(standings);
+  double const allowed = 1 + margin();
+  for (Standing& each : standings) {
+    if (each.out || &each == &leader) continue;
+    std::size_t lost = 0;
+    for (std::size_t round = 0; round < each.samples.size(); ++round) {
+      if (each.samples[round] > allowed * leader.samples[round]) ++lost;
+    }
+    Estimate const ratio = estimate_median(calm_ratios(each.samples, leader.samples), 0.99);
+    each.out = (lost >= strikes() && fastest(each) > allowed * fastest(leader)) ||
+               (ratio.confident && ratio.lower > 1);
+  }
+}
+
+std::vector<Standing> Referee::race(std::span<Entrant* const> entrants, Stage stage,
+                                    double deadline) {
+  std::vector<Standing> standings;
+  for (Entrant* const entrant : entrants) standings.push_back({entrant});
+  auto const running = [&] { return std::ranges::count(standings, false, &Standing::out); };
+  std::size_t round = 0;
+  do {
+    for (std::size_t const i : sampler_.shuffled(standings.size())) {
+      Standing& each = standings[i];
+      // The first is what all are compared with, so it needs a sample.
+      bool const needed = round == 0 && i == 0;
+      if (!needed && past(deadline)) each.out = each.out || each.samples.empty();
+      if (each.out || (!needed && past(deadline))) continue;
+      try {
+        each.samples.push_back(take(*each.entrant, stage == Stage::heat ? 0.5 : 1));
+      } catch (Error const& error) {
+        if (!each.entrant->samples.empty()) throw;
+        each.entrant->fault = error.what();
+        each.out = true;
+      }
+    }
+    if (past(deadline)) break;
+    if (stage != Stage::exhaustive) drop_losers(standings);
+  } while (++round < rounds(stage) && running() > 1);
+
+  std::erase_if(standings, [](Standing const& each) { return each.samples.empty(); });
+  // By way of the leader, which has run in every round.
+  Standing const& leader = leader_of(standings);
+  for (Standing& each : standings) {
+    each.ratio = ratio_of(each, leader) / ratio_of(standings.front(), leader);
+    study(each.samples);
+  }
+  return standings;
+}
+
+Duel Referee::duel(Entrant& holder, Entrant& challenger) {
+  constexpr int least_to_be_confident = 24;
+  MeasureOptions const& options = sampler_.options();
+  // Each batch starts with a launch's latency, which must weigh the same on both.
+  if (std::max(holder.batch, challenger.batch) <= 2 * std::min(holder.batch, challenger.batch)) {
+    holder.batch = challenger.batch = std::max(holder.batch, challenger.batch);
+  }
+  std::array<std::vector<double>, 2> samples;
+  Duel duel;
+  for (int round = 1;; ++round) {
+    for (std::size_t const i : sampler_.shuffled(2)) {
+      samples.at(i).push_back(take(i == 0 ? holder : challenger, 1));
+    }
+    std::vector<double> const ratios = calm_ratios(samples[1], samples[0]);
+    Estimate const ratio = estimate_median(ratios, 0.99);
+    // When time runs out, a lead that is far beyond the noise still counts.
+    duel.won = ratio.confident ? ratio.upper < 1 && ratio.median <= 1 - tie_share
+                               : ratios.size() >= 2 && ratio.upper < 1 / (1.05 + 2 * margin());
+    duel.decided = ratio.confident && (duel.won || ratio.lower > 1 - tie_share ||
+                                       ratio.within(std::min(options.precision, tie_share)));
+    if (duel.decided && round >= options.min_samples) break;
+    if (round >= std::max(options.max_samples, least_to_be_confident)) {
+      duel.decided = true;
+      break;
+    }
+    if (round >= 2 && sampler_.spent()) break;
+  }
+  duel.holder = summarise(std::move(samples[0]), holder.batch);
+  duel.challenger = summarise(std::move(samples[1]), challenger.batch);
+  return duel;
+}
+
+}  // namespace berth::detail

@@ -1,0 +1,45 @@
+// Tunings as the cache holds them, and as people read them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <berth/backends/place.hpp>
+#include <berth/core/knobs.hpp>
+#include <berth/tools/cache/entry.hpp>
+#include <berth/tools/tune/options.hpp>
+
+namespace berth::detail {
+
+/// The number of bits in `items`.
+int size_class_of(std::int64_t items);
+
+/// `plan` is the default's. `more` is added to the description of the work.
+CacheKey key_of(std::string_view label, Place const& place, void const* code,
+                LaunchPlan const& plan, int box_rank, std::string_view more = {});
+
+NamedNumbers named(Knobs const& knobs);
+
+/// None if a name is unknown, or a value out of range.
+std::optional<Knobs> knobs_named(NamedNumbers const& numbers);
+
+/// Such as "BlockSize 128, unroll 4", or "default".
+std::string describe(Knobs const& knobs, Parameters const& parameters = {});
+
+/// The time of a launch of some size.
+struct Reading {
+  std::int64_t items = 0;
+  double seconds = 0;
+};
+
+/// 1 if `now` is clearly slower than `then` lets one expect, -1 if it is clearly faster, and else
+/// 0. Time may grow with the items, up to in proportion. `slack` is in seconds.
+int deviation(Reading const& then, Reading const& now, double slack = 0);
+
+/// Counts the results that `tune` has stored, so that Tuned launches know when to look again.
+std::uint64_t tunings_stored();
+void count_stored_tuning();
+
+}  // namespace berth::detail

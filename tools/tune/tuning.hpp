@@ -1,0 +1,79 @@
+// The result of `tune`.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <berth/core/knobs.hpp>
+#include <berth/policies/properties/tuned.hpp>
+#include <berth/tools/tune/options.hpp>
+
+namespace berth {
+
+enum class TrialStatus : std::uint8_t {
+  chosen,
+  finalist,  ///< Measured again, beside the other leaders.
+  dropped,
+  invalid  ///< It failed `validate`, or its launch threw.
+};
+
+/// What became of one candidate that ran.
+struct Trial {
+  std::string settings{};  ///< Such as "BlockSize 128, unroll 4", or "default".
+  Parameters parameters{};
+  TrialStatus status = TrialStatus::dropped;
+  double seconds = 0;  ///< The median of its samples; 0 if it is invalid.
+  int samples = 0;
+  std::string reason{};  ///< Why it is invalid.
+};
+
+struct TuningReport {
+  std::string label{};
+  std::string settings = "default";
+  Parameters parameters{};
+  bool is_default = true;
+  bool from_cache = false;
+  std::string reason{};  ///< For the choice.
+  /// Both come from samples that had no part in picking the leader. For a result from the cache,
+  /// `timing` is the check that was just made, and `default_timing` has only the stored median.
+  Timing timing{};
+  Timing default_timing{};
+  std::vector<Trial> trials{};  ///< The fastest first.
+  std::vector<std::string> warnings{};
+  double seconds_spent = 0;
+};
+
+/// A property that makes the settings which `tune` chose. It replaces `Tuned`, and an earlier one.
+class Tuning {
+ public:
+  using category = Tuned;
+  static constexpr std::string_view name = "Tuning";
+
+  /// It makes no setting.
+  Tuning() = default;
+
+  [[nodiscard]] TuningReport const& report() const;
+  [[nodiscard]] Parameters const& parameters() const { return report().parameters; }
+  [[nodiscard]] Timing const& timing() const { return report().timing; }
+
+  void apply(LaunchRequest& request) const { knobs_.apply(request); }
+
+  // For the tuner and the front doors; the type is not public.
+  Tuning(detail::Knobs const& knobs, TuningReport report);
+  [[nodiscard]] detail::Knobs const& knobs() const { return knobs_; }
+
+ private:
+  detail::Knobs knobs_;
+  std::shared_ptr<TuningReport const> report_;
+};
+
+std::string_view to_string(TrialStatus status);
+std::ostream& operator<<(std::ostream& out, TrialStatus status);
+/// Prints the choice, its warnings, the leading trials, and all invalid ones.
+std::ostream& operator<<(std::ostream& out, Tuning const& tuning);
+
+}  // namespace berth

@@ -1,0 +1,109 @@
+// The tuners on real clocks. Which setting wins is left open; the results must be right.
+
+#include <thread>
+
+#include "support/spaces.hpp"
+#include "support/visits.hpp"
+
+#if BERTH_GPU_COMPILER
+#include "gpu/streams.hpp"
+#endif
+
+namespace berth::test {
+namespace {
+
+BERTH_SUITE_ON_SPACES(Tuners);
+
+TuneOptions briefly() {
+  return {.measure = {.budget_seconds = 0.2, .batch_seconds = 1e-5, .warm_up_seconds = 0},
+          .retune = true};
+}
+
+struct SumIndices {
+  BERTH_FUNCTION void operator()(int i, std::int64_t& sum) const { sum += i; }
+  BERTH_FUNCTION void operator()(int i, std::int64_t& sum, bool /*final*/) const { sum += i; }
+};
+
+struct TallyCells {
+  Tally tally;
+
+  BERTH_FUNCTION void operator()(int i, int j) const { tally(i * 70 + j); }
+};
+
+TYPED_TEST(Tuners, EveryCandidateOfAReductionAndAScanGivesTheResult) {
+  RangePolicy const range(this->space(), 0, 5000);
+  std::int64_t sum = 0;
+  TuneOptions options = briefly();
+  options.reset = [&] { sum = -1; };
+  options.validate = [&] { return sum == 12'497'500; };
+  for (Tuning const& best : {tune_reduce("sum", range, SumIndices{}, sum, options),
+                             tune_scan("sums", range, SumIndices{}, Sum(sum), options)}) {
+    EXPECT_NE(best.report().trials.back().status, TrialStatus::invalid) << best;
+    EXPECT_GT(best.timing().lower, 0);
+    parallel_reduce(prefer(range, best), SumIndices{}, sum);
+    EXPECT_EQ(sum, 12'497'500);
+  }
+}
+
+TYPED_TEST(Tuners, ATunedBoxRunsEachCellOnceACall) {
+  set_tuning_cache({});
+  Visits visits(this->space(), 50 * 70);
+  auto const box = prefer(MDRangePolicy(this->space(), {0, 0}, {50, 70}), Tuned{});
+  for (int i = 0; i < 1000; ++i) {
+    parallel_for("box", box, TallyCells{visits.tally()});
+    if (i % 10 == 0) box.space().fence();
+  }
+  EXPECT_TRUE(visits.each(1000));
+}
+
+TYPED_TEST(Tuners, ThreadsShareOneTunedReductionOfManySizes) {
+  auto const work = [space = this->space()] {
+    for (int size = 0; size < 600; ++size) {
+      std::int64_t sum = -1;
+      parallel_reduce("shared", prefer(RangePolicy(space, 0, size), Tuned{}, ThreadCount{1}),
+                      SumIndices{}, sum);
+      ASSERT_EQ(sum, size * (size - 1) / 2);
+    }
+  };
+  std::jthread const other(work);
+  work();
+}
+
+TYPED_TEST(Tuners, MeasuresWithAWarmAndAColdCache) {
+  Visits visits(this->space(), 1000);
+  for (CacheState const cache : {CacheState::warm, CacheState::cold}) {
+    Timing const timing = measure(
+        this->space(), [&] { parallel_for(RangePolicy(this->space(), 0, 1000), visits.tally()); },
+        {.max_samples = 2, .warm_up_seconds = 0, .cache = cache});
+    EXPECT_GT(timing.lower, 0);
+    EXPECT_EQ(timing.samples.size(), 2U);
+  }
+}
+
+#if BERTH_GPU_COMPILER
+TYPED_TEST(Tuners, ACaptureGetsOneKernelForEachLaunchAndNoTiming) {
+  set_tuning_cache({});
+  auto const stream = new_stream();
+  auto const other = new_stream();
+  Cuda const space(stream.get());
+  Visits captured(space, 1000);
+  Visits beside(Cuda(other.get()), 1000);
+  auto const launch = [](cudaStream_t on, Tally tally) {
+    parallel_for("captured", prefer(RangePolicy(Cuda(on), 0, 1000), Tuned{}), tally);
+  };
+  auto const graph = capture(stream.get(), [&] {
+    for (int i = 0; i < 300; ++i) {
+      launch(stream.get(), captured.tally());
+      launch(other.get(), beside.tally());
+    }
+    EXPECT_FAILS(tune(RangePolicy(space, 0, 1000), captured.tally()), "being captured");
+  });
+  EXPECT_TRUE(captured.each(0));
+  check(cudaGraphLaunch(graph.get(), stream.get()));
+  EXPECT_TRUE(captured.each(300));
+  EXPECT_TRUE(beside.each(300));
+}
+#endif
+
+}  // namespace
+}  // namespace berth::test

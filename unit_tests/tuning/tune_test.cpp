@@ -1,0 +1,159 @@
+// `tune` on the policies and patterns, with launches that Recording poses.
+
+#include <set>
+
+#include "tuning/machine.hpp"
+
+namespace berth::test {
+namespace {
+
+/// The clock moves by what `cost` gives for each plan that has been recorded.
+class Posing : public WithoutTunings {
+ protected:
+  TuneOptions options(std::function<double(LaunchPlan const&)> const& cost) {
+    auto const clock = [this, cost] {
+      for (LaunchPlan const& plan : space.launches()) {
+        now += 1e-3 * cost(plan);
+        seen.push_back(plan);
+      }
+      space.clear();
+      return now;
+    };
+    return {.measure = {.clock = clock}, .progress = false};
+  }
+
+  Recording space{known_device("h200"), {.registers = 64}};
+  RangePolicy<Recording, void, int> range{space, 0, 100};
+  std::vector<LaunchPlan> seen;
+  double now = 0;
+};
+
+struct DoNothing {
+  void operator()(auto const&...) const {}
+};
+
+double small_blocks_win(LaunchPlan const& plan) {
+  return plan.block_size == 64 ? 1 : 2;
+}
+
+TEST_F(Posing, TheResultIsAProperty) {
+  Tuning const best = tune("k", range, DoNothing{}, options(small_blocks_win));
+  EXPECT_EQ(best.report().settings, "BlockSize 64");
+  LaunchPlan const plan = explain(require(range, best), DoNothing{});
+  EXPECT_EQ(plan.block_size, 64);
+  EXPECT_EQ(plan.outcomes[0].property, "Tuning");
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}), DoNothing{}).block_size, 64);
+  EXPECT_EQ(explain("k", prefer(range, best, Tuning{}), DoNothing{}).block_size, 256);
+}
+
+TEST_F(Posing, CandidatesWithOnePlanRunOnceAndInvalidOnesNever) {
+  TuneOptions given = options(small_blocks_win);
+  given.candidates = {
+      {BlockSize{256}, BlockSize{1024}, BlockSize{2048}, BlockSize{512}, BlockSize{512}}};
+  EXPECT_EQ(tune(range, DoNothing{}, given).report().trials.size(), 3U);
+  seen.clear();
+  EXPECT_EQ(tune(require(range, DesiredOccupancy{13}), DoNothing{}, given).report().trials.size(),
+            2U);
+  for (LaunchPlan const& plan : seen) ASSERT_LT(plan.block_size, 1024);
+}
+
+struct WholeWarps {
+  using category = WholeWarps;
+  static constexpr std::string_view name = "WholeWarps";
+  int warps;
+
+  void apply(LaunchRequest& request) const { request.block_size = 32 * warps; }
+};
+
+TEST_F(Posing, AUsersPropertyIsTunedAndCached) {
+  TuneOptions given = options([](LaunchPlan const& plan) { return plan.block_size == 96 ? 1 : 2; });
+  given.candidates = {std::vector<WholeWarps>{{1}, {3}, {5}}, ItemsPerThread::candidates()};
+  EXPECT_EQ(tune("k", prefer(range, BlockSize{512}), DoNothing{}, given).report().settings,
+            "BlockSize 96");
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}, BlockSize{512}), DoNothing{}).block_size, 96);
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}, BlockSize{128}), DoNothing{}).block_size, 128);
+}
+
+TEST_F(Posing, AnOpenTeamSizeIsTunedAndAFixedOneIsNot) {
+  Tuning const best = tune(TeamPolicy(space, 1, AUTO), DoNothing{}, options(small_blocks_win));
+  EXPECT_EQ(explain(prefer(TeamPolicy(space, 1, AUTO), best), DoNothing{}).team_size, 64);
+  seen.clear();
+  EXPECT_TRUE(
+      tune(TeamPolicy(space, 1, 8), DoNothing{}, options(small_blocks_win)).report().is_default);
+  for (LaunchPlan const& plan : seen) ASSERT_EQ(plan.team_size, 8);
+}
+
+TEST_F(Posing, ABoxGetsTilesUnlessItHasItsOwnOrIsDeterministic) {
+  TuneOptions given =
+      options([](LaunchPlan const& plan) { return plan.request.favoured_block_size == 6 ? 1 : 2; });
+  given.candidates = {{TileShape{3, 2}, TileShape{4, 4}}};
+  MDRangePolicy const box(space, {0, 0}, {4, 6});
+  Tuning const best = tune(box, DoNothing{}, given);
+  auto const first_cells = [](auto const& policy) {
+    std::vector<int> cells;
+    parallel_for(policy, [&](int i, int j) { cells.push_back(10 * i + j); });
+    EXPECT_EQ(cells.size(), 24U);
+    return std::vector(cells.begin(), cells.begin() + 5);
+  };
+  EXPECT_EQ(first_cells(prefer(box, best)), (std::vector{0, 1, 2, 10, 11}));
+  EXPECT_EQ(first_cells(prefer(box, best, Deterministic{})), (std::vector{0, 1, 2, 3, 4}));
+  EXPECT_EQ(first_cells(prefer(MDRangePolicy(space, {0, 0}, {4, 6}, {2, 2}), best)),
+            (std::vector{0, 1, 10, 11, 2}));
+}
+
+template <int Unroll>
+struct Unrolled {
+  int* ran;
+
+  void operator()(TeamMember const& /*member*/) const { *ran = Unroll; }
+};
+
+TEST_F(Posing, AFactoryGivesCompileTimeParametersAndPolicies) {
+  int ran = 0;
+  Factory const factory([&](Parameters const& p) {
+    auto teams = TeamPolicy(space, 1, 4).set_scratch_size(0, PerTeam(p["scratch"]));
+    return with_constant<1, 2, 4>(
+        p["unroll"], [&](auto unroll) { return std::pair(teams, Unrolled<unroll>{&ran}); });
+  });
+  TuneOptions given = options([&](LaunchPlan const& plan) {
+    return (ran == 2 ? 1 : 2) * (plan.request.dynamic_shared == 64 ? 1 : 2);
+  });
+  given.candidates = {Candidates{}};
+  given.parameters = {{"unroll", {1, 2, 4}}, {"scratch", {8, 64, 1 << 20}}};
+  Tuning const best = tune(TeamPolicy(space, 1, 4), factory, given);
+  EXPECT_EQ(best.report().settings, "unroll 2, scratch 64");
+  EXPECT_EQ(best.report().trials.size(), 6U);  // A mebibyte cannot launch.
+
+  ran = 0;
+  factory(best.parameters(), [&](auto const& policy, auto const& functor) {
+    parallel_for(prefer(policy, best), functor);
+  });
+  EXPECT_EQ(ran, 2);
+
+  given.parameters[0].values.push_back(3);
+  EXPECT_FAILS(tune(TeamPolicy(space, 1, 4), factory, given), "with_constant was given 3");
+  EXPECT_FAILS(tune(range, DoNothing{}, given), "only through a berth::Factory");
+}
+
+TEST_F(Posing, ALaunchThatCannotRunIsAnError) {
+  auto const teams = TeamPolicy(space, 1, 4).set_scratch_size(0, PerTeam(1 << 20));
+  EXPECT_FAILS(tune("k", teams, DoNothing{}), "launch 'k'", "scratch");
+}
+
+TEST_F(Posing, ResetComesBeforeEachRunOrOnlyBeforeEachValidation) {
+  int value = 0;
+  int most = 0;
+  auto const add = [&](int i) { most = std::max(most, value += i == 0 ? 1 : 0); };
+  TuneOptions given = options(small_blocks_win);
+  given.reset = [&] { value = 0; };
+  given.validate = [&] { return value == 1; };
+  for (bool const each_run : {true, false}) {
+    given.reset_each_run = each_run;
+    EXPECT_EQ(tune(range, add, given).report().settings, "BlockSize 64");
+    EXPECT_EQ(most == 1, each_run);
+    EXPECT_EQ(value, 0);
+  }
+}
+
+}  // namespace
+}  // namespace berth::test
