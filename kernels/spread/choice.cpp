@@ -138,6 +138,7 @@ void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan
   add(Setting::subproblem_size, choice.size);
   add(Setting::launch_bounds, {Status::ignored, "the spreading kernels take no launch bounds"});
   plan.request.spread = request.spread;
+  plan.request.learning = request.learning;
   plan.request.max_block_size = request.max_block_size;
   plan.request.min_blocks = request.min_blocks;
 }

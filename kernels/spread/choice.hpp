@@ -17,6 +17,11 @@ struct Choice {
   std::array<std::optional<double>, spread_methods.size()> estimates{};
 };
 
+struct Decision {
+  Choice choice;
+  LaunchPlan launch;
+};
+
 /// Throws Error if no method can run.
 Choice choose(Problem const& problem, LaunchRequest const& request);
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/kernels/spread/choice.hpp>
+#include <berth/kernels/spread/calibrate.hpp>
 #include <berth/kernels/spread/gather.hpp>
 #include <berth/kernels/spread/host.hpp>
 #include <berth/kernels/spread/points.hpp>
@@ -26,6 +26,7 @@ class Engine {
   using Real = typename K::Real;
   using Value = typename K::Value;
   using Window = typename K::Window;
+  using Axes = PerAxis<Real const*>;
 
  public:
   template <Policy P>
@@ -46,7 +47,8 @@ class Engine {
     } else {
       problem_.threads = space_.concurrency();
     }
-    adopt(problem_, decide(problem_, {}));
+    Decision const usual = decide(problem_, {}, guide_);
+    adopt(problem_, usual, usual.launch.request);
   }
 
   [[nodiscard]] Space const& space() const { return space_; }
@@ -54,19 +56,25 @@ class Engine {
   [[nodiscard]] int points() const { return problem_.points; }
   [[nodiscard]] bool has_points() const { return has_points_; }
 
-  void set_points(int size, PerAxis<Real const*> const& axes) {
-    Problem problem = problem_;
-    problem.points = size;
-    store_.survey(problem, axes, threads());
-    Decision const decision = decide(problem, {});
+  void set_points(int size, Axes const& axes) {
+    Problem const problem = survey(size, axes);
+    Decision const usual = decide(problem, {}, {});
+    Learning const learning = usual.launch.request.learning;
+    if (learning != Learning::none && size > 0 && class_of(problem) != calibrated_) {
+      calibrate_alone(problem, axes, usual);
+    }
+    settle(problem, axes, usual);
+  }
 
-    has_points_ = false;
-    adopt(problem, decision);
-    store_.sort(choice_.shape, size, axes, threads());
-    reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
-    prepare();
-    space_.fence();
-    has_points_ = true;
+  Tuning tune(std::string_view label, int size, Axes const& axes, Value const* strengths,
+              Value* grid, TuneOptions const& options) {
+    Problem const problem = survey(size, axes);
+    Decision const usual = decide(problem, {}, {});
+    Tuning tuning = calibrate(label, problem, bench(problem, axes, usual, strengths, grid),
+                              Learning::all, options);
+    keep(problem, tuning);
+    settle(problem, axes, usual);
+    return tuning;
   }
 
   void spread(Value const* strengths, Value* grids, std::int64_t vectors) {
@@ -88,7 +96,7 @@ class Engine {
   }
 
   void interpolate(Value const* grids, Value* values, std::int64_t vectors) {
-    auto const policy = teams(interpolation_, league(interpolation_, points(), {}), request_);
+    auto const policy = teams(interpolation_, league(interpolation_, points(), {}), untuned_);
     for (std::int64_t i = 0; i < vectors; ++i) {
       parallel_for(interpolate_label, policy,
                    interpolator(grids + i * nodes(), values + i * points()));
@@ -96,38 +104,94 @@ class Engine {
   }
 
   [[nodiscard]] SpreadReport report() const {
-    return make_report(problem_, choice_, decide(problem_, store_.bins()).launch,
-                       static_cast<std::int64_t>(store_.size_bytes() + extras_.size_bytes()));
+    SpreadReport report =
+        make_report(problem_, choice_, decide(problem_, store_.bins(), guide_).launch,
+                    static_cast<std::int64_t>(store_.size_bytes() + extras_.size_bytes()));
+    if (guide_.knobs.has(Knob::spread_method)) report.reason = "it was the fastest when timed";
+    return report;
   }
 
  private:
   static constexpr std::string_view spread_label = "berth::spread";
   static constexpr std::string_view interpolate_label = "berth::interpolate";
 
-  struct Decision {
-    Choice choice;
-    LaunchPlan launch;
-  };
+  [[nodiscard]] Problem survey(int size, Axes const& axes) {
+    Problem problem = problem_;
+    problem.points = size;
+    store_.survey(problem, axes, threads());
+    return problem;
+  }
+
+  void arrange(Problem const& problem, Axes const& axes, Decision const& decision,
+               Decision const& usual) {
+    has_points_ = false;
+    adopt(problem, decision, usual.launch.request);
+    store_.sort(choice_.shape, problem.points, axes, threads());
+    reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
+    prepare();
+    space_.fence();
+  }
+
+  void settle(Problem const& problem, Axes const& axes, Decision const& usual) {
+    arrange(problem, axes, guide_.knobs == Knobs{} ? usual : decide(problem, {}, guide_), usual);
+    has_points_ = true;
+  }
+
+  /// The arguments must outlive it.
+  Bench bench(Problem const& problem, Axes const& axes, Decision const& usual,
+              Value const* strengths, Value* grid) {
+    return {
+        place_of(space_), &code_tag<Space, K>,
+        [&](Knobs const& knobs) { return decide(problem, {}, {knobs}); },
+        [&](Knobs const& knobs) { arrange(problem, axes, decide(problem, {}, {knobs}), usual); },
+        [this, strengths, grid] { spread(strengths, grid, 1); }};
+  }
+
+  void keep(Problem const& problem, Tuning const& tuning) {
+    guide_ = Guide{tuning.knobs(), tuning.report().from_cache
+                                       ? "its settings come from the tuning cache"
+                                       : "it timed the candidates on points like these"};
+    calibrated_ = class_of(problem);
+  }
+
+  /// With strengths and a grid of its own. Where that fails, as for lack of memory, Auto decides.
+  void calibrate_alone(Problem const& problem, Axes const& axes, Decision const& usual) {
+    guide_ = Guide{{}, "nothing could be timed, so Auto chose"};
+    calibrated_ = class_of(problem);
+    if (place_of(space_).posed()) return;
+    try {
+      Buffer<Value, Space> const strengths(space_, problem.points);
+      Buffer<Value, Space> grid(space_, nodes());
+      keep(problem, calibrate(spread_label, problem,
+                              bench(problem, axes, usual, strengths.data(), grid.data()),
+                              usual.launch.request.learning, {}));
+    } catch (Error const&) {  // NOLINT(bugprone-empty-catch): the plan's report tells
+    }
+  }
 
   /// Throws Error for a requirement that cannot be met.
-  [[nodiscard]] Decision decide(Problem const& problem, Bins const& bins) const {
+  [[nodiscard]] Decision decide(Problem const& problem, Bins const& bins,
+                                Guide const& guide) const {
     try {
       Choice choice;
       LaunchRequest chosen_for;
-      LaunchPlan planned = resolve({}, hints_.hints(), [&](LaunchRequest request) {
-        if (!Space::is_gpu && request.schedule == ScheduleKind::unspecified) {
-          Schedule(Dynamic(1)).apply(request);
-        }
-        choice = choose(problem, request);
-        auto const policy =
-            teams(choice.shape, league(choice.shape, problem.points, bins), request);
-        LaunchPlan launch;
-        with_spreader(choice.shape, nullptr, nullptr,
-                      [&](auto const& kernel) { launch = plan_kernel(policy, kernel); });
-        add_outcomes(choice, request, launch);
-        chosen_for = launch.request;
-        return launch;
-      });
+      LaunchPlan planned = resolve(
+          {}, hints_.hints(),
+          [&](LaunchRequest request) {
+            if (!Space::is_gpu && request.schedule == ScheduleKind::unspecified) {
+              Schedule(Dynamic(1)).apply(request);
+            }
+            choice = choose(problem, request);
+            auto const policy =
+                teams(choice.shape, league(choice.shape, problem.points, bins), request);
+            LaunchPlan launch;
+            with_spreader(choice.shape, nullptr, nullptr,
+                          [&](auto const& kernel) { launch = plan_kernel(policy, kernel); });
+            add_outcomes(choice, request, launch);
+            chosen_for = launch.request;
+            return launch;
+          },
+          &guide);
       planned.label = spread_label;
       // The last request that `resolve` tried need not be the one that it kept.
       return {planned.request == chosen_for ? choice : choose(problem, planned.request), planned};
@@ -142,10 +206,11 @@ class Engine {
     return Backend<Space>::template plan<Purpose::run, Functor>({}, policy);
   }
 
-  void adopt(Problem const& problem, Decision const& decision) {
+  void adopt(Problem const& problem, Decision const& decision, LaunchRequest const& untuned) {
     choice_ = decision.choice;
     request_ = decision.launch.request;
-    interpolation_ = interpolation_shape(problem, choice_.shape, request_);
+    untuned_ = untuned;
+    interpolation_ = interpolation_shape(problem, choice_.shape, untuned_);
     problem_ = problem;
   }
 
@@ -153,7 +218,7 @@ class Engine {
   void prepare() const {
     if constexpr (Space::is_gpu) {
       static_cast<void>(
-          plan_kernel(teams(interpolation_, 0, request_), interpolator(nullptr, nullptr)));
+          plan_kernel(teams(interpolation_, 0, untuned_), interpolator(nullptr, nullptr)));
       static_cast<void>(explain(over(0), Clear<Value>{}));
       static_cast<void>(explain(over(0), AddExtras<Value>{}));
     } else {
@@ -242,6 +307,9 @@ class Engine {
   StoredHints hints_;
   Problem problem_;
   LaunchRequest request_;  ///< With the properties that are in force.
+  LaunchRequest untuned_;  ///< Without `guide_`, which was timed on spreading alone.
+  Guide guide_{{}, "it will time the candidates once there are points"};
+  std::string calibrated_;  ///< The class of the problem that `guide_` is for.
   Choice choice_;
   Shape interpolation_;
   PointStore<Space, Real> store_;

@@ -56,33 +56,38 @@ class SpreadPlan {
   template <std::convertible_to<std::span<real_type const>>... Coordinates>
     requires(sizeof...(Coordinates) == Dimensions)
   void set_points(Coordinates&&... coordinates) {
-    std::array const spans{std::span<real_type const>(coordinates)...};
-    auto const size = detail::checked<int>("the number of points", spans[0].size(), 0,
-                                           detail::spread::max_points);
-    detail::spread::PerAxis<real_type const*> axes{};
-    int d = 0;
-    for (auto const span : spans) {
-      if (span.size() != spans[0].size()) {
-        detail::fail("there are ", size, " coordinates along x, but ", span.size(), " along ",
-                     d == 1 ? "y" : "z");
-      }
-      check_memory("the coordinates", span);
-      axes[d++] = span.data();
+    AllAxes const spans{std::span<real_type const>(coordinates)...};
+    engine_.set_points(count_points(spans), addresses(spans));
+  }
+
+  /// As `set_points`, but it searches for the fastest way to spread them, as `berth::tune` does,
+  /// and keeps that for later points too. It spreads one vector of `strengths` into `grid` many
+  /// times. A SpreadPolicy accepts the result.
+  Tuning tune(std::string_view label,
+              std::array<std::span<real_type const>, std::size_t{Dimensions}> const& coordinates,
+              std::span<Value const> strengths, std::span<Value> grid,
+              TuneOptions const& options = {}) {
+    int const size = count_points(coordinates);
+    if (count_vectors("the strengths", strengths, grid, size) != 1) {
+      detail::fail("a plan is tuned with one grid of ", nodes(), " nodes, but ", grid.size(),
+                   " were given");
     }
-    engine_.set_points(size, axes);
+    return engine_.tune(label, size, addresses(coordinates),
+                        reinterpret_cast<Cell const*>(strengths.data()),
+                        reinterpret_cast<Cell*>(grid.data()), options);
   }
 
   /// Overwrites `grid` with the sum of each point's strength times its window. For a batch, both
   /// hold several vectors, one after another. It allocates nothing, and on a GPU it does not wait.
   void spread(std::span<Value const> strengths, std::span<Value> grid) {
-    auto const vectors = count_vectors("the strengths", strengths, grid);
+    auto const vectors = count_vectors("the strengths", strengths, grid, points_set());
     engine_.spread(reinterpret_cast<Cell const*>(strengths.data()),
                    reinterpret_cast<Cell*>(grid.data()), vectors);
   }
 
   /// The adjoint: overwrites each point's value with the sum of the grid times its window.
   void interpolate(std::span<Value const> grid, std::span<Value> values) {
-    auto const vectors = count_vectors("the values", values, grid);
+    auto const vectors = count_vectors("the values", values, grid, points_set());
     engine_.interpolate(reinterpret_cast<Cell const*>(grid.data()),
                         reinterpret_cast<Cell*>(values.data()), vectors);
   }
@@ -101,6 +106,32 @@ class SpreadPlan {
 
   using Kind = detail::spread::Kind<Dimensions, real_type, SpreadReal<Value> ? 1 : 2, Window>;
   using Cell = typename Kind::Value;
+  using AllAxes = std::array<std::span<real_type const>, std::size_t{Dimensions}>;
+
+  [[nodiscard]] int count_points(AllAxes const& spans) const {
+    auto const size = detail::checked<int>("the number of points", spans[0].size(), 0,
+                                           detail::spread::max_points);
+    for (std::size_t d = 0; d < spans.size(); ++d) {
+      if (spans[d].size() != spans[0].size()) {
+        detail::fail("there are ", size, " coordinates along x, but ", spans[d].size(), " along ",
+                     d == 1 ? "y" : "z");
+      }
+      check_memory("the coordinates", spans[d]);
+    }
+    return size;
+  }
+
+  static auto addresses(AllAxes const& spans) {
+    detail::spread::PerAxis<real_type const*> axes{};
+    int d = 0;
+    for (auto const span : spans) axes[d++] = span.data();
+    return axes;
+  }
+
+  [[nodiscard]] std::int64_t points_set() const {
+    if (!engine_.has_points()) detail::fail("the plan has no points yet; call set_points first");
+    return points();
+  }
 
   template <class T>
   void check_memory(std::string_view what, std::span<T const> span) const {
@@ -112,17 +143,15 @@ class SpreadPlan {
   }
 
   [[nodiscard]] std::int64_t count_vectors(std::string_view what, std::span<Value const> values,
-                                           std::span<Value const> grid) const {
-    if (!engine_.has_points()) detail::fail("the plan has no points yet; call set_points first");
+                                           std::span<Value const> grid, std::int64_t count) const {
     auto const vectors = std::ssize(grid) / nodes();
     if (std::ssize(grid) % nodes() != 0 || (vectors == 0 && !values.empty())) {
       detail::fail("a grid has ", nodes(), " nodes, but ", grid.size(),
                    " were given, which is no whole number of grids");
     }
-    if (std::ssize(values) != vectors * points()) {
-      detail::fail("there must be ", vectors * points(), " of ", what, ", for ", points(),
-                   " points and ", vectors, vectors == 1 ? " grid" : " grids", ", but there are ",
-                   values.size());
+    if (std::ssize(values) != vectors * count) {
+      detail::fail("there must be ", vectors * count, " of ", what, ", for ", count, " points and ",
+                   vectors, vectors == 1 ? " grid" : " grids", ", but there are ", values.size());
     }
     check_memory(what, values);
     check_memory("the grid", grid);

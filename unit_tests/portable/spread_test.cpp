@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <numeric>
 
 #include "support/allocations.hpp"
 #include "support/spreading.hpp"
@@ -357,6 +358,54 @@ TYPED_TEST(Spread, FloatsKeepTheirPlaceInAGridOfAHundredMillion) {
     }
     EXPECT_EQ(std::ranges::count(actual, 0), std::ssize(actual)) << method;
   }
+}
+
+TYPED_TEST(Spread, MeasureTimesTheMethodsOnceAndGivesTheDirectSum) {
+  set_tuning_cache({});
+  Scene scene{cube(2, 40)};
+  scene.add_points(300);
+  Spreader const each = spreader<double, 2>(this->space());
+  Expected const expected(each, scene);
+  SpreadReport const first = expected.check(SpreadMethod::Measure);
+  EXPECT_THAT(spread_methods, ::testing::Contains(first.method));
+  EXPECT_EQ(first.launch.outcomes[0].status, Status::honoured);
+  EXPECT_THAT(
+      first.launch.outcomes[0].reason,
+      ::testing::HasSubstr(std::is_same_v<TypeParam, Recording> ? "Auto chose" : "it timed"));
+}
+
+TYPED_TEST(Spread, ATunedPlanKeepsItsChoiceAndAPolicyAcceptsIt) {
+  auto const space = this->space();
+  Scene scene{cube(1, 64)};
+  scene.add_points(50);
+  auto const x = coordinates<float>(space, scene, 0);
+  Buffer const strengths(space, std::vector(50, 1.0F));
+  Buffer<float, TypeParam> grid(space, 64);
+  SpreadPolicy const policy(space, scene.axes[0]);
+  auto plan = make_spread_plan<float>(policy, BSpline<float>(4));
+  auto const sums_up = [&] {
+    auto const cells = grid.to_host();
+    return std::abs(std::accumulate(cells.begin(), cells.end(), 0.0) - 50) < 1e-3;
+  };
+  double now = 0;
+  auto const clock = [&] {
+    SpreadReport const report = explain(plan);
+    return now += report.method == SpreadMethod::BlockGather && report.tile[0] == 16 ? 1e-3 : 2e-3;
+  };
+  Tuning const best = plan.tune({}, {x.span()}, strengths.span(), grid.span(),
+                                {.candidates = {spread_methods, TileShape{16}},
+                                 .reset = [&] { grid.zero(); },
+                                 .validate = sums_up,
+                                 .measure = {.clock = clock}});
+  EXPECT_EQ(best.report().settings, "BlockGather, TileShape 16") << best;
+  EXPECT_NE(best.report().trials.back().status, TrialStatus::invalid) << best;
+  plan.set_points(x.span());
+  plan.spread(strengths.span(), grid.span());
+  EXPECT_TRUE(sums_up());
+  EXPECT_EQ(explain(plan).method, SpreadMethod::BlockGather);
+  EXPECT_EQ(explain(make_spread_plan<float>(prefer(policy, best), BSpline<float>(4))).tile[0], 16);
+  EXPECT_FAILS(plan.tune({}, {x.span()}, strengths.span().first(9), grid.span()),
+               "there must be 50");
 }
 
 }  // namespace
