@@ -42,6 +42,7 @@ struct TuningReport {
   /// `timing` is the check that was just made, and `default_timing` has only the stored median.
   Timing timing{};
   Timing default_timing{};
+  double stored_seconds = 0;    ///< What a result from the cache took when it was tuned.
   std::vector<Trial> trials{};  ///< The fastest first.
   std::vector<std::string> warnings{};
   double seconds_spent = 0;

@@ -87,6 +87,7 @@ class Job {
       return nullptr;
     }
     report_.from_cache = true;
+    report_.stored_seconds = entry.seconds;
     report_.reason = "it is in the tuning cache, and takes the time that it took then";
     report_.timing = summarise(samples, entrant->batch);
     report_.default_timing =
