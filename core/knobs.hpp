@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -90,7 +89,7 @@ class Knobs {
     if (has(Knob::subproblem_size)) request.spread.subproblem_size = (*this)[Knob::subproblem_size];
   }
 
-  friend constexpr auto operator<=>(Knobs const&, Knobs const&) = default;
+  friend constexpr bool operator==(Knobs const&, Knobs const&) = default;
 
  private:
   using Cells = std::array<int, 3>;
