@@ -72,8 +72,8 @@ class TempFile {
 };
 
 TEST(Programs, HaveHelp) {
-  for (std::string const program :
-       {"berth", "berth plan", "berth devices", "berth-neighbors", "berth-bench"}) {
+  for (std::string const program : {"berth", "berth plan", "berth devices", "berth-neighbors",
+                                    "berth-bench", "berth-bench compare"}) {
     expect_ending(program + " --help", 0, "--json");
   }
 }
@@ -161,7 +161,8 @@ TEST_P(BerthNeighbors, SweepsAndAgreesWithSerial) {
   EXPECT_EQ(result["pairs"], json_of("berth-neighbors --space serial --unsorted" + input)["pairs"]);
   ASSERT_GT(result["sweep"].size(), 5U);
   for (auto const& row : result["sweep"]) {
-    EXPECT_GT(row["seconds"], 0);
+    EXPECT_GT(row["lower_seconds"], 0);
+    EXPECT_THAT(row["seconds"], AllOf(Ge(row["lower_seconds"]), Le(row["upper_seconds"])));
     EXPECT_EQ(row["measured"], GetParam() == "cuda" ? row["predicted"] : json());
   }
   EXPECT_EQ(result["sweep"][4]["asked"], 25);
@@ -209,7 +210,34 @@ TEST(BerthBench, WritesItsResults) {
   expect_results(json::parse(std::ifstream(file.path())), "launch/hint");
 }
 
+TEST(BerthBench, WritesCsvAndComparesTwoRuns) {
+  TempFile const a("a.json", "");
+  TempFile const b("b.json", "");
+  std::string const bench = "berth-bench launch --space serial --filter launch/plain ";
+  expect_ending(bench + "--repeats 6 --csv --json" + a.argument(), 0,
+                "\r\n\"launch/plain\",\"raw\"");
+  expect_ending(bench + "--cache cold --budget 0.01 --precision 0.1 --json" + b.argument(), 0,
+                "cold cache, sampled to 10%");
+  auto const first = json::parse(std::ifstream(a.path()));
+  EXPECT_EQ(first["results"][0]["samples"], 6);
+  EXPECT_EQ(first["versions"]["Berth"], BERTH_VERSION);
+
+  std::string const compare = "berth-bench compare" + a.argument();
+  expect_ending(compare + b.argument(), 0, "--cache differs: warm in A, cold in B");
+  EXPECT_EQ(json_of(compare + a.argument())["results"][0]["verdict"], "cannot tell");
+  expect_ending(compare + b.argument() + "--json" + a.argument(), 1, "would overwrite");
+  expect_ending(compare + "/dev/zero", 1, "/dev/zero: it is larger than the limit");
+  expect_ending(compare, 2, "B is required");
+  expect_ending(bench + "--json" + a.argument() + "--csv" + a.argument(), 1, "the same file");
+  EXPECT_EQ(json::parse(std::ifstream(a.path())), first);
+}
+
 TEST(BerthBench, NamesWhatIsWrong) {
+  expect_ending("berth-bench launch --json --csv", 2, "both");
+  expect_ending("berth-bench launch --repeats 3 --budget 1", 2, "excludes");
+  expect_ending("berth-bench launch --budget nan", 2, "must be a number from");
+  expect_ending("berth-bench launch --precision 5%", 2, "must be a number from");
+  expect_ending("berth-bench launch --cache hot", 2, "cold");
   expect_ending("berth-bench gemv", 2, "launch");
   expect_ending("berth-bench launch --filter nothing", 1, "no case");
   expect_ending("berth-bench launch --json /no/such/folder/results.json", 1, "cannot write");
