@@ -105,6 +105,11 @@ SavedRow saved_row(Document const& result) {
                .samples = count_of(result, "samples"),
                .size = count_of(result, "size"),
                .clock = text_of(result, "clock", "wall")};
+  if (row.status != "ok" && row.status != "unsupported" && row.status != "invalid" &&
+      row.status != "failed") {
+    throw Error("'status' must be ok, unsupported, invalid or failed, but is " +
+                apps::quote(row.status));
+  }
   // Within these bounds, every ratio of two times is finite.
   double const median = number_of(result, "median_seconds");
   if (row.status != "ok" || median < 1e-15 || median > 1e15) return row;

@@ -136,6 +136,7 @@ TEST(BenchCompare, NamesWhatIsWrongWithAFile) {
   EXPECT_FAILS(parse_report(file_with(1, 0, R"({"median_seconds": "1"})")),
                "must be a JSON number");
   EXPECT_FAILS(parse_report(file_with(1, 0, R"({"samples": 1e300})")), "'samples' cannot be");
+  EXPECT_FAILS(parse_report(file_with(1, 0, R"({"status": "OK"})")), "'status' must be ok");
   EXPECT_FAILS(parse_report("{\"a\": " + std::string(1 << 20, '[')), "limit of 16 levels");
   EXPECT_FAILS(parse_report(std::string(bench::max_saved_bytes + 1, ' ')), "limit of 16 MiB");
   EXPECT_FAILS(bench::read_report(TempDir()), "directory");

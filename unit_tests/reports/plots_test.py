@@ -134,6 +134,7 @@ class Files(unittest.TestCase):
             b'{"format": 2}': "format 2.*newer",
             b'{"format": 1, "results": [{}]}': "result 1: it lacks 'case'",
             file_of(timed("a", "b", 1, size="4")): "'size' must be a JSON number",
+            file_of(timed("a", "b", 1, status="OK")): "'status' must be one of ok",
             b'{"a":' + b"[" * 16 + b"]" * 16 + b"}": "limit of 16 levels",
             b"[" * 10**6: "limit of 16 levels",
             b" " * (results.MAX_BYTES + 1): "limit of 16 MiB",

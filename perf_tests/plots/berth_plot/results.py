@@ -11,6 +11,7 @@ FORMAT = 1
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 16
 FEWEST_SAMPLES = 6  # Fewer give no 95% interval.
+STATUSES = ("ok", "unsupported", "invalid", "failed")
 RATES = {
     "flops_per_second": "GFLOP/s",
     "bytes_per_second": "GB/s",
@@ -105,6 +106,8 @@ def _row(fields: object, source: str, device: str) -> Row:
     case, implementation, status = (
         _text(fields, name, required=True) for name in ("case", "implementation", "status")
     )
+    if status not in STATUSES:
+        raise PlotError(f"'status' must be one of {', '.join(STATUSES)}, but is {status[:40]!r}")
     time = _time(fields)
     rates = {unit: _number(fields, name) for name, unit in RATES.items()}
     series, size = _series_and_size(fields)
