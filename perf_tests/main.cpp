@@ -137,18 +137,21 @@ int run_compare(int argc, char const* const* argv) {
                "berth-bench compare");
   std::string a;
   std::string b;
-  double threshold = usual_threshold;
+  Allowance allowance;
   app.add_option("A", a, "The JSON of the run to compare with")->required();
   app.add_option("B", b, "The JSON of the other run")->required();
   Output json(app, "--json", "JSON");
-  apps::add_real(app, "--threshold", threshold,
+  apps::add_real(app, "--threshold", allowance.threshold,
                  "The share by which two runs of the same code may differ", 0, 1)
       ->type_name("SHARE");
+  apps::add_real(app, "--slack", allowance.slack_seconds,
+                 "What they may differ by beyond that, up to half of a time", 0, 1)
+      ->type_name("SECONDS");
   if (auto const status = apps::parse(app, argc, argv)) return *status;
   if (json.is(a) || json.is(b)) throw Error("--json would overwrite " + json.file());
 
   SavedReport before = read_report(a);
-  Comparison const comparison = compare_reports(std::move(before), read_report(b), threshold);
+  Comparison const comparison = compare_reports(std::move(before), read_report(b), allowance);
   if (!json.printed()) write_table(std::cout, comparison);
   json.write(write_json, comparison);
   return 0;

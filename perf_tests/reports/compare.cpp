@@ -48,7 +48,7 @@ std::string qualifier_of(SavedRow const& row, char side) {
   return row.confidence ? "" : fmt::format("{} has no interval, so its whole range counts", side);
 }
 
-Change change_between(SavedRow const& a, SavedRow const& b, double threshold) {
+Change change_between(SavedRow const& a, SavedRow const& b, Allowance allowance) {
   Change change{.name = a.name, .implementation = a.implementation, .a = a.median, .b = b.median};
   change.reason = join_said({obstacle_in(a, 'A'), obstacle_in(b, 'B')}, "; ");
   if (change.reason.empty() && a.size > 0 && b.size > 0 && a.size != b.size) {
@@ -60,12 +60,16 @@ Change change_between(SavedRow const& a, SavedRow const& b, double threshold) {
 
   Interval const ratio{after->lower / before->upper, after->upper / before->lower};
   if (std::isfinite(ratio.upper)) change.ratio = ratio;
-  double const most = 1 + threshold;
+  double const most = 1 + allowance.threshold;
   double const gap = std::max(after->lower - before->upper, before->lower - after->upper);
+  double const quicker = std::min(before->upper, after->upper);
   std::string reason;
   if (ratio.lower <= most && ratio.upper >= 1 / most) {
     bool const close = ratio.lower >= 1 / most && ratio.upper <= most;
     reason = close ? "within the threshold" : "within the noise";
+  } else if (gap <=
+             allowance.threshold * quicker + std::min(allowance.slack_seconds, quicker / 2)) {
+    reason = "within the slack for a launch";
   } else if (a.clock != b.clock && gap < between_clocks) {
     reason = "timed by different clocks, which could explain it";
   } else {
@@ -96,7 +100,7 @@ std::vector<std::string> cautions_on(SavedReport const& a, SavedReport const& b)
 
 }  // namespace
 
-Comparison compare_reports(SavedReport a, SavedReport b, double threshold) {
+Comparison compare_reports(SavedReport a, SavedReport b, Allowance allowance) {
   // Rows of the same name are paired in their order.
   std::map<std::pair<std::string, std::string>, std::list<std::size_t>> waiting;
   for (std::size_t i = 0; i < b.rows.size(); ++i) {
@@ -113,7 +117,7 @@ Comparison compare_reports(SavedReport a, SavedReport b, double threshold) {
                          .reason = "only in A"});
       continue;
     }
-    changes.push_back(change_between(row, b.rows[found->second.front()], threshold));
+    changes.push_back(change_between(row, b.rows[found->second.front()], allowance));
     paired[found->second.front()] = true;
     found->second.pop_front();
   }
@@ -125,7 +129,7 @@ Comparison compare_reports(SavedReport a, SavedReport b, double threshold) {
                        .reason = "only in B"});
   }
   auto cautions = cautions_on(a, b);
-  return {std::move(a), std::move(b), threshold, std::move(cautions), std::move(changes)};
+  return {std::move(a), std::move(b), allowance, std::move(cautions), std::move(changes)};
 }
 
 }  // namespace berth::bench

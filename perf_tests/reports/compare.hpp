@@ -12,7 +12,11 @@
 namespace berth::bench {
 
 /// An interval covers the noise within a run. This allows for what differs between runs.
-inline constexpr double usual_threshold = 0.05;
+struct Allowance {
+  double threshold = 0.05;  ///< A share of the time.
+  /// For the cost of a launch, which moves by microseconds. It counts for at most half of a time.
+  double slack_seconds = 5e-6;
+};
 
 /// Of B against A.
 enum class Verdict : std::uint8_t { faster, slower, cannot_tell };
@@ -30,12 +34,12 @@ struct Change {
 struct Comparison {
   SavedReport a;
   SavedReport b;
-  double threshold = usual_threshold;
+  Allowance allowance{};
   std::vector<std::string> cautions{};  ///< How the two runs differ, apart from the code.
   std::vector<Change> changes{};        ///< A's rows, then those that only B has.
 };
 
-Comparison compare_reports(SavedReport a, SavedReport b, double threshold = usual_threshold);
+Comparison compare_reports(SavedReport a, SavedReport b, Allowance allowance = {});
 
 void write_table(std::ostream& out, Comparison const& comparison);
 void write_json(std::ostream& out, Comparison const& comparison);

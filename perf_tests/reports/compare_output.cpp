@@ -52,17 +52,19 @@ void write_table(std::ostream& out, Comparison const& comparison) {
          name_of(change.verdict), change.reason});
   }
   write_columns(out, "<<>>>><<", lines);
-  out << fmt::format("{} faster, {} slower, {} cannot tell, at a threshold of {:g}%\n",
-                     count_with(comparison, Verdict::faster),
-                     count_with(comparison, Verdict::slower),
-                     count_with(comparison, Verdict::cannot_tell), 100 * comparison.threshold);
+  out << fmt::format(
+      "{} faster, {} slower, {} cannot tell, at a threshold of {:g}% and a slack of {:g} us\n",
+      count_with(comparison, Verdict::faster), count_with(comparison, Verdict::slower),
+      count_with(comparison, Verdict::cannot_tell), 100 * comparison.allowance.threshold,
+      1e6 * comparison.allowance.slack_seconds);
 }
 
 void write_json(std::ostream& out, Comparison const& comparison) {
   apps::Json json;
   json["a"] = origin_of(comparison.a);
   json["b"] = origin_of(comparison.b);
-  json["threshold"] = comparison.threshold;
+  json["threshold"] = comparison.allowance.threshold;
+  json["slack_seconds"] = comparison.allowance.slack_seconds;
   json["cautions"] = comparison.cautions;
   json["faster"] = count_with(comparison, Verdict::faster);
   json["slower"] = count_with(comparison, Verdict::slower);

@@ -32,9 +32,10 @@ std::string file_with(double median, double spread, std::string const& more = "{
   return R"({"format": 1, "results": [)" + row.dump() + "]}";
 }
 
-std::string verdict_on(std::string const& a, std::string const& b, double threshold = 0.05) {
+std::string verdict_on(std::string const& a, std::string const& b,
+                       bench::Allowance allowance = {}) {
   std::ostringstream out;
-  write_json(out, compare_reports(parse_report(a), parse_report(b), threshold));
+  write_json(out, compare_reports(parse_report(a), parse_report(b), allowance));
   auto const result = nlohmann::json::parse(out.str())["results"][0];
   return result.value("verdict", "") + ": " + result.value("reason", "");
 }
@@ -45,7 +46,16 @@ TEST(BenchCompare, NeedsIntervalsThatAreAThresholdApart) {
   EXPECT_EQ(verdict_on(file_with(10, 1), file_with(12, 1)), "cannot tell: within the noise");
   EXPECT_EQ(verdict_on(file_with(10, 0.01), file_with(10.3, 0.01)),
             "cannot tell: within the threshold");
-  EXPECT_EQ(verdict_on(file_with(10, 0.01), file_with(10.3, 0.01), 0.01), "slower: ");
+  EXPECT_EQ(verdict_on(file_with(10, 0.01), file_with(10.3, 0.01), {.threshold = 0.01}),
+            "slower: ");
+}
+
+TEST(BenchCompare, AllowsForTheCostOfALaunchToMove) {
+  std::string const a = file_with(0.012, 1e-4);
+  EXPECT_EQ(verdict_on(a, file_with(0.016, 1e-4)), "cannot tell: within the slack for a launch");
+  EXPECT_EQ(verdict_on(a, file_with(0.016, 1e-4), {.slack_seconds = 0}), "slower: ");
+  EXPECT_EQ(verdict_on(a, file_with(0.019, 1e-4)), "slower: ");
+  EXPECT_EQ(verdict_on(file_with(0.004, 1e-4), file_with(0.002, 1e-4)), "faster: ");
 }
 
 TEST(BenchCompare, TakesTheWholeRangeOfAnOlderOrADisturbedRun) {

@@ -27,12 +27,22 @@ def plain(text: str) -> str:
     return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
-def as_power(value: float) -> str:
-    """Such as 2^20 or 1/16 for a power of two, and else the number."""
+def _exponent(value: float) -> int | None:
     exponent = round(math.log2(value))
-    if value != 2.0**exponent or 0 <= exponent <= 12:
-        return f"{value:.0f}" if 1000 <= value < 1e6 else f"{value:.3g}"
-    return f"2^{exponent}" if exponent > 0 else f"1/{2 ** -exponent}"
+    return exponent if value == 2.0**exponent else None
+
+
+def as_density(value: float) -> str:
+    exponent = _exponent(value)
+    return f"1/{2 ** -exponent}" if exponent and exponent < 0 else f"{value:.3g}"
+
+
+def as_sizes(sizes: Sequence[float]) -> list[str]:
+    """All as powers of two, if they are such and some are long."""
+    exponents = [_exponent(size) for size in sizes]
+    if None not in exponents and max(sizes) > 10_000:
+        return [f"2^{exponent}" for exponent in exponents]
+    return [f"{size:g}" if size < 1e6 else f"{size:.3g}" for size in sizes]
 
 
 def check_count(count: int, most: int, what: str) -> None:
@@ -83,7 +93,9 @@ def draw_line(
     """Each point has a value and its two bounds. The line breaks at one that has none."""
     xs = [x for x, _ in points]
     values, lowers, uppers = zip(*(span or (math.nan,) * 3 for _, span in points))
-    axes.plot(xs, values, label=label, markersize=4, linewidth=1.3, **style)
+    # A lone point is a ring, which does not hide under a line's point at the same place.
+    size, fill = (4, "full") if len(xs) > 1 else (9, "none")
+    axes.plot(xs, values, label=label, linewidth=1.3, markersize=size, fillstyle=fill, **style)
     for x, lower, upper in zip(xs, lowers, uppers):
         if lower < upper:
             axes.plot([x, x], [lower, upper], color=style["color"], marker="_", linewidth=0.8)

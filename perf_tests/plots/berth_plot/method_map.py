@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
@@ -15,7 +14,9 @@ from .results import PlotError, Row, grouped
 
 METHODS = ("Atomic", "SortedAtomic", "Subproblem", "OutputDriven", "BlockGather")
 MAX_SIDE = 30
-HATCH = "////"
+HATCH = "///"
+# From Paul Tol's light scheme, which is for labelled cells and colour-blind readers.
+TINTS = ("#77AADD", "#EE8866", "#FFAABB", "#EEDD88", "#44BB99", "#99DDFF", "#DDDDDD")
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,8 @@ def winner_of(rows: Sequence[Row]) -> Winner | None:
     return Winner(name.partition("/")[2], clear, auto)
 
 
-def _tint(methods: list[str], method: str) -> tuple[float, ...]:
-    colour = drawing.COLOURS[methods.index(method) % len(drawing.COLOURS)]
-    return tuple(1 - 0.55 * (1 - part) for part in to_rgb(colour))
+def _tint(methods: list[str], method: str) -> str:
+    return TINTS[methods.index(method) % len(TINTS)]
 
 
 def _initials(method: str) -> str:
@@ -57,15 +57,17 @@ def _draw(axes: Axes, rows: list[Row], methods: list[str]) -> set[str]:
         if winner is None:
             continue
         won.add(winner.method)
-        style = {"facecolor": _tint(methods, winner.method), "edgecolor": "white"}
+        tint = _tint(methods, winner.method)
         hatch = None if winner.clear else HATCH
-        axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, hatch=hatch, **style))
+        corner = (x - 0.5, y - 0.5)
+        axes.add_patch(Rectangle(corner, 1, 1, hatch=hatch, fc=tint, ec="0.4", linewidth=0.4))
         behind = f"\n{winner.auto:.3g}" if winner.auto and winner.auto > 1.1 else ""
-        axes.text(x, y, _initials(winner.method) + behind, ha="center", va="center", fontsize=9)
+        backing = {"facecolor": tint, "linewidth": 0, "pad": 1}
+        axes.text(x, y, _initials(winner.method) + behind, ha="center", va="center", bbox=backing)
     axes.set_xticks(range(len(sizes)))
-    axes.set_xticklabels([drawing.as_power(size) for size in sizes])
+    axes.set_xticklabels(drawing.as_sizes(sizes))
     axes.set_yticks(range(len(densities)))
-    axes.set_yticklabels([drawing.as_power(density) for density in densities])
+    axes.set_yticklabels([drawing.as_density(density) for density in densities])
     axes.set(xlim=(-0.5, len(sizes) - 0.5), ylim=(-0.5, len(densities) - 0.5))
     axes.set(xlabel="nodes", ylabel="points per node")
     return won
@@ -89,8 +91,8 @@ def plot(rows: Sequence[Row]) -> Figure:
         if each in won
     ]
     keys += [
-        Patch(facecolor="0.7", edgecolor="white", hatch=HATCH, label="too close to tell"),
-        Patch(facecolor="white", edgecolor="0.5", label="no time"),
+        Patch(facecolor="white", edgecolor="0.4", hatch=HATCH, label="cannot tell"),
+        Patch(facecolor="white", edgecolor="0.4", label="no time"),
         Patch(facecolor="none", label="a number is Auto's\ntime over the best,\nwhere above 1.1"),
     ]
     last = panels[1 if len(panels) == 4 else min(len(panels), 3) - 1]

@@ -6,14 +6,14 @@ from typing import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter, NullLocator
+from matplotlib.ticker import NullLocator
 
 from . import drawing
 from .results import RATES, PlotError, Row, grouped
 
 
 def _panel_of(row: Row) -> str:
-    return f"{row.series}, density {drawing.as_power(row.density)}" if row.density else row.series
+    return row.series + (f", density {drawing.as_density(row.density)}" if row.density else "")
 
 
 def _line_of(row: Row) -> str:
@@ -38,19 +38,13 @@ def _draw(axes: Axes, rows: list[Row], styles: dict[str, dict[str, str]]) -> Non
         drawing.draw_line(axes, points, drawing.with_gaps(name, missing), styles[name])
 
     sizes = sorted({size for size, _ in places})
-    rates = [row.rates[unit] for row in rows if unit in row.rates]
     axes.set_xlim(sizes[0] / 1.5, sizes[-1] * 1.5)
     axes.set_xscale("log")
     ticks = sizes[:: (len(sizes) + 7) // 8]
     axes.set_xticks(ticks)
-    axes.set_xticklabels([drawing.as_power(size) for size in ticks])
+    axes.set_xticklabels(drawing.as_sizes(ticks))
     axes.xaxis.set_minor_locator(NullLocator())
-    if rates and max(rates) > 30 * min(rates):
-        axes.set_yscale("log")
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-    else:
-        axes.set_ylim(bottom=0)
+    axes.set_ylim(bottom=0)
     drawing.finish(axes, "size", unit)
 
 
