@@ -1,0 +1,86 @@
+// The settings of a product: what it gets with no tuning, and what the tuner may try.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <berth/berth.hpp>
+#include <berth/kernels/gemm/product.hpp>
+#include <berth/kernels/gemm/tiles.hpp>
+
+namespace berth::detail::gemm {
+
+/// The sizes of a Product.
+struct Sizes {
+  int rows;
+  int columns;
+  int k;
+  int element_bytes;
+};
+
+template <class Real>
+Sizes sizes_of(Product<Real> const& product) {
+  return {product.left.lines, product.right.lines, product.k, sizeof(Real)};
+}
+
+struct TileChoice {
+  int tile;  ///< Its place in `tiles_of`.
+  int stages;
+  int band;
+};
+
+/// The choices on a GPU.
+class TileChooser {
+ public:
+  TileChooser(Sizes sizes, DeviceFacts const& device);
+
+  [[nodiscard]] TileChoice usual() const;
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+  /// Throws Error if a parameter is missing or out of range.
+  [[nodiscard]] TileChoice read(Parameters const& parameters) const;
+  [[nodiscard]] bool fits(TileChoice choice) const;
+
+ private:
+  [[nodiscard]] Tile const& tile(int index) const;
+
+  Sizes sizes_;
+  std::span<Tile const> tiles_;
+  int multiprocessors_;
+  int max_scratch_;
+};
+
+struct BlockChoice {
+  int rows;
+  int columns;
+  int depth;
+};
+
+/// The choices on the host.
+class BlockChooser {
+ public:
+  BlockChooser(Sizes sizes, int threads) : sizes_(sizes), threads_(threads) {}
+
+  [[nodiscard]] BlockChoice usual() const;
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+  /// Throws Error if a parameter is missing or out of range.
+  [[nodiscard]] BlockChoice read(Parameters const& parameters) const;
+  [[nodiscard]] bool fits(BlockChoice choice) const;
+
+ private:
+  [[nodiscard]] int row_unit() const;
+
+  Sizes sizes_;
+  int threads_;
+};
+
+/// `usual`, with the values of those parameters that `given` has too. Throws Error for any other.
+std::vector<Parameter> with_values(std::vector<Parameter> usual,
+                                   std::vector<Parameter> const& given);
+
+/// Tells tunings apart, such as "gemm/float/column-major/NT/1024x768x40". The sizes are rounded up
+/// to three significant bits.
+std::string label_of(GemmShape const& shape, int element_bytes, bool aligned);
+
+}  // namespace berth::detail::gemm

@@ -1,0 +1,123 @@
+// From a product and a choice to a launch, and to the tuner.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include <berth/kernels/gemm/choice.hpp>
+#include <berth/kernels/gemm/host_kernel.hpp>
+#include <berth/kernels/gemm/tile_kernel.hpp>
+#include <berth/kernels/gpu_calls.hpp>
+
+namespace berth::detail::gemm {
+
+template <class Space, class Real>
+auto chooser_for(Space const& space, Product<Real> const& product) {
+  if constexpr (Space::is_gpu) {
+    return TileChooser(sizes_of(product), space.facts());
+  } else {
+    return BlockChooser(sizes_of(product), space.concurrency());
+  }
+}
+
+/// The policy and the functor.
+template <class Space, class Real>
+auto launch_for(Space const& space, Product<Real> const& product, BlockChoice choice,
+                Tuning const& tuning = {}) {
+  HostKernel<Real> const kernel{product, choice.rows, choice.columns, choice.depth};
+  TeamPolicy<Space> teams(space, kernel.teams(), 1);
+  teams.set_scratch_size(0, PerTeam(host_scratch_bytes(choice.rows, choice.depth, sizeof(Real))));
+  return std::pair{prefer(teams, tuning), kernel};
+}
+
+template <class Space, class Real>
+struct TileLaunch {
+  Space const& space;
+  Product<Real> const& product;
+  TileChoice choice;
+  Tuning const& tuning;
+
+  template <class Index>
+  auto operator()(Index /*index*/) const {
+    constexpr Tile tile = tiles_of<Real>()[Index::value];
+    using Kernel = TileKernel<Real, tile.rows, tile.columns, tile.depth, tile.member_rows,
+                              tile.member_columns, tile.slices>;
+    TeamPolicy<Space> teams(space, tile.teams_for(product.left.lines, product.right.lines),
+                            tile.members());
+    teams.set_scratch_size(0, PerTeam(tile.scratch_elements(choice.stages) * int{sizeof(Real)}));
+    // Bounds that are only preferred would compile each kernel twice.
+    return std::pair{prefer(require(teams, LaunchBounds<tile.members(), tile.resident>{}), tuning),
+                     Kernel{product, choice.stages, choice.band}};
+  }
+
+  template <std::size_t... Indices>
+  [[nodiscard]] auto among(std::index_sequence<Indices...> /*indices*/) const {
+    return with_constant<Indices...>(choice.tile, *this);
+  }
+};
+
+/// A variant of such pairs.
+template <class Space, class Real>
+auto launch_for(Space const& space, Product<Real> const& product, TileChoice choice,
+                Tuning const& tuning = {}) {
+  return TileLaunch<Space, Real>{space, product, choice, tuning}.among(
+      std::make_index_sequence<tiles_of<Real>().size()>{});
+}
+
+/// All kernels of a type hang on these two functions, so an explicit instantiation holds them all.
+template <class Space, class Real>
+struct Engine {
+  static void run(Space const& space, Product<Real> const& product, Tuning const& tuning);
+  static Tuning tune(Space const& space, GemmShape shape, std::span<Real const> a,
+                     std::span<Real const> b, TuneOptions options);
+
+ private:
+  static void check_memory(Space const& space, Product<Real> const& product) {
+    static_assert(CanLaunchHere<Space>,
+                  "berth: to multiply on a GPU, compile this file with that GPU's compiler");
+    check_reachable(space, "gemm's C", product.c);
+    if (product.k == 0) return;
+    check_reachable(space, "gemm's A or B", product.left.data);
+    check_reachable(space, "gemm's A or B", product.right.data);
+  }
+};
+
+template <class Space, class Real>
+void Engine<Space, Real>::run(Space const& space, Product<Real> const& product,
+                              Tuning const& tuning) {
+  if (product.changes_nothing()) return;
+  check_memory(space, product);
+  auto const chooser = chooser_for(space, product);
+  Parameters const& parameters = tuning.parameters();
+  auto const choice = parameters.empty() ? chooser.usual() : chooser.read(parameters);
+  unpack(launch_for(space, product, choice, tuning),
+         [&](auto const& teams, auto const& kernel) { parallel_for("gemm", teams, kernel); });
+}
+
+template <class Space, class Real>
+Tuning Engine<Space, Real>::tune(Space const& space, GemmShape shape, std::span<Real const> a,
+                                 std::span<Real const> b, TuneOptions options) {
+  check_factors(shape, a, b);
+  shape.ldc = 0;
+  Buffer<Real, Space> c(space, shape.m * shape.n, Uninitialized{});
+  auto const product = make_product<Real>(shape, 1, a, b, 0, c.span());
+  if (product.changes_nothing() || product.k == 0) return {};
+  check_memory(space, product);
+
+  auto const chooser = chooser_for(space, product);
+  options.parameters = with_values(chooser.parameters(), options.parameters);
+  options.constraint = [&chooser, given = options.constraint](Parameters const& parameters) {
+    return chooser.fits(chooser.read(parameters)) && (!given || given(parameters));
+  };
+  Factory const factory([&](Parameters const& parameters) {
+    return launch_for(space, product, chooser.read(parameters));
+  });
+  bool const aligned = in_packets(product.left.data, product.left.leading) &&
+                       in_packets(product.right.data, product.right.leading);
+  // Each launch has the policy that the factory makes; this one only names the space.
+  return berth::tune(label_of(shape, sizeof(Real), aligned), TeamPolicy<Space>(space, 1, 1),
+                     factory, options);
+}
+
+}  // namespace berth::detail::gemm

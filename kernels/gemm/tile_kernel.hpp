@@ -1,0 +1,195 @@
+// The product on a GPU: a team computes one tile of C, with the sums in its members' registers.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <berth/kernels/gemm/feed.hpp>
+#include <berth/kernels/gemm/sums.hpp>
+#include <berth/kernels/gemm/tiles.hpp>
+
+namespace berth::detail::gemm {
+
+template <class Real, int Rows, int Columns, int Depth, int MemberRows, int MemberColumns,
+          int Slices>
+struct TileKernel {
+  Product<Real> product;
+  int stages;  ///< 3 to 5.
+  int band;    ///< Teams go across this many columns of tiles before they go down.
+
+  BERTH_INLINE_FUNCTION void operator()(TeamMember const& member) const {
+    auto* const scratch = static_cast<Real*>(member.team_shmem().get_shmem(0));
+    Corner const corner = corner_of(member.league_rank());
+    // The remainder changes nothing, but tells the compiler the range.
+    auto const rank = static_cast<int>(static_cast<unsigned>(member.team_rank()) % members);
+    MySums sums{};
+    if (product.k > 0) accumulate(member, rank, corner, scratch, sums);
+    // Through scratch, the slices meet, and C is written in whole lines by a loop that stays small.
+    hand_over(sums, rank, scratch);
+    member.team_barrier();
+    write(corner, rank, scratch);
+  }
+
+ private:
+  static constexpr int packet = Packet<Real>::size;
+  static constexpr int members_down = Rows / MemberRows;
+  static constexpr int members_across = Columns / MemberColumns;
+  static constexpr int members = members_down * members_across * Slices;
+  static constexpr int steps = Depth / Slices;
+  static constexpr int pitch = Rows + Columns + step_padding;
+  static constexpr int slab_size = Depth * pitch;
+  static_assert(members_down % 8 == 0 && members_across % 4 == 0 && steps % 8 == 0);
+
+  using MySums =
+      Sums<Real, MemberRows, MemberColumns, members_down * packet, members_across * packet>;
+
+  /// A tile that would cross C's edge moves back, so that it is copied without checks. It then
+  /// leaves the rows and columns before `own_row` and `own_column` to its neighbours.
+  struct Corner {
+    int row;
+    int column;
+    int own_row;
+    int own_column;
+  };
+
+  /// The first element of a member's 32 in the tile, and its place among them.
+  struct Seat {
+    int row;
+    int column;
+    int slice;
+    int lane;
+  };
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Corner corner_of(int team) const {
+    int const down = (product.left.lines - 1) / Rows + 1;
+    int const across = (product.right.lines - 1) / Columns + 1;
+    int const first = team / down / band * band;
+    int const width = across - first < band ? across - first : band;
+    int const within = team - first * down;
+    int const row = within / width * Rows;
+    int const column = (first + within % width) * Columns;
+    return {std::max(std::min(row, product.left.lines - Rows), 0),
+            std::max(std::min(column, product.right.lines - Columns), 0), row, column};
+  }
+
+  static BERTH_INLINE_FUNCTION Seat seat_of(int rank) {
+    int const group = rank % (members / Slices) / 32;
+    return {group % (members_down / 8) * 8 * packet, group / (members_down / 8) * 4 * packet,
+            rank / (members / Slices), rank % 32};
+  }
+
+  /// Slabs are copied `stages - 1` ahead of the arithmetic, and steps are read one ahead. So a
+  /// barrier waits for two slabs: the last step of one reads the first of the next.
+  BERTH_INLINE_FUNCTION void accumulate(TeamMember const& member, int rank, Corner corner,
+                                        Real* scratch, MySums& sums) const {
+    Feed<Real, Rows, Depth, pitch, members> left(product.left, corner.row, rank);
+    Feed<Real, Columns, Depth, pitch, members> right(product.right, corner.column, rank);
+    int left_to_copy = product.k;
+    auto const copy = [&](int slab) {
+      if (left_to_copy > 0) {
+        left.copy(scratch + slab, product.k - left_to_copy, left_to_copy);
+        right.copy(scratch + (slab + Rows), product.k - left_to_copy, left_to_copy);
+        left_to_copy -= Depth;
+      }
+      end_copy_group();
+    };
+    int const last = (stages - 1) * slab_size;
+    BERTH_DETAIL_ROLLED
+    for (int slab = 0; slab < last; slab += slab_size) copy(slab);
+
+    using Step = StepFor<MySums>;
+    constexpr int stride = Step::depth * pitch;
+    Seat const seat = seat_of(rank);
+    Real const* const slice = scratch + seat.slice * steps * pitch;
+    Real const* const rows = slice + (seat.row + Step::left_of(seat.lane, pitch));
+    Real const* const columns = slice + (Rows + seat.column + Step::right_of(seat.lane, pitch));
+    await_copies(stages - 3);
+    member.team_barrier();
+    Step even;
+    even.read(rows, columns);
+
+    int free = last;
+    int slab = 0;
+    BERTH_DETAIL_ROLLED
+    for (int left_to_add = product.k; left_to_add > 0; left_to_add -= Depth) {
+      copy(free);
+      int const next = slab == last ? 0 : slab + slab_size;
+      int at = slab;
+      BERTH_DETAIL_UNROLLED
+      for (int step = 0; step < steps; step += 2 * Step::depth) {
+        Step odd;
+        odd.read(rows + (at + stride), columns + (at + stride));
+        even.add_to(sums);
+        at = step + 2 * Step::depth < steps ? at + 2 * stride : next;
+        even.read(rows + at, columns + at);
+        odd.add_to(sums);
+      }
+      free = slab;
+      slab = next;
+      await_copies(stages - 3);
+      member.team_barrier();
+    }
+  }
+
+  BERTH_INLINE_FUNCTION void hand_over(MySums const& sums, int rank, Real* scratch) const {
+    using Step = StepFor<MySums>;
+    Seat const seat = seat_of(rank);
+    int const first_column = seat.slice * Columns + seat.column + Step::column_of(seat.lane);
+    Real* const first = scratch + (first_column * Rows + seat.row + Step::row_of(seat.lane));
+    BERTH_DETAIL_UNROLLED
+    for (int j = 0; j < MemberColumns; ++j) {
+      int const column = j / packet * MySums::column_gap + j % packet;
+      BERTH_DETAIL_UNROLLED
+      for (int i = 0; i < MySums::down; ++i) {
+        // Scaling here frees the sums from the registers that a packet needs, whose banks clash.
+        Packet<Real> scaled;
+        BERTH_DETAIL_UNROLLED
+        for (int e = 0; e < packet; ++e) scaled.at[e] = product.alpha * sums.at[j][i].at[e];
+        store_packet(first + (column * Rows + i * MySums::row_gap), scaled);
+      }
+    }
+  }
+
+  BERTH_INLINE_FUNCTION void write(Corner corner, int rank, Real const* sums) const {
+    constexpr int lanes = Rows / packet;
+    int const row = rank % lanes * packet;
+    int const begin = corner.own_row - corner.row - row;
+    int const end = product.left.lines - corner.row - row;
+    int const columns = product.right.lines < Columns ? product.right.lines : Columns;
+    bool const whole =
+        begin <= 0 && end >= packet && in_packets(product.c + corner.row, product.ldc);
+    Real* const first = product.c + (std::int64_t{corner.column} * product.ldc + corner.row + row);
+    BERTH_DETAIL_ROLLED
+    for (int column = corner.own_column - corner.column + rank / lanes; column < columns;
+         column += members / lanes) {
+      Packet<Real> sum = load_packet(sums + (column * Rows + row));
+      BERTH_DETAIL_UNROLLED
+      for (int slice = 1; slice < Slices; ++slice) {
+        auto const more = load_packet(sums + ((slice * Columns + column) * Rows + row));
+        BERTH_DETAIL_UNROLLED
+        for (int i = 0; i < packet; ++i) sum.at[i] += more.at[i];
+      }
+      update(first + std::int64_t{column} * product.ldc, sum, whole, begin, end);
+    }
+  }
+
+  /// Writes a `whole` packet of C at once, or else its elements `[begin, end)`.
+  BERTH_INLINE_FUNCTION void update(Real* c, Packet<Real> sum, bool whole, int begin,
+                                    int end) const {
+    Packet<Real> old{};
+    if (product.beta != 0 && whole) {
+      old = load_packet(c);
+    } else if (product.beta != 0) {
+      BERTH_DETAIL_UNROLLED
+      for (int i = 0; i < packet; ++i) old.at[i] = i >= begin && i < end ? c[i] : 0;
+    }
+    BERTH_DETAIL_UNROLLED
+    for (int i = 0; i < packet; ++i) {
+      sum.at[i] = multiply_add(product.beta, old.at[i], sum.at[i]);
+      if (!whole && i >= begin && i < end) c[i] = sum.at[i];
+    }
+    if (whole) store_packet(c, sum);
+  }
+};
+
+}  // namespace berth::detail::gemm

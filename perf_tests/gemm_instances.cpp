@@ -1,0 +1,16 @@
+#include "gemm_instances.hpp"
+
+namespace berth::detail::gemm {
+
+template struct Engine<Serial, float>;
+template struct Engine<Serial, double>;
+#if BERTH_HAS_OPENMP
+template struct Engine<OpenMP, float>;
+template struct Engine<OpenMP, double>;
+#endif
+#if BERTH_HAS_CUDA && BERTH_GPU_COMPILER
+template struct Engine<Cuda, float>;
+template struct Engine<Cuda, double>;
+#endif
+
+}  // namespace berth::detail::gemm
