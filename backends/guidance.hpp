@@ -2,8 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
-#include <type_traits>
+#include <utility>
 
 #include <berth/backends/place.hpp>
 #include <berth/core/resolve.hpp>
@@ -17,8 +18,9 @@ struct LaunchCall {
   std::string_view label;
   void const* code;  ///< The same for all calls with these types of policy and functor.
   Place place;
-  LaunchRequest request;  ///< With the policy's own properties.
-  int box_rank;           ///< Of a box that may be tiled; else 0.
+  std::int64_t items;
+  LaunchRequest const& request;  ///< With the policy's own properties, and without its items.
+  int box_rank;                  ///< Of a box that may be tiled; else 0.
   FunctionRef<LaunchPlan(Knobs const&)> plan;
 };
 
@@ -128,13 +130,14 @@ void with_guidance(std::string_view label, P const& policy, PatternFacts const& 
     Guide const guide{knobs};
     return plan(guided(policy, &guide));
   };
-  LaunchCall call{label,
-                  &code_tag<P, Functor>,
-                  place_of(policy.space()),
-                  work_of(policy, facts),
-                  box_rank(policy),
-                  plan_with};
-  for (Hint const& hint : hints_of<P>(policy.properties())) hint.apply(hint.property, call.request);
+  LaunchRequest request = request_of(policy, facts);
+  LaunchCall const call{label,
+                        &code_tag<P, Functor>,
+                        place_of(policy.space()),
+                        std::exchange(request.items, 0),
+                        request,
+                        box_rank(policy),
+                        plan_with};
   Guidance guidance(call, launches);
   act(guided(policy, &guidance.guide()));
   guidance.launched();

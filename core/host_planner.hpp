@@ -55,12 +55,32 @@ constexpr void split_pattern(LaunchPlan& plan) {
   plan.temporary_bytes = plan.partials * partial_spacing(plan);
 }
 
+/// How items are dealt to threads. A plain loop needs no more of a plan than this.
+struct HostShare {
+  int threads;
+  int chunk;  ///< 0 with a static schedule.
+};
+
+constexpr HostShare share_on_host(int max_threads, LaunchRequest const& request) {
+  validate(request);
+  int const threads =
+      request.thread_count > 0 ? std::min(request.thread_count, max_threads) : max_threads;
+  if (request.schedule != ScheduleKind::dynamic) return {threads, 0};
+  if (request.chunk > 0) return {threads, request.chunk};
+  // Enough chunks to even out the load, and few enough that threads seldom queue for one.
+  constexpr std::int64_t chunks_per_thread = 32;
+  auto const even = request.items / (chunks_per_thread * threads);
+  return {threads, static_cast<int>(std::clamp<std::int64_t>(even, 1, max_chunk))};
+}
+
 constexpr LaunchPlan plan_host_launch(std::string_view space, int max_threads,
                                       LaunchRequest const& request) {
-  validate(request);
-  LaunchPlan plan{.device = space, .kernel = {.registers = 0}, .request = request};
-  plan.threads =
-      request.thread_count > 0 ? std::min(request.thread_count, max_threads) : max_threads;
+  HostShare const share = share_on_host(max_threads, request);
+  LaunchPlan plan{.chunk = share.chunk,
+                  .threads = share.threads,
+                  .device = space,
+                  .kernel = {.registers = 0},
+                  .request = request};
   if (request.teams) {
     plan.team_size = std::max(request.team_size, 1);
     auto const scratch = scratch_bytes(request, plan.team_size);
@@ -69,13 +89,6 @@ constexpr LaunchPlan plan_host_launch(std::string_view space, int max_threads,
            " on ", space);
     }
     plan.dynamic_shared = static_cast<int>(scratch);
-  }
-  if (request.schedule == ScheduleKind::dynamic) {
-    // Enough chunks to even out the load, and few enough that threads seldom queue for one.
-    constexpr std::int64_t chunks_per_thread = 32;
-    auto const even = request.items / (chunks_per_thread * plan.threads);
-    plan.chunk = request.chunk > 0 ? request.chunk
-                                   : static_cast<int>(std::clamp<std::int64_t>(even, 1, max_chunk));
   }
   if (request.pattern != Pattern::loop) split_pattern(plan);
   report_settings(plan, [&](Setting setting) { return host_verdict(plan, setting); });

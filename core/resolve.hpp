@@ -87,21 +87,31 @@ constexpr LaunchRequest work_of(P const& policy, PatternFacts const& facts) {
   return request;
 }
 
+template <Policy P>
+constexpr Guide const* guide_of([[maybe_unused]] P const& policy) {
+  if constexpr (IsGuided<P>) return policy.guide;
+  return nullptr;
+}
+
+/// The request with every property applied, and none judged.
+template <Policy P>
+LaunchRequest request_of(P const& policy, PatternFacts const& facts) {
+  LaunchRequest request = work_of(policy, facts);
+  for (Hint const& hint : hints_of<P>(policy.properties())) hint.apply(hint.property, request);
+  if (Guide const* const guide = guide_of(policy)) guide->knobs.apply(request);
+  return request;
+}
+
 /// The one way from a policy to its plan, for every pattern and back end.
 template <Purpose purpose, Policy P>
 LaunchPlan plan_policy(std::string_view label, P const& policy, PatternFacts const& facts,
                        Planner planner) {
   try {
-    LaunchRequest request = work_of(policy, facts);
-    auto const hints = hints_of<P>(policy.properties());
-    Guide const* guide = nullptr;
-    if constexpr (IsGuided<P>) guide = policy.guide;
     if constexpr (purpose == Purpose::report || P::property_set::any_required) {
-      return resolve(request, hints, planner, guide);
+      return resolve(work_of(policy, facts), hints_of<P>(policy.properties()), planner,
+                     guide_of(policy));
     } else {
-      for (Hint const& hint : hints) hint.apply(hint.property, request);
-      if (guide != nullptr) guide->knobs.apply(request);
-      return planner(request);
+      return planner(request_of(policy, facts));
     }
   } catch (Error const& error) {
     fail_in_launch(label, error);

@@ -74,10 +74,22 @@ struct HostBackend {
         plan<Purpose::run, void>(label, policy, reduction.facts(pattern)), policy, reduction);
   }
 
-  /// A loop whose properties are all hints for a GPU leaves nothing to decide.
   template <Policy P>
-  static constexpr bool needs_plan = OfTeams<P> || IsGuided<P> || P::property_set::any_required ||
-                                     P::property_set::template any_applies_to<P>;
+  static constexpr bool needs_plan = OfTeams<P> || P::property_set::any_required;
+
+  /// For a loop that needs no plan, which takes longer to make than a short loop does to run.
+  template <Policy P>
+  static HostShare share([[maybe_unused]] std::string_view label, P const& policy) {
+    if constexpr (IsGuided<P> || P::property_set::template any_applies_to<P>) {
+      try {
+        return share_on_host(policy.space().concurrency(), request_of(policy, {}));
+      } catch (Error const& error) {
+        fail_in_launch(label, error);
+      }
+    } else {
+      return {policy.space().concurrency(), 0};
+    }
+  }
 };
 
 }  // namespace berth::detail

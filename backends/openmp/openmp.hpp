@@ -77,7 +77,8 @@ struct Backend<OpenMP> : HostBackend<OpenMpThreads> {
         share_loop(policy, planned.threads, planned.chunk, functor);
       }
     } else {
-      share_loop(policy, OpenMP::concurrency(), 0, functor);
+      auto const [threads, chunk] = share(label, policy);
+      share_loop(policy, threads, chunk, functor);
     }
   }
 

@@ -30,6 +30,7 @@ struct detail::Backend<Serial> : HostBackend<ThisThread> {
     if constexpr (needs_plan<P>) {
       run_on_this_thread(plan<Purpose::run, Functor>(label, policy), policy, functor);
     } else {
+      static_cast<void>(share(label, policy));  // It refuses a bad value.
       run_items<typename P::work_tag>(policy.domain(), 0, policy.domain().request().items, functor);
     }
   }

@@ -80,21 +80,25 @@ Slot* slot_for(LaunchCall const& call) {
   };
   constinit thread_local std::array<Set, 32> sets{};
 
-  int const size_class = size_class_of(call.request.items);
+  // A loop that makes the same launch again and again need not even hash.
+  constinit thread_local Slot* last = nullptr;
+
+  int const size_class = size_class_of(call.items);
+  if (last != nullptr && last->site->serves(call, size_class)) return last;
   std::size_t const family = family_hash(call);
   Set& set = sets[(family + static_cast<std::size_t>(size_class)) % sets.size()];
   for (Slot& slot : set.slots) {
-    if (slot.site != nullptr && slot.site->serves(call, size_class)) return &slot;
+    if (slot.site != nullptr && slot.site->serves(call, size_class)) return last = &slot;
   }
   Site* const site = registry().find(call, family, size_class);
   if (site == nullptr) return nullptr;
-  return &(set.slots[set.filled++ % set.slots.size()] = Slot{site});
+  return last = &(set.slots[set.filled++ % set.slots.size()] = Slot{site});
 }
 
 }  // namespace
 
 Guidance::Guidance(LaunchCall const& call, bool launches) {
-  if (call.request.items == 0) {
+  if (call.items == 0) {
     guide_.status = "an empty launch has nothing to learn";
     return;
   }

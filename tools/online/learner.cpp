@@ -19,9 +19,9 @@ constexpr double harmless = 1.06;  ///< The search goes on beyond a setting that
 constexpr std::size_t most_pairs = 16;
 constexpr int most_contests = 40;
 
-constexpr int watch_interval = 256;
+constexpr int watch_interval = 512;
 constexpr int strikes_until_stale = 5;
-constexpr int watches_between_confirmations = 64;
+constexpr int watches_between_confirmations = 32;
 
 }  // namespace
 
@@ -84,7 +84,7 @@ Learner::Turn Learner::wait(double needed) {
   if (contested_ && !contest_.pairs.empty())
     return {best_, 0, std::min(waits_++ / 4, watch_interval)};
   return {best_, 0,
-          static_cast<int>(std::clamp((needed - account_) / income(), 0.0, watch_interval / 4.0))};
+          static_cast<int>(std::clamp((needed - account_) / income(), 0.0, watch_interval / 8.0))};
 }
 
 Learner::Turn Learner::explore(Identify identify) {

@@ -14,11 +14,6 @@ constexpr std::string_view from_cache = "its settings come from the tuning cache
 constexpr double event_seconds = 5e-6;
 constexpr double clock_seconds = 2e-7;
 
-LaunchRequest without_items(LaunchRequest request) {
-  request.items = 0;
-  return request;
-}
-
 bool capturing(Place const& place) {
   bool captured = false;
   if (place.launcher != nullptr) {
@@ -64,17 +59,11 @@ Site::Site(LaunchCall const& call, std::optional<Knobs> const& suggestion,
     : label_(call.label),
       code_(call.code),
       place_(call.place),
-      request_(without_items(call.request)),
-      size_class_(size_class_of(call.request.items)),
+      request_(call.request),
+      size_class_(size_class_of(call.items)),
       box_rank_(call.box_rank),
       all_sizes_(all_sizes),
       suggestion_(suggestion) {}
-
-bool Site::serves(LaunchCall const& call, int size_class) const {
-  return code_ == call.code && size_class_ == size_class && place_.facts == call.place.facts &&
-         place_.threads == call.place.threads && box_rank_ == call.box_rank &&
-         label_ == call.label && request_ == without_items(call.request);
-}
 
 Knobs Site::best() {
   std::scoped_lock const lock(mutex_);
@@ -148,7 +137,7 @@ void Site::take_turn(LaunchCall const& call, int launches, Learner& learner, Adv
   timed->stream = call.place.queue.stream;
   timed->stopwatch.start(timed->stream);
   timed->ticket = turn.ticket;
-  timed->items = call.request.items;
+  timed->items = call.items;
   timed->stopped = false;
   advice.now.knobs = turn.knobs;
   advice.timed = &*timed;

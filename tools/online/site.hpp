@@ -47,7 +47,11 @@ class Site {
   Site(LaunchCall const& call, std::optional<Knobs> const& suggestion,
        std::atomic<std::int64_t>& all_sizes);
 
-  [[nodiscard]] bool serves(LaunchCall const& call, int size_class) const;
+  [[nodiscard]] bool serves(LaunchCall const& call, int size_class) const {
+    return code_ == call.code && size_class_ == size_class && place_.facts == call.place.facts &&
+           place_.threads == call.place.threads && box_rank_ == call.box_rank &&
+           label_ == call.label && request_ == call.request;
+  }
 
   /// `launches` counts this one, and those that did not ask. With 0, it only looks.
   Advice advise(LaunchCall const& call, int launches);

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <fstream>
 #include <limits>
 
@@ -96,10 +95,6 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
 }
 
 }  // namespace
-
-int size_class_of(std::int64_t items) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(items)));
-}
 
 CacheKey key_of(std::string_view label, Place const& place, void const* code,
                 LaunchPlan const& plan, int box_rank, std::string_view more) {

@@ -1,6 +1,7 @@
 // Tunings as the cache holds them, and as people read them.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,7 +15,9 @@
 namespace berth::detail {
 
 /// The number of bits in `items`.
-int size_class_of(std::int64_t items);
+constexpr int size_class_of(std::int64_t items) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(items)));
+}
 
 /// `plan` is the default's. `more` is added to the description of the work.
 CacheKey key_of(std::string_view label, Place const& place, void const* code,

@@ -154,7 +154,7 @@ TEST_F(Online, TimesFewLaunchesOnceSettled) {
   run(2000, best_at(50));
   int const events = runtime.events_recorded;
   run(10'000, best_at(50));
-  EXPECT_LE(runtime.events_recorded - events, 2 * 40);
+  EXPECT_LE(runtime.events_recorded - events, 2 * 20);
 }
 
 TEST_F(Online, StaysWithTheDefaultWhileNoResultComesBack) {
