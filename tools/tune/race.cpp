@@ -147,7 +147,7 @@ std::vector<Standing> Referee::race(std::span<Entrant* const> entrants, Stage st
       try {
         each.samples.push_back(take(*each.entrant, stage == Stage::heat ? 0.5 : 1));
       } catch (Error const& error) {
-        if (!each.entrant->samples.empty()) throw;
+        if (i == 0 || !each.entrant->samples.empty()) throw;
         each.entrant->fault = error.what();
         each.out = true;
       }
