@@ -390,19 +390,19 @@ TYPED_TEST(Spread, ATunedPlanKeepsItsChoiceAndAPolicyAcceptsIt) {
   double now = 0;
   auto const clock = [&] {
     SpreadReport const report = explain(plan);
-    return now += report.method == SpreadMethod::BlockGather && report.tile[0] == 16 ? 1e-3 : 2e-3;
+    return now += report.method == SpreadMethod::SortedAtomic && report.tile[0] == 16 ? 1e-3 : 2e-3;
   };
   Tuning const best = plan.tune({}, {x.span()}, strengths.span(), grid.span(),
                                 {.candidates = {spread_methods, TileShape{16}},
                                  .reset = [&] { grid.zero(); },
                                  .validate = sums_up,
                                  .measure = {.clock = clock}});
-  EXPECT_EQ(best.report().settings, "BlockGather, TileShape 16") << best;
+  EXPECT_EQ(best.report().settings, "SortedAtomic, TileShape 16") << best;
   EXPECT_NE(best.report().trials.back().status, TrialStatus::invalid) << best;
   plan.set_points(x.span());
   plan.spread(strengths.span(), grid.span());
   EXPECT_TRUE(sums_up());
-  EXPECT_EQ(explain(plan).method, SpreadMethod::BlockGather);
+  EXPECT_EQ(explain(plan).method, SpreadMethod::SortedAtomic);
   EXPECT_EQ(explain(make_spread_plan<float>(prefer(policy, best), BSpline<float>(4))).tile[0], 16);
   EXPECT_FAILS(plan.tune({}, {x.span()}, strengths.span().first(9), grid.span()),
                "there must be 50");
