@@ -40,6 +40,16 @@ struct Harness::Entry {
 Harness::Harness(Report report, detail::Place const& place, std::function<double()> clock)
     : report_(std::move(report)), place_(place), clock_(std::move(clock)) {}
 
+void Harness::run(std::function<void(Harness&)> const& suite) {
+  try {
+    suite(*this);
+  } catch (std::exception const& error) {
+    if (report_.rows.empty()) throw;
+    reject(report_.rows.emplace_back(Row{{"the rest of the suite"}, "berth"}), "failed",
+           error.what());
+  }
+}
+
 bool Harness::wants(std::string const& name) const {
   return name.find(options().filter) != std::string::npos;
 }
@@ -105,7 +115,7 @@ void Harness::measure(Clock clock, std::vector<Entry> entries) const {
 
 Row& Harness::add(Row row) {
   if (place_.launcher == nullptr) row.problem.clock = Clock::wall;
-  if (row.ok() && !(row.timing.median > 0 && std::isfinite(row.timing.median))) {
+  if (row.ok() && (!std::isfinite(row.timing.median) || row.timing.median <= 0)) {
     reject(row, "failed", "its time is no positive, finite number");
   }
   return report_.rows.emplace_back(std::move(row));

@@ -32,6 +32,9 @@ class Harness {
   /// `place` is that of the space that `report.options` names. A test can replace the clock.
   Harness(Report report, detail::Place const& place, std::function<double()> clock = {});
 
+  /// If the suite throws after its first row, as when memory runs out, that becomes a failed row.
+  void run(std::function<void(Harness&)> const& suite);
+
   [[nodiscard]] Options const& options() const { return report_.options; }
   [[nodiscard]] detail::Place const& place() const { return place_; }
   [[nodiscard]] bool wants(std::string const& name) const;

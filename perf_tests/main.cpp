@@ -121,7 +121,7 @@ int run_suite(int argc, char const* const* argv) {
   if (csv.is(json.file())) throw Error("--json and --csv name the same file");
 
   Harness harness = make_harness(suite, options);
-  suites.at(suite)(harness);
+  harness.run(suites.at(suite));
   Report const& report = harness.report();
   if (report.rows.empty()) throw Error("no case of this suite contains '" + options.filter + "'");
 

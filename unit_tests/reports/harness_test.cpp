@@ -69,6 +69,18 @@ TEST_F(BenchHarness, AWrongOrThrowingContenderDoesNotStopTheOthers) {
   EXPECT_NEAR(rows[4].timing.median, 3e-3, 1e-9);
 }
 
+TEST_F(BenchHarness, ASuiteThatThrowsKeepsItsEarlierRows) {
+  bench::Harness harness = make();
+  auto const stop = [](bench::Harness&) { throw Error("out of memory"); };
+  EXPECT_THROW(harness.run(stop), Error);
+  harness.compare({"case"}, {taking("berth", 1e-3)});
+  harness.run(stop);
+  auto const& rows = harness.report().rows;
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_TRUE(rows[0].ok());
+  EXPECT_EQ(rows[1].status + ": " + rows[1].reason, "failed: out of memory");
+}
+
 TEST_F(BenchHarness, RepeatsAreExactWhateverTheyTake) {
   for (int const repeats : {1, 7, 100, 150}) {
     bench::Harness harness = make({.repeats = repeats});
