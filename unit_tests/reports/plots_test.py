@@ -125,6 +125,11 @@ class Files(unittest.TestCase):
         for encoding in "utf-8-sig", "utf-16", "utf-32":
             self.assertEqual(results.parse(clean.decode().encode(encoding)), results.parse(clean))
 
+    def test_only_an_older_file_takes_its_series_from_the_names(self) -> None:
+        older = file_of(timed("float/1023", "berth", 1))
+        self.assertEqual(results.parse(older)[0].series, "float")
+        self.assertEqual(results.parse(b'{"options": {},' + older[1:])[0].series, "")
+
     def test_a_fault_is_named(self) -> None:
         for contents, message in {
             b"": "empty",

@@ -40,11 +40,14 @@ def _draw(axes: Axes, rows: list[Row], styles: dict[str, dict[str, str]]) -> Non
     sizes = sorted({size for size, _ in places})
     axes.set_xlim(sizes[0] / 1.5, sizes[-1] * 1.5)
     axes.set_xscale("log")
-    ticks = sizes[:: (len(sizes) + 7) // 8]
+    ticks = sizes[:1]
+    for size in sizes[1:]:  # Far enough apart to be read.
+        if size / ticks[-1] > (sizes[-1] / sizes[0]) ** (1 / 9):
+            ticks.append(size)
     axes.set_xticks(ticks)
     axes.set_xticklabels(drawing.as_sizes(ticks))
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     drawing.finish(axes, "size", unit)
 
 

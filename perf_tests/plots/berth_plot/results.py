@@ -91,16 +91,16 @@ def _time(fields: dict[str, Any]) -> Time | None:
     return Time(median, median, median, False)
 
 
-def _series_and_size(fields: dict[str, Any]) -> tuple[str, float | None]:
-    """Where a row names no series, as in older files, a case like `scan/float/2^20` does."""
+def _series_and_size(fields: dict[str, Any], older: bool) -> tuple[str, float | None]:
+    """An older file names no series, but a case like `scan/float/2^20` implies one."""
     series, size = _text(fields, "series"), _number(fields, "size")
     named = re.fullmatch(r"(.+)/(?:2\^([0-5]?[0-9])|([1-9][0-9]{0,17}))", fields["case"])
-    if series or not named or "density" in fields:
+    if series or not named or "density" in fields or not older:
         return series, size
     return named[1], size or float(2 ** int(named[2]) if named[2] else named[3])
 
 
-def _row(fields: object, source: str, device: str) -> Row:
+def _row(fields: object, source: str, device: str, older: bool) -> Row:
     if not isinstance(fields, dict):
         raise PlotError("it is no JSON object")
     case, implementation, status = (
@@ -110,7 +110,7 @@ def _row(fields: object, source: str, device: str) -> Row:
         raise PlotError(f"'status' must be one of {', '.join(STATUSES)}, but is {status[:40]!r}")
     time = _time(fields)
     rates = {unit: _number(fields, name) for name, unit in RATES.items()}
-    series, size = _series_and_size(fields)
+    series, size = _series_and_size(fields, older)
     return Row(
         source=source,
         device=device,
@@ -167,7 +167,7 @@ def parse(contents: bytes, source: str = "") -> list[Row]:
     rows: list[Row] = []
     for fields in results:
         try:
-            rows.append(_row(fields, source, device))
+            rows.append(_row(fields, source, device, older="options" not in document))
         except PlotError as error:
             raise PlotError(f"result {len(rows) + 1}: {error}") from None
     return rows
