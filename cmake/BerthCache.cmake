@@ -3,6 +3,7 @@
 target_sources(berth PRIVATE
   tools/cache/build_id.cpp
   tools/cache/contents.cpp
+  tools/cache/descriptor.cpp
   tools/cache/escape.cpp
   tools/cache/file.cpp
   tools/cache/lock.cpp

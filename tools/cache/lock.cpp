@@ -68,10 +68,6 @@ void wait_for_lock(int lock, std::chrono::milliseconds patience, std::random_dev
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  close(number_);
-}
-
 WriterLock::WriterLock(std::string const& file, std::chrono::milliseconds patience)
     : descriptor_(open_lock(file), "cannot be written") {
   int const lock = descriptor_.get();

@@ -143,7 +143,7 @@ class InFolder : public Test {
     std::string const script =
         "unset BERTH_TUNING_CACHE BERTH_TUNING_MODE BERTH_TUNING_VERSION; "
         "cd \"$0\" && { " +
-        line + "; } >\"$0.out\" 2>\"$0.err\"";
+        line + R"(; } >"$0.out" 2>"$0.err")";
     int const status = ending_of(start_child([&] {
       execl("/bin/sh", "sh", "-c", script.c_str(), folder.c_str(), nullptr);
       throw Error("no shell");

@@ -89,7 +89,7 @@ TEST(CacheFormat, NamesWhatIsWrong) {
 
 TEST(CacheFormat, RefusesWhatIsPastItsLimits) {
   auto const nested = [](std::size_t depth) {
-    return cache_with("\"entries\": [], \"x\": " + std::string(depth, '[') +
+    return cache_with(R"("entries": [], "x": )" + std::string(depth, '[') +
                       std::string(depth, ']'));
   };
   EXPECT_NO_THROW(parse_cache(nested(max_cache_depth - 1)));

@@ -164,6 +164,9 @@ TEST_F(CacheStore, ThreadsShareItAndAChildInheritsNoLock) {
       }
     });
   }
+#ifdef __SANITIZE_ADDRESS__
+  threads.clear();  // The sanitizer's allocator does leave its locks to a child.
+#endif
   for (int number = 0; number < 4; ++number) {
     pid_t const child = start_child([&] {
       alarm(120);
