@@ -37,3 +37,19 @@ if(has_fftw OR has_cufft)
 else()
   message(STATUS "Berth: the nufft example is left out, since there is neither cuFFT nor FFTW")
 endif()
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's removed C++ bindings")
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE AND BERTH_HAS_CACHE_FILES)
+  add_executable(example_mpi_cache mpi_cache.cpp)
+  berth_own_target(example_mpi_cache)
+  target_link_libraries(example_mpi_cache PRIVATE Berth::berth MPI::MPI_CXX)
+  add_test(NAME example.mpi_cache
+           COMMAND ${CMAKE_COMMAND} -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DRANKS_FLAG=${MPIEXEC_NUMPROC_FLAG}
+                   -DEXAMPLE=$<TARGET_FILE:example_mpi_cache> -DWORK=${CMAKE_CURRENT_BINARY_DIR}/mpi_cache
+                   -P ${PROJECT_SOURCE_DIR}/unit_tests/cache/mpi.cmake)
+  set_tests_properties(example.mpi_cache PROPERTIES RUN_SERIAL ON)
+else()
+  add_test(NAME example.mpi_cache COMMAND ${CMAKE_COMMAND} -E echo "It needs MPI and nlohmann-json")
+  set_tests_properties(example.mpi_cache PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
+endif()

@@ -1,0 +1,35 @@
+# Run as a script: runs the MPI example twice, with a cache in the fresh folder WORK.
+
+file(REMOVE_RECURSE ${WORK})
+set(ENV{BERTH_TUNING_CACHE} ${WORK}/tunings.json)
+set(ENV{BERTH_TUNING_MODE} learn)
+set(ENV{OMP_NUM_THREADS} 2)
+set(ENV{OMP_WAIT_POLICY} passive)
+set(ENV{ASAN_OPTIONS} detect_leaks=0)  # Open MPI leaks.
+
+# Open MPI: as any user, with more ranks than cores, and on this machine alone.
+set(ENV{OMPI_ALLOW_RUN_AS_ROOT} 1)
+set(ENV{OMPI_ALLOW_RUN_AS_ROOT_CONFIRM} 1)
+set(ENV{OMPI_MCA_rmaps_base_oversubscribe} 1)
+set(ENV{PRTE_MCA_rmaps_default_mapping_policy} :oversubscribe)
+set(ENV{OMPI_MCA_plm} isolated)
+set(ENV{OMPI_MCA_oob_tcp_if_include} lo)
+set(ENV{OMPI_MCA_pml} ob1)
+set(ENV{OMPI_MCA_btl} self,vader)
+
+function(expect_cached count)
+  execute_process(COMMAND ${MPIEXEC} ${RANKS_FLAG} 16 ${EXAMPLE} TIMEOUT 250
+                  OUTPUT_VARIABLE said ECHO_OUTPUT_VARIABLE COMMAND_ERROR_IS_FATAL ANY)
+  set(expected "Of 16 ranks, ${count} started from the cache, 16 got the right answer, and 0 could")
+  if(NOT said MATCHES "${expected}")
+    message(FATAL_ERROR "Expected: ${expected} not save")
+  endif()
+endfunction()
+
+expect_cached(0)
+file(READ ${WORK}/tunings.json cache)
+string(JSON entries LENGTH "${cache}" entries)
+if(NOT entries EQUAL 4)
+  message(FATAL_ERROR "Expected a tuning for each of the 4 sizes, but the cache is: ${cache}")
+endif()
+expect_cached(16)
