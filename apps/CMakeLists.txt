@@ -17,6 +17,8 @@ add_library(berth_apps STATIC
   points/table_layout.cpp
   points/text.cpp)
 berth_own_target(berth_apps)
+# Most of each file's time goes to compiling fmt again.
+set_target_properties(berth_apps PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(berth_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(berth_apps
   PUBLIC Berth::berth CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
@@ -27,6 +29,9 @@ function(berth_program target name)
   target_link_libraries(${target} PRIVATE berth_apps)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  # Reading flags and printing their answers take far longer to optimise than to run.
+  list(FILTER ARGN INCLUDE REGEX "^cli/|main\\.cpp$")
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endfunction()
 
 berth_program(berth-cli berth cli/main.cpp cli/cache.cpp cli/devices.cpp)

@@ -82,7 +82,7 @@ void print_plan(PlanOptions const& options, bool json) {
   request.value_bytes = options.reduce_bytes + options.scan_bytes;
   LaunchPlan const plan = plan_launch(find_device(options.device), options.kernel, request);
   if (json) {
-    write_json(std::cout, to_json(plan));
+    write_json(std::cout, apps::to_json(plan));
   } else {
     std::cout << plan;
   }

@@ -11,7 +11,7 @@ elseif(HOW STREQUAL "add_subdirectory")
   add_subdirectory(${BERTH_SOURCE} berth)
 else()
   include(FetchContent)
-  FetchContent_Declare(Berth SOURCE_DIR ${BERTH_SOURCE})
+  FetchContent_Declare(Berth SOURCE_DIR ${BERTH_SOURCE} BINARY_DIR ${PROJECT_BINARY_DIR}/berth)
   FetchContent_MakeAvailable(Berth)
 endif()
 

@@ -1,4 +1,4 @@
-# Run as a script: builds and runs the user's project of this folder, in the fresh folder WORK.
+# Run as a script: builds and runs the user's project of this folder. WORK is emptied first.
 
 function(step)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
@@ -13,8 +13,33 @@ if(HOW STREQUAL "find_package")
       step(${WORK}/moved/bin/${program} --version)
     endforeach()
   endif()
+  set(build ${WORK}/build)
+else()
+  # Both ways of taking the sources are configured afresh, but share the library's object files.
+  get_filename_component(build ${WORK}/../from_sources ABSOLUTE)
+  file(LOCK ${build}.lock)
+  file(REMOVE_RECURSE ${build}/CMakeCache.txt ${build}/CMakeFiles ${build}/user)
 endif()
-step(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${WORK}/build -DHOW=${HOW} -DWITH_CUDA=${WITH_CUDA}
+# An installed Berth needs no nlohmann-json, and its sources build without.
+if(NOT HOW STREQUAL "FetchContent")
+  list(APPEND OPTIONS --no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON)
+endif()
+step(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${build} -DHOW=${HOW} -DWITH_CUDA=${WITH_CUDA}
      -DBERTH_SOURCE=${BERTH_SOURCE} -DCMAKE_PREFIX_PATH=${WORK}/moved ${OPTIONS})
-step(${CMAKE_COMMAND} --build ${WORK}/build)
-step(${WORK}/build/user)
+step(${CMAKE_COMMAND} --build ${build})
+
+set(ENV{BERTH_TUNING_CACHE} ${WORK}/tunings.json)
+set(ENV{BERTH_TUNING_MODE} learn)
+execute_process(COMMAND ${build}/user ERROR_VARIABLE said ECHO_ERROR_VARIABLE COMMAND_ERROR_IS_FATAL ANY)
+if(EXISTS ${WORK}/tunings.json)
+  set(said saved)
+endif()
+file(STRINGS ${BERTH_BINARY}/CMakeCache.txt no_json REGEX "^nlohmann_json_DIR.*NOTFOUND")
+if(HOW STREQUAL "add_subdirectory" OR no_json)
+  set(expected "^berth: [^\n]* built without nlohmann-json[^\n]*\n$")
+else()
+  set(expected "^saved$")
+endif()
+if(NOT said MATCHES "${expected}")
+  message(FATAL_ERROR "Of the tuning cache, expected '${expected}' but got '${said}'")
+endif()
