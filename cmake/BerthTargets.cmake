@@ -37,3 +37,15 @@ function(berth_portable_sources target)
     target_sources(${target} PRIVATE ${ARGN})
   endif()
 endfunction()
+
+# Compiles the target's sources in each of the folders as one, since most of a file's time goes to
+# the headers that all share. A file with flags of its own stays apart.
+function(berth_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "^${folder}/")
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()

@@ -15,7 +15,7 @@ if(HOW STREQUAL "find_package")
   endif()
   set(build ${WORK}/build)
 else()
-  # Both ways of taking the sources are configured afresh, but share the library's object files.
+  # Both ways of taking the sources are configured afresh, but share the objects that are alike.
   get_filename_component(build ${WORK}/../from_sources ABSOLUTE)
   file(LOCK ${build}.lock)
   file(REMOVE_RECURSE ${build}/CMakeCache.txt ${build}/CMakeFiles ${build}/user)
