@@ -72,7 +72,9 @@ TileChoice TileChooser::usual() const {
     Tile const& each = tile(index);
     auto const teams = each.teams_for(sizes_.rows, sizes_.columns);
     auto const turns = divide_up<std::int64_t>(teams, multiprocessors_);
-    double const time = static_cast<double>(turns) * each.rows * each.columns / each.speed;
+    // With one warp for each scheduler, nothing fills the waits.
+    double const delay = turns == 1 && each.members() <= 128 ? 1.15 : 1;
+    double const time = delay * static_cast<double>(turns) * each.rows * each.columns / each.speed;
     if (time >= least || !fits({index, least_stages, 1})) continue;
     least = time;
     // A team that has its multiprocessor to itself must hide the memory's latency on its own.

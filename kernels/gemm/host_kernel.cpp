@@ -30,17 +30,31 @@ struct Patch {
   Real beta;
 };
 
-/// Adds up a patch of at most `Used` vectors of rows, from a panel that has `Vectors` a step.
-template <class Real, int Bytes, int Vectors, int Used>
-[[gnu::always_inline]] inline void multiply_patch(Patch<Real> const& patch) {
-  using Vector [[gnu::vector_size(Bytes), gnu::aligned(sizeof(Real)), gnu::may_alias]] = Real;
-  constexpr std::int64_t lanes = Bytes / sizeof(Real);
+template <class Real>
+[[gnu::always_inline]] inline void prefetch_c(Patch<Real> const& patch) {
   for (int j = 0; j < patch.columns; ++j) {
     for (int i = 0; i < patch.rows; i += cache_line_bytes / int{sizeof(Real)}) {
       __builtin_prefetch(patch.c + j * patch.ldc + i, 1);
     }
   }
+}
 
+template <class Real>
+[[gnu::always_inline]] inline void write_edge(Patch<Real> const& patch, Real const* sums,
+                                              std::int64_t pitch) {
+  Real const beta = patch.beta;
+  for (int j = 0; j < patch.columns; ++j) {
+    Real* const c = patch.c + j * patch.ldc;
+    for (int i = 0; i < patch.rows; ++i) c[i] = sums[j * pitch + i] + (beta == 0 ? 0 : beta * c[i]);
+  }
+}
+
+/// Adds up a patch of at most `Used` vectors of rows, from a panel that has `Vectors` a step.
+template <class Real, int Bytes, int Vectors, int Used>
+[[gnu::always_inline]] inline void multiply_patch(Patch<Real> const& patch) {
+  using Vector [[gnu::vector_size(Bytes), gnu::aligned(sizeof(Real)), gnu::may_alias]] = Real;
+  constexpr std::int64_t lanes = Bytes / sizeof(Real);
+  prefetch_c(patch);
   Vector sums[width][Used] = {};
   auto const* left = reinterpret_cast<Vector const*>(patch.left);
   Real const* const end = patch.right + patch.depth;
@@ -58,7 +72,7 @@ template <class Real, int Bytes, int Vectors, int Used>
 
   // At an edge of C, the sums go through a whole patch on the stack.
   bool const whole = patch.rows == Used * lanes && patch.columns == width;
-  Real spare[width * Used * lanes];
+  Real spare[lanes * Used * width];
   Real* const to = whole ? patch.c : spare;
   std::int64_t const pitch = whole ? patch.ldc : Used * lanes;
   Real const alpha = patch.alpha;
@@ -75,11 +89,7 @@ template <class Real, int Bytes, int Vectors, int Used>
 #pragma GCC unroll 4
     for (int i = 0; i < Used; ++i) column[i] = sums[j][i];
   }
-  for (int j = 0; !whole && j < patch.columns; ++j) {
-    Real* const c = patch.c + j * patch.ldc;
-    for (int i = 0; i < patch.rows; ++i)
-      c[i] = spare[j * pitch + i] + (beta == 0 ? 0 : beta * c[i]);
-  }
+  if (!whole) write_edge(patch, spare, pitch);
 }
 
 /// `to[j * to_pitch + i] = from[i * from_pitch + j]`, for `i < height` and `j < length`.
