@@ -66,7 +66,8 @@ target_include_directories(berth PUBLIC
 target_link_libraries(berth PUBLIC Threads::Threads)
 
 include(cmake/BerthCache.cmake)
-include(kernels/gemm/sources.cmake OPTIONAL)
+include(kernels/gemm/sources.cmake)
+berth_unite_folders(berth kernels/spread tools/cache tools/measure tools/online tools/tune)
 
 if(BERTH_HAS_OPENMP)
   target_sources(berth PRIVATE backends/openmp/openmp.cpp)

@@ -26,5 +26,3 @@ else()
   target_sources(berth PRIVATE tools/cache/no_format.cpp)
   message(STATUS "Berth: tunings cannot be kept in a file, since nlohmann-json was not found")
 endif()
-
-berth_unite_folders(berth kernels/spread tools/cache tools/measure tools/tune)

@@ -12,6 +12,7 @@ endfunction()
 berth_example(occupancy "DesiredOccupancy.*12 squared is 144")
 berth_example(compaction "333334 are kept, and the largest is 999999")
 berth_example(team_scratch "starts with 299")
+berth_example(tuning "terms: .*Tuned.*Each sum is 12000")
 berth_example(charge_deposition "method.*The grid holds a charge of 200,")
 
 # The non-uniform FFT needs cuFFT for a GPU, or FFTW for the host.

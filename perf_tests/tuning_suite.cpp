@@ -2,78 +2,16 @@
 
 #include <complex>
 
-#include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/measure/stopwatch.hpp>
 
 #include "bvh_data.hpp"
 #include "common/spaces.hpp"
 #include "harness.hpp"
 #include "spread_data.hpp"
-
-#if BERTH_BENCH_GEMM
-#include "gemm_problem.hpp"
-#endif
+#include "tuning_offline.hpp"
 
 namespace berth::bench {
 namespace {
-
-/// Work that can be tuned offline.
-struct Tunable {
-  std::function<Tuning(TuneOptions const&)> tune;
-  /// Returns what runs the work with these settings.
-  std::function<std::function<void()>(Tuning const&)> with;
-  std::function<std::string(std::function<void()> const&)> check;
-};
-
-/// While it lives, nothing comes from the user's cache or goes into it.
-class CacheOff {
- public:
-  CacheOff() { set_tuning_cache({.mode = CacheMode::off}); }
-  CacheOff(CacheOff const&) = delete;
-  CacheOff& operator=(CacheOff const&) = delete;
-  ~CacheOff() { set_tuning_cache(before_); }
-
- private:
-  TuningCache before_ = tuning_cache();
-};
-
-/// With three decimals.
-std::string as_ratio(double ratio) {
-  std::string const text = std::to_string(ratio + 0.0005);
-  return text.substr(0, text.size() - 3);
-}
-
-std::string story_of(Tuning const& tuning, Row const& row) {
-  TuningReport const& report = tuning.report();
-  double const reported = report.from_cache ? report.stored_seconds : report.timing.median;
-  std::string const search = report.from_cache
-                                 ? "from the cache"
-                                 : std::to_string(report.trials.size()) + " tried in " +
-                                       detail::as_duration(report.seconds_spent);
-  return report.settings + "; " + search + "; " + as_ratio(row.timing.median / reported) +
-         " of the time reported";
-}
-
-void time_offline(Harness& harness, std::string const& name, Tunable const& work) {
-  TuneOptions options{.measure = {.cache = harness.options().cache}};
-  std::vector<std::pair<std::string, Tuning>> tunings{{"berth", {}},
-                                                      {"berth/tuned", work.tune(options)}};
-  if (harness.options().variants && !tunings.back().second.report().from_cache) {
-    CacheOff const off;
-    options.exhaustive = true;
-    options.measure.budget_seconds = 600;
-    tunings.emplace_back("berth/exhaustive", work.tune(options));
-  }
-  std::vector<Contender> contenders;
-  for (auto const& [implementation, tuning] : tunings) {
-    std::function<void()> const run = work.with(tuning);
-    contenders.push_back({implementation, run, [&work, run] { return work.check(run); }});
-  }
-  std::span<Row> const rows = harness.compare({name}, contenders);
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    if (rows[i].ok()) rows[i].remark = story_of(tunings[i].second, rows[i]);
-  }
-}
 
 /// With --points, that many; else `on_gpu`, or a fiftieth on the host.
 template <class Space>
@@ -144,23 +82,6 @@ void tune_spreading(Harness& harness, Space const& space, SpreadProblem const& p
                   running.run = run;
                   return data.check_spreading(running, true);
                 }});
-}
-
-template <class Space>
-void tune_products([[maybe_unused]] Harness& harness, [[maybe_unused]] Space const& space) {
-#if BERTH_BENCH_GEMM
-  for (auto const& [size, shape] : {std::pair{"32x256x32", GemmShape{32, 256, 32}},
-                                    {"64", GemmShape{64, 64, 64}},
-                                    {"1024", GemmShape{1024, 1024, 1024}}}) {
-    std::string const name = std::string("offline/gemm/") + size;
-    if (!harness.wants(name)) continue;
-    GemmProblem<float, Space> problem(space, shape);
-    time_offline(harness, name,
-                 {[&](TuneOptions const& options) { return problem.tune(options); },
-                  [&](Tuning const& tuning) { return [&problem, tuning] { problem.run(tuning); }; },
-                  [&](std::function<void()> const& run) { return problem.check(run); }});
-  }
-#endif
 }
 
 /// A sample is a program's first 1,000 launches, with a fence after every tenth, or after each.
@@ -263,7 +184,7 @@ void run_tuning_suite(Harness& harness) {
     int const nodes = Space::is_gpu ? 128 : 32;
     tune_spreading(harness, space, {"offline/spread/uniform", 3, nodes, points});
     tune_spreading(harness, space, {"offline/spread/clustered", 3, nodes, points, 0.0625, 0.5});
-    tune_products(harness, space);
+    tune_products(harness);
     learn_online(harness, space);
   });
 }

@@ -64,12 +64,13 @@ std::vector<std::string> diagnose(std::span<double const> samples) {
   std::vector<std::string> warnings;
   if (samples.size() < enough) return warnings;
 
-  // A spike is measured against the faster samples near it, so that drift makes none.
+  // A spike is measured against the samples near it, so that drift makes none.
   std::vector<double> calm;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     auto const near =
         samples.subspan(std::min(i - std::min(i, enough / 2), samples.size() - enough), enough);
-    if (samples[i] < spike_factor * std::ranges::min(near)) calm.push_back(samples[i]);
+    if (samples[i] < spike_factor * median_of({near.begin(), near.end()}))
+      calm.push_back(samples[i]);
   }
   if (std::size_t const spikes = samples.size() - calm.size();
       spikes >= 2 && 10 * spikes >= samples.size()) {

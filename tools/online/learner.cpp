@@ -122,7 +122,7 @@ void Learner::open_contest(Identify identify) {
       moves_.pop_front();
       KnobAxis const& axis = axes_[move.axis];
       std::size_t const index = axis.position(move.from) + static_cast<std::size_t>(move.direction);
-      if (index >= axis.values.size()) continue;
+      if (index >= axis.values.size() || history_.typical().seconds > axis.below_seconds) continue;
       move.from = axis.moved(move.from, index);
       if (challenge(move.from, move, identify)) return;
     }

@@ -78,7 +78,7 @@ Learner& Site::learner_for(LaunchCall const& call) {
     if (learner_) all_sizes_ = 0;
     LaunchPlan const plan = call.plan({});
     key_ = key_for(call, plan);
-    learner_.emplace(usual_axes(plan, box_rank_, request_.learning),
+    learner_.emplace(online_axes(plan, box_rank_, request_.learning),
                      place_.launcher != nullptr ? event_seconds : clock_seconds,
                      learner_ ? learner_->last_ticket() : 0);
     if (auto const knobs = std::exchange(suggestion_, {})) learner_->suggest(*knobs);

@@ -91,14 +91,13 @@ KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
   return axis;
 }
 
-std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank, Learning learning) {
+std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
   LaunchRequest const& work = plan.request;
   Knobs const fixed(work);
   std::vector<KnobAxis> axes;
   if (!plan.on_host() && !fixed.has(Knob::occupancy) && !fixed.has(Knob::maximize_occupancy)) {
     axes.push_back(axis_of(DesiredOccupancy<>::candidates(), work));
   }
-  if (learning != Learning::all) return axes;
 
   if (!plan.on_host() && !fixed.has(Knob::block_size) && work.team_size == 0) {
     axes.insert(axes.begin(),
@@ -114,6 +113,20 @@ std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank, Learning 
   }
   if (plan.threads > 1 && !fixed.has(Knob::thread_count)) {
     axes.push_back(axis_of(fewer_threads(plan.threads), work));
+  }
+  return axes;
+}
+
+std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning) {
+  std::vector<KnobAxis> axes = usual_axes(plan, box_rank);
+  std::erase_if(axes, [&](KnobAxis const& axis) {
+    return learning == Learning::occupancy && !axis.values.back().has(Knob::occupancy);
+  });
+  // GCC's OpenMP ends and starts threads whenever a team's size changes, except to one. And one
+  // thread can win only where waking the others is much of the time.
+  if (!axes.empty() && axes.back().values.back().has(Knob::thread_count)) {
+    axes.back() = axis_of(ThreadCount(1), plan.request);
+    axes.back().below_seconds = 30e-6;
   }
   return axes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -16,6 +17,8 @@ namespace berth::detail {
 struct KnobAxis {
   std::vector<Knobs> values{Knobs{}};
   std::size_t home = 0;
+  /// Online, it is only for launches that are shorter than this.
+  double below_seconds = HUGE_VAL;
 
   /// Where `knobs` lie along it; at home if they have none of its values.
   [[nodiscard]] std::size_t position(Knobs const& knobs) const;
@@ -30,7 +33,10 @@ Knobs merged(Knobs knobs, Knobs const& over);
 KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work);
 
 /// An axis for each setting that `plan`, the default's, leaves open. The safest come first.
-std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank, Learning learning);
+std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank);
+
+/// The same for a launch that learns.
+std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning);
 
 /// Launches of one kernel over the same work that agree in this run alike.
 using Signature = std::array<std::int64_t, 14>;

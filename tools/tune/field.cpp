@@ -1,8 +1,13 @@
 #include <algorithm>
 #include <set>
 
+#include <berth/config.hpp>
 #include <berth/tools/tune/field.hpp>
 #include <berth/tools/tune/stored.hpp>
+
+#if BERTH_HAS_OPENMP
+#include <berth/backends/openmp/openmp.hpp>
+#endif
 
 namespace berth::detail {
 namespace {
@@ -33,7 +38,7 @@ Field::Field(Workload const& workload, TuneOptions const& options)
   for (Parameter const& parameter : options.parameters) sizes_.push_back(parameter.values.size());
   find_home();
 
-  if (options.candidates.empty()) axes_ = usual_axes(home_plan_, box_rank_, Learning::all);
+  if (options.candidates.empty()) axes_ = usual_axes(home_plan_, box_rank_);
   for (Candidates const& list : options.candidates)
     axes_.push_back(axis_of(list, home_plan_.request));
   for (KnobAxis const& axis : axes_) {
@@ -89,6 +94,15 @@ Entrant* Field::enter(GridPoint const& point, Knobs const& knobs) {
   if (entrant == nullptr) {
     entrant = &entrants_.emplace_back(Entrant{point, knobs, made.parameters});
     entrant->subject.run = [&variant, knobs] { variant.run(knobs); };
+#if BERTH_HAS_OPENMP
+    // The program's other launches have the usual threads, so the change back counts too.
+    if (int const usual = home_plan_.threads; plan.threads > 1 && plan.threads != usual) {
+      entrant->subject.run = [&variant, knobs, usual] {
+        variant.run(knobs);
+        share_items(usual, usual, 0, [](std::int64_t, std::int64_t, int) {});
+      };
+    }
+#endif
     if (variant.select) entrant->subject.select = [&variant, knobs] { variant.select(knobs); };
     if (options_.reset && options_.reset_each_run)
       entrant->subject.reset = std::cref(options_.reset);

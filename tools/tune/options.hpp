@@ -14,14 +14,22 @@
 
 namespace berth {
 
+namespace detail {
+
+/// Whether `Self` is a property would depend on the constructor that asks.
+template <class P, class Self>
+concept OtherProperty = !std::same_as<P, Self> && Property<P>;
+
+}  // namespace detail
+
 /// Properties of which a launch takes one, or none: `{BlockSize{64}, BlockSize{128}}`, or a range
 /// such as `BlockSize::candidates()`.
 class Candidates {
  public:
   Candidates() = default;
 
-  template <Property... P>
-    requires(sizeof...(P) > 0)
+  template <class... P>
+    requires(sizeof...(P) > 0 && (detail::OtherProperty<P, Candidates> && ...))
   Candidates(P const&... properties) {
     (add(properties), ...);
   }

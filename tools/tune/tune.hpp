@@ -23,8 +23,8 @@ inline constexpr bool is_factory<Factory<Make>> = true;
 
 /// It keeps copies of the policy and the functor, and refers to the label and the results.
 template <Pattern pattern, Policy P, class Functor, class... Results>
-Variant variant_of(std::string_view label, P const& policy, std::shared_ptr<Functor const> functor,
-                   Results&... results) {
+Variant variant_of(std::string_view label, P const& policy,
+                   std::shared_ptr<Functor const> const& functor, Results&... results) {
   auto const go = [label, policy, functor, &results...](auto const& door, Knobs const& knobs) {
     Guide const guide{knobs};
     return door(label, guided(policy, &guide), *functor, results...);

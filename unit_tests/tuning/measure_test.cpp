@@ -105,6 +105,10 @@ TEST(Measuring, SpikesLeaveTheMedianAloneAndAreReported) {
   EXPECT_THAT(timing.warnings, ElementsAre(StartsWith("contention: ")));
 }
 
+TEST(Measuring, AFewFastSamplesAreNoContention) {
+  EXPECT_THAT(detail::diagnose(std::vector<double>{2, 2, 2, 1, 2, 2, 2, 2, 1, 2, 2, 2}), IsEmpty());
+}
+
 TEST(Measuring, KeepsToItsBudgetAndSaysSo) {
   Machine machine;
   MeasureOptions options = machine.options();

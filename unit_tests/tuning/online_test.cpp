@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include <berth/tools/online/learner.hpp>
+
 #include "tuning/fake_gpu.hpp"
 
 namespace berth::test {
@@ -214,6 +216,26 @@ TEST_F(Online, ALaunchThatThrowsDoesNotEndIt) {
     EXPECT_FAILS(parallel_for(label, prefer(policy(), Tuned{}), failing), "no");
   run(1000, best_at(50));
   EXPECT_EQ(current().occupancy(), 50);
+}
+
+TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
+  for (double const seconds : {5e-6, 1e-4}) {
+    Learner learner(online_axes(plan_host_launch("OpenMP", 16, {.items = many}), 0, Learning::all),
+                    0);
+    auto const identify = [](Knobs const& knobs) {
+      LaunchRequest request{.items = many};
+      knobs.apply(request);
+      return std::optional(signature_of(plan_host_launch("OpenMP", 16, request), knobs, 0));
+    };
+    std::set<int> counts;
+    for (int i = 1; i <= 1000; ++i) {
+      Learner::Turn const turn = learner.next(1, i, identify);
+      if (turn.ticket != 0) learner.observe(turn.ticket, {many, seconds});
+      if (turn.knobs.has(Knob::thread_count)) counts.insert(turn.knobs[Knob::thread_count]);
+    }
+    EXPECT_TRUE(learner.settled());
+    EXPECT_EQ(counts, seconds < 1e-5 ? std::set{1} : std::set<int>{});
+  }
 }
 
 /// The same, with a file that outlives each `restart`.
