@@ -100,25 +100,25 @@ Tuning calibrate(std::string_view label, Problem const& problem, Bench const& be
   if (options.candidates.empty()) options.candidates = usual_candidates(problem, usual, learning);
 
   std::optional<Knobs> arranged;
-  Variant const variant{.plan =
-                            [&](Knobs const& knobs) {
-                              auto [choice, plan] = bench.decide(knobs);
-                              auto const& axes = choice.shape.grid.axes;
-                              plan.request.spread = SpreadRequest{
-                                  choice.shape.method,
-                                  std::array{axes[0].tile, axes[1].tile, axes[2].tile},
-                                  choice.shape.chunk};
-                              return plan;
-                            },
-                        .run = [&](Knobs const& /*knobs*/) { bench.spread(); },
-                        .select =
-                            [&](Knobs const& knobs) {
-                              if (arranged == knobs) return;
-                              arranged.reset();
-                              bench.arrange(knobs);
-                              arranged = knobs;
-                            },
-                        .spreads = true};
+  Variant variant{.plan =
+                      [&](Knobs const& knobs) {
+                        auto [choice, plan] = bench.decide(knobs);
+                        auto const& axes = choice.shape.grid.axes;
+                        plan.request.spread =
+                            SpreadRequest{choice.shape.method,
+                                          std::array{axes[0].tile, axes[1].tile, axes[2].tile},
+                                          choice.shape.chunk};
+                        return plan;
+                      },
+                  .run = [&](Knobs const& /*knobs*/) { bench.spread(); },
+                  .select =
+                      [&](Knobs const& knobs) {
+                        if (arranged == knobs) return;
+                        arranged.reset();
+                        bench.arrange(knobs);
+                        arranged = knobs;
+                      },
+                  .spreads = true};
   return tune_workload(
       label,
       {.place = bench.place,

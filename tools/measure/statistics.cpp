@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iomanip>
 #include <locale>
+#include <numbers>
 #include <ostream>
 #include <sstream>
 
@@ -16,7 +17,7 @@ namespace {
 /// median with that confidence. 0 if not even all of them do.
 std::size_t interval_rank(std::size_t size, double confidence) {
   auto const n = static_cast<double>(size);
-  double log_term = -n * std::log(2.0);
+  double log_term = -n * std::numbers::ln2;
   double tail = 0;
   for (std::size_t rank = 0;; ++rank) {
     tail += std::exp(log_term);

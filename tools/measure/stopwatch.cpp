@@ -14,7 +14,7 @@ double steady_seconds() {
 Stopwatch::Stopwatch(Place const& place) : launcher_(place.launcher), device_(place.queue.device) {}
 
 Stopwatch::~Stopwatch() {
-  for (Event const event : events_) {
+  for (Event event : events_) {
     if (event == nullptr) continue;
     try {
       launcher_->with_runtime(device_, [&](GpuRuntime& runtime) { runtime.destroy_event(event); });

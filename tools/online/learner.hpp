@@ -21,7 +21,7 @@ namespace berth::detail {
 class Learner {
  public:
   /// None if the launch cannot take these knobs.
-  using Identify = FunctionRef<std::optional<Signature>(Knobs const&)>;
+  using Identify = FunctionRef<std::optional<LaunchSignature>(Knobs const&)>;
 
   struct Turn {
     Knobs knobs{};
@@ -70,7 +70,7 @@ class Learner {
   struct Contest {
     Knobs challenger{};
     std::optional<Move> onward{};  ///< The step beyond the challenger.
-    Signature signature{};
+    LaunchSignature signature{};
     bool confirms = false;  ///< Whether the best setting must prove itself against the default.
     std::vector<Pair> pairs{};
     std::vector<double> ratios{};  ///< The challenger's time over the best setting's.
@@ -108,7 +108,7 @@ class Learner {
 
   std::deque<Move> moves_;
   std::optional<Knobs> suggestion_;
-  std::map<Signature, bool> met_;  ///< Whether each did no harm.
+  std::map<LaunchSignature, bool> met_;  ///< Whether each did no harm.
   int contests_left_ = 0;
   bool confirm_first_ = false;
   bool contested_ = false;  ///< Whether `contest_` is under way.

@@ -24,7 +24,7 @@ bool capturing(Place const& place) {
   return captured;
 }
 
-std::optional<Signature> identify(LaunchCall const& call, Knobs const& knobs) {
+std::optional<LaunchSignature> identify(LaunchCall const& call, Knobs const& knobs) {
   try {
     return signature_of(call.plan(knobs), knobs, call.box_rank);
   } catch (Error const&) {

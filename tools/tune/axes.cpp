@@ -131,7 +131,8 @@ std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning
   return axes;
 }
 
-Signature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box_rank, bool spreads) {
+LaunchSignature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box_rank,
+                             bool spreads) {
   Knobs const spread = spreads ? Knobs(plan.request) : Knobs();
   auto const tile = box_rank > 0 ? knobs.tile() : spread.tile();
   return {plan.grid_size,

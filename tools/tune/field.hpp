@@ -60,7 +60,7 @@ class Field {
   struct Made {
     Parameters parameters;
     std::optional<Variant> variant{};
-    std::map<Signature, Entrant*> by_plan{};
+    std::map<LaunchSignature, Entrant*> by_plan{};
   };
 
   void find_home();

@@ -131,6 +131,23 @@ void Referee::drop_losers(std::vector<Standing>& standings) const {
   }
 }
 
+void Referee::run_round(std::vector<Standing>& standings, double share, double deadline) {
+  for (std::size_t const i : sampler_.shuffled(standings.size())) {
+    Standing& each = standings[i];
+    // The first is what all are compared with, so it needs a sample.
+    bool const late = past(deadline) && (i > 0 || !each.samples.empty());
+    if (late && each.samples.empty()) each.out = true;
+    if (late || each.out) continue;
+    try {
+      each.samples.push_back(take(*each.entrant, share));
+    } catch (Error const& error) {
+      if (i == 0 || !each.entrant->samples.empty()) throw;
+      each.entrant->fault = error.what();
+      each.out = true;
+    }
+  }
+}
+
 std::vector<Standing> Referee::race(std::span<Entrant* const> entrants, Stage stage,
                                     double deadline) {
   std::vector<Standing> standings;
@@ -138,20 +155,7 @@ std::vector<Standing> Referee::race(std::span<Entrant* const> entrants, Stage st
   auto const running = [&] { return std::ranges::count(standings, false, &Standing::out); };
   std::size_t round = 0;
   do {
-    for (std::size_t const i : sampler_.shuffled(standings.size())) {
-      Standing& each = standings[i];
-      // The first is what all are compared with, so it needs a sample.
-      bool const needed = round == 0 && i == 0;
-      if (!needed && past(deadline)) each.out = each.out || each.samples.empty();
-      if (each.out || (!needed && past(deadline))) continue;
-      try {
-        each.samples.push_back(take(*each.entrant, stage == Stage::heat ? 0.5 : 1));
-      } catch (Error const& error) {
-        if (i == 0 || !each.entrant->samples.empty()) throw;
-        each.entrant->fault = error.what();
-        each.out = true;
-      }
-    }
+    run_round(standings, stage == Stage::heat ? 0.5 : 1, deadline);
     if (past(deadline)) break;
     if (stage != Stage::exhaustive) drop_losers(standings);
   } while (++round < rounds(stage) && running() > 1);

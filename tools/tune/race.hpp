@@ -60,6 +60,7 @@ class Referee {
 
  private:
   double take(Entrant& entrant, double share);
+  void run_round(std::vector<Standing>& standings, double share, double deadline);
   void study(std::span<double const> samples);
   void drop_losers(std::vector<Standing>& standings) const;
   [[nodiscard]] std::size_t strikes() const;
