@@ -50,10 +50,28 @@ class Guidance {
   TimedLaunch* timed_ = nullptr;
 };
 
-/// A policy whose launch takes a tuner's settings.
+/// A policy whose launch takes a tuner's settings. It is not derived from the policy, since
+/// nvcc 13.0 crashes on a class that is derived from some.
 template <Policy P>
-struct Guided : P {
+struct Guided {
+  using execution_space = typename P::execution_space;
+  using work_tag = typename P::work_tag;
+  using property_set = typename P::property_set;
+
+  template <class Functor, class... More>
+  static constexpr bool accepts = P::template accepts<Functor, More...>;
+
+  P policy;
   Guide const* guide;  ///< May be null.
+
+  [[nodiscard]] decltype(auto) space() const { return policy.space(); }
+  [[nodiscard]] decltype(auto) domain() const { return policy.domain(); }
+  [[nodiscard]] decltype(auto) properties() const { return policy.properties(); }
+  [[nodiscard]] auto begin() const
+    requires requires(P const& range) { range.begin(); }
+  {
+    return policy.begin();
+  }
 };
 
 template <class P>

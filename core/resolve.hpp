@@ -93,11 +93,21 @@ constexpr Guide const* guide_of([[maybe_unused]] P const& policy) {
   return nullptr;
 }
 
+/// A property applies or not by the type of the user's own policy.
+template <Policy P>
+constexpr auto own_hints(P const& policy) {
+  if constexpr (IsGuided<P>) {
+    return own_hints(policy.policy);
+  } else {
+    return hints_of<P>(policy.properties());
+  }
+}
+
 /// The request with every property applied, and none judged.
 template <Policy P>
 LaunchRequest request_of(P const& policy, PatternFacts const& facts) {
   LaunchRequest request = work_of(policy, facts);
-  for (Hint const& hint : hints_of<P>(policy.properties())) hint.apply(hint.property, request);
+  for (Hint const& hint : own_hints(policy)) hint.apply(hint.property, request);
   if (Guide const* const guide = guide_of(policy)) guide->knobs.apply(request);
   return request;
 }
@@ -108,8 +118,7 @@ LaunchPlan plan_policy(std::string_view label, P const& policy, PatternFacts con
                        Planner planner) {
   try {
     if constexpr (purpose == Purpose::report || P::property_set::any_required) {
-      return resolve(work_of(policy, facts), hints_of<P>(policy.properties()), planner,
-                     guide_of(policy));
+      return resolve(work_of(policy, facts), own_hints(policy), planner, guide_of(policy));
     } else {
       return planner(request_of(policy, facts));
     }

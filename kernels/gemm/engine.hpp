@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -24,7 +25,7 @@ auto chooser_for(Space const& space, Product<Real> const& product) {
 /// The policy and the functor.
 template <class Space, class Real>
 auto launch_for(Space const& space, Product<Real> const& product, BlockChoice choice,
-                Tuning const& tuning = {}) {
+                Tuning const& tuning) {
   HostKernel<Real> const kernel{product, choice.rows, choice.columns, choice.depth};
   TeamPolicy<Space> teams(space, kernel.teams(), 1);
   teams.set_scratch_size(0, PerTeam(host_scratch_bytes(choice.rows, choice.depth, sizeof(Real))));
@@ -60,7 +61,7 @@ struct TileLaunch {
 /// A variant of such pairs.
 template <class Space, class Real>
 auto launch_for(Space const& space, Product<Real> const& product, TileChoice choice,
-                Tuning const& tuning = {}) {
+                Tuning const& tuning) {
   return TileLaunch<Space, Real>{space, product, choice, tuning}.among(
       std::make_index_sequence<tiles_of<Real>().size()>{});
 }
@@ -110,14 +111,30 @@ Tuning Engine<Space, Real>::tune(Space const& space, GemmShape shape, std::span<
   options.constraint = [&chooser, given = options.constraint](Parameters const& parameters) {
     return chooser.fits(chooser.read(parameters)) && (!given || given(parameters));
   };
-  Factory const factory([&](Parameters const& parameters) {
-    return launch_for(space, product, chooser.read(parameters));
-  });
+  // What is timed is all that `gemm` does, as a small product waits for the host.
+  auto const make = [&](Parameters const& parameters) {
+    auto const tuning = std::make_shared<Tuning>();
+    return Variant{
+        .plan =
+            [&, parameters](Knobs const& knobs) {
+              LaunchPlan plan;
+              unpack(launch_for(space, product, chooser.read(parameters), Tuning(knobs, {})),
+                     [&](auto const& teams, auto const& kernel) {
+                       plan = explain("gemm", teams, kernel);
+                     });
+              return plan;
+            },
+        .run =
+            [&, tuning](Knobs const& /*knobs*/) {
+              run(space, make_product<Real>(shape, 1, a, b, 0, c.span()), *tuning);
+            },
+        .select = [parameters, tuning](
+                      Knobs const& knobs) { *tuning = Tuning(knobs, {.parameters = parameters}); }};
+  };
   bool const aligned = in_packets(product.left.data, product.left.leading) &&
                        in_packets(product.right.data, product.right.leading);
-  // Each launch has the policy that the factory makes; this one only names the space.
-  return berth::tune(label_of(shape, sizeof(Real), aligned), TeamPolicy<Space>(space, 1, 1),
-                     factory, options);
+  return tune_workload(label_of(shape, sizeof(Real), aligned),
+                       {place_of(space), make, &code_tag<Space, Real>}, options);
 }
 
 }  // namespace berth::detail::gemm

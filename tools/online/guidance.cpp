@@ -14,7 +14,7 @@ namespace {
 /// A program that makes up labels as it goes must not fill the memory.
 constexpr std::size_t most_sites = 16'384;
 
-struct Slot {
+struct Memo {
   Site* site = nullptr;
   std::uint64_t epoch = 0;
   Guide guide{};
@@ -72,27 +72,27 @@ Registry& registry() {
   return all;
 }
 
-/// Four slots to a set, so that a few launches which hash alike do not push each other out.
-Slot* slot_for(LaunchCall const& call) {
+/// Four memos to a set, so that a few launches which hash alike do not push each other out.
+Memo* memo_for(LaunchCall const& call) {
   struct Set {
-    std::array<Slot, 4> slots{};
+    std::array<Memo, 4> memos{};
     std::size_t filled = 0;
   };
   constinit thread_local std::array<Set, 32> sets{};
 
   // A loop that makes the same launch again and again need not even hash.
-  constinit thread_local Slot* last = nullptr;
+  constinit thread_local Memo* last = nullptr;
 
   int const size_class = size_class_of(call.items);
   if (last != nullptr && last->site->serves(call, size_class)) return last;
   std::size_t const family = family_hash(call);
   Set& set = sets[(family + static_cast<std::size_t>(size_class)) % sets.size()];
-  for (Slot& slot : set.slots) {
-    if (slot.site != nullptr && slot.site->serves(call, size_class)) return last = &slot;
+  for (Memo& memo : set.memos) {
+    if (memo.site != nullptr && memo.site->serves(call, size_class)) return last = &memo;
   }
   Site* const site = registry().find(call, family, size_class);
   if (site == nullptr) return nullptr;
-  return last = &(set.slots[set.filled++ % set.slots.size()] = Slot{site});
+  return last = &(set.memos[set.filled++ % set.memos.size()] = Memo{site});
 }
 
 }  // namespace
@@ -106,19 +106,19 @@ Guidance::Guidance(LaunchCall const& call, bool launches) {
     guide_ = stored_guide(call);
     return;
   }
-  Slot* const slot = slot_for(call);
-  if (slot == nullptr) {
+  Memo* const memo = memo_for(call);
+  if (memo == nullptr) {
     guide_.status = "too many different launches are being learnt";
     return;
   }
   std::uint64_t const epoch = cache_generation() + tunings_stored();
-  if (launches && slot->skipped < slot->skip && slot->epoch == epoch) {
-    ++slot->skipped;
-    guide_ = slot->guide;
+  if (launches && memo->skipped < memo->skip && memo->epoch == epoch) {
+    ++memo->skipped;
+    guide_ = memo->guide;
     return;
   }
-  Site::Advice const advice = slot->site->advise(call, launches ? slot->skipped + 1 : 0);
-  if (launches) *slot = Slot{slot->site, epoch, advice.later, advice.skip};
+  Site::Advice const advice = memo->site->advise(call, launches ? memo->skipped + 1 : 0);
+  if (launches) *memo = Memo{memo->site, epoch, advice.later, advice.skip};
   guide_ = advice.now;
   timed_ = advice.timed;
 }

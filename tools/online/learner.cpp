@@ -156,7 +156,9 @@ bool Learner::challenge(Knobs const& knobs, std::optional<Move> const& onward, I
 }
 
 void Learner::observe(std::uint64_t ticket, Reading const& reading) {
-  if (reading.seconds > 0) account_ -= std::min(timing_seconds_ / reading.seconds, 2.0);
+  bool const ran = reading.seconds > 0;
+  if (ran) account_ -= std::min(timing_seconds_ / reading.seconds, 2.0);
+  any_ran_ = any_ran_ || ran;
   if (settled_ && ticket == watched_) check(reading);
   if (!contested_) return;
   for (auto pair = contest_.pairs.begin(); pair != contest_.pairs.end(); ++pair) {
@@ -164,8 +166,14 @@ void Learner::observe(std::uint64_t ticket, Reading const& reading) {
     pair->readings.at(pair->tickets[0] == ticket ? 0 : 1) = reading;
     Pair const done = *pair;
     bool const whole = done.readings[0].seconds > 0 && done.readings[1].seconds > 0;
-    if (whole || !(reading.seconds > 0)) contest_.pairs.erase(pair);
+    if (whole || !ran) contest_.pairs.erase(pair);
     if (whole) score(done);
+    // The setting may be why the launch failed, as for lack of temporary memory.
+    if (!ran && any_ran_ && done.tickets[1] == ticket) {
+      contested_ = false;
+      confirmed_ = confirmed_ || contest_.confirms;
+      met_[contest_.signature] = false;
+    }
     return;
   }
 }

@@ -101,6 +101,7 @@ class Learner {
   double speed_up_ = 1;
   bool confirmed_ = true;
   bool noisy_ = false;
+  bool any_ran_ = false;
   double account_ = 0;  ///< In launches of the best setting.
   double deposit_ = 0;  ///< What a setting that has never run needs in the account.
   std::int64_t launches_ = 0;

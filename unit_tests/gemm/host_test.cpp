@@ -20,7 +20,7 @@ void expect_exact_with(InstructionSet instructions, GemmCase const& given) {
       exact.shape, exact.alpha, exact.a.in(exact.a.elements.data()),
       exact.b.in(exact.b.elements.data()), exact.beta, exact.c.in(exact.c.elements.data()));
   auto [teams, kernel] =
-      detail::gemm::launch_for(Serial{}, product, detail::gemm::BlockChoice{128, 60, 16});
+      detail::gemm::launch_for(Serial{}, product, detail::gemm::BlockChoice{128, 60, 16}, {});
   kernel.instructions = instructions;
   parallel_for(teams, kernel);
   EXPECT_TRUE(exact.is(exact.c.elements));

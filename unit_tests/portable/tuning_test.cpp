@@ -45,6 +45,27 @@ TYPED_TEST(Tuners, EveryCandidateOfAReductionAndAScanGivesTheResult) {
   }
 }
 
+struct TallyTeams {
+  Tally tally;
+
+  BERTH_FUNCTION void operator()(TeamMember const& member) const {
+    if (member.team_rank() == 0) tally(member.league_rank());
+  }
+};
+
+TYPED_TEST(Tuners, EveryCandidateOfALeagueRunsEachTeamOnce) {
+  TeamPolicy const teams(this->space(), 3, AUTO);
+  Buffer<int, TypeParam> counts(teams.space(), 4);
+  TallyTeams const functor{{counts.data(), 3}};
+  TuneOptions options = briefly();
+  options.reset = [&] { counts.zero(); };
+  options.validate = [&] { return counts.to_host() == std::vector{1, 1, 1, 0}; };
+  Tuning const best = tune(teams, functor, options);
+  EXPECT_NE(best.report().trials.back().status, TrialStatus::invalid) << best;
+  parallel_for(prefer(teams, Tuned{}), functor);
+  EXPECT_TRUE(options.validate());
+}
+
 TYPED_TEST(Tuners, ATunedBoxRunsEachCellOnceACall) {
   set_tuning_cache({});
   Visits visits(this->space(), 50 * 70);

@@ -218,6 +218,24 @@ TEST_F(Online, ALaunchThatThrowsDoesNotEndIt) {
   EXPECT_EQ(current().occupancy(), 50);
 }
 
+TEST_F(Online, ASettingWhoseLaunchFailsIsNotTriedAgain) {
+  int failures = 0;
+  FakeWork const work{[](LaunchPlan const& plan) {
+    if (plan.chunk > 0) throw Error("out of memory");
+    return 1e-4;
+  }};
+  for (int i = 0; i < 3000; ++i) {
+    try {
+      parallel_for(label, prefer(policy(), Tuned{}), work);
+    } catch (Error const&) {
+      ++failures;
+    }
+    runtime.done_seconds = runtime.queued_seconds;
+  }
+  EXPECT_EQ(failures, 1);
+  EXPECT_THAT(status(), HasSubstr("nothing faster"));
+}
+
 TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
   for (double const seconds : {5e-6, 1e-4}) {
     Learner learner(online_axes(plan_host_launch("OpenMP", 16, {.items = many}), 0, Learning::all),

@@ -74,6 +74,22 @@ TEST_F(Posing, AUsersPropertyIsTunedAndCached) {
   EXPECT_EQ(explain("k", prefer(range, Tuned{}, BlockSize{128}), DoNothing{}).block_size, 128);
 }
 
+template <class Target>
+constexpr bool is_a_range = false;
+
+template <class Space, class Tag, class Index, class Properties>
+constexpr bool is_a_range<RangePolicy<Space, Tag, Index, Properties>> = true;
+
+struct WarpsForRanges : WholeWarps {
+  template <class Target>
+  static constexpr bool applies_to = is_a_range<Target>;
+};
+
+TEST_F(Posing, APropertyThatNamesAPolicysTypeAppliesBesideThoseThatCanLearn) {
+  auto const hinted = prefer(range, WarpsForRanges{{3}}, DesiredOccupancy{50}, Tuned{});
+  EXPECT_EQ(explain(hinted, DoNothing{}).block_size, 96);
+}
+
 TEST_F(Posing, AnOpenTeamSizeIsTunedAndAFixedOneIsNot) {
   Tuning const best = tune(TeamPolicy(space, 1, AUTO), DoNothing{}, options(small_blocks_win));
   EXPECT_EQ(explain(prefer(TeamPolicy(space, 1, AUTO), best), DoNothing{}).team_size, 64);
