@@ -20,6 +20,7 @@ constexpr std::size_t most_pairs = 16;
 constexpr int most_contests = 40;
 
 constexpr int watch_interval = 512;
+constexpr double watch_period_seconds = 0.04;
 constexpr int strikes_until_stale = 5;
 constexpr int watches_between_confirmations = 32;
 
@@ -251,7 +252,11 @@ Learner::Turn Learner::watch() {
     watches_ = 1;
     return {best_, 0, warm_up};
   }
-  int const skip = (strikes_ != 0 || watches_ == 1 ? warm_up : watch_interval) - 1;
+  // Timing delays a short launch most, and there are many of those in a second.
+  double const in_period = watch_period_seconds / std::max(reference_.seconds, 1e-9);
+  auto const interval =
+      static_cast<int>(std::clamp(in_period, 1.0 * watch_interval, 8.0 * watch_interval));
+  int const skip = (strikes_ != 0 || watches_ == 1 ? warm_up : interval) - 1;
   if (watched_ != 0 || account_ < -1) return {best_, 0, skip};
   // The default may have become the faster although this setting takes the time that it took.
   if (++watches_ % watches_between_confirmations == 0 && best_ != Knobs{}) {
