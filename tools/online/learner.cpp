@@ -159,12 +159,12 @@ bool Learner::challenge(Knobs const& knobs, std::optional<Move> const& onward, I
 void Learner::observe(std::uint64_t ticket, Reading const& reading) {
   bool const ran = reading.seconds > 0;
   if (ran) account_ -= std::min(timing_seconds_ / reading.seconds, 2.0);
-  any_ran_ = any_ran_ || ran;
   if (settled_ && ticket == watched_) check(reading);
   if (!contested_) return;
   for (auto pair = contest_.pairs.begin(); pair != contest_.pairs.end(); ++pair) {
     if (std::ranges::count(pair->tickets, ticket) == 0) continue;
     pair->readings.at(pair->tickets[0] == ticket ? 0 : 1) = reading;
+    any_ran_ = any_ran_ || ran;
     Pair const done = *pair;
     bool const whole = done.readings[0].seconds > 0 && done.readings[1].seconds > 0;
     if (whole || !ran) contest_.pairs.erase(pair);

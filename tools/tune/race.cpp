@@ -125,9 +125,10 @@ void Referee::drop_losers(std::vector<Standing>& standings) const {
     for (std::size_t round = 0; round < each.samples.size(); ++round) {
       if (each.samples[round] > allowed * leader.samples[round]) ++lost;
     }
-    Estimate const ratio = estimate_median(calm_ratios(each.samples, leader.samples), 0.99);
+    // One that can at best tie with the leader is not worth more samples either.
+    Estimate const ratio = estimate_median(calm_ratios(each.samples, leader.samples));
     each.out = (lost >= strikes() && fastest(each) > allowed * fastest(leader)) ||
-               (ratio.confident && ratio.lower > 1);
+               (ratio.confident && ratio.lower > 1 - tie_share);
   }
 }
 

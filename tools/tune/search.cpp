@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <berth/tools/tune/search.hpp>
 
@@ -171,7 +172,8 @@ class Search {
       if (each.score > 0 && each.score <= worst_score && &each != leader_)
         entrants.push_back(&each);
     }
-    std::ranges::stable_sort(entrants, {}, &Entrant::score);
+    std::ranges::sort(entrants, {},
+                      [](Entrant const* each) { return std::tie(each->score, each->point); });
     entrants.insert(entrants.begin(), leader_);
     entrants.resize(std::min(entrants.size(), most));
     return entrants;

@@ -161,8 +161,9 @@ class Job {
       if (!each.fault.empty()) trial.status = TrialStatus::invalid;
       report_.trials.push_back(std::move(trial));
     }
-    std::ranges::stable_sort(report_.trials, {}, [](Trial const& trial) {
-      return trial.status == TrialStatus::invalid ? HUGE_VAL : trial.seconds;
+    std::ranges::sort(report_.trials, {}, [](Trial const& trial) {
+      return std::pair(trial.status == TrialStatus::invalid ? HUGE_VAL : trial.seconds,
+                       std::string_view(trial.settings));
     });
   }
 
