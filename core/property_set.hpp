@@ -60,6 +60,22 @@ constexpr PropertySet<Entries...> make_set(Entries const&... entries) {
   return {entries...};
 }
 
+template <class Category, class... Kept>
+constexpr auto without(PropertySet<Kept...> const& kept) {
+  return kept;
+}
+
+/// `kept`, and those of the further entries that are of another category.
+template <class Category, class... Kept, class First, class... Rest>
+constexpr auto without(PropertySet<Kept...> const& kept, [[maybe_unused]] First const& first,
+                       Rest const&... rest) {
+  if constexpr (std::is_same_v<Category, typename First::category>) {
+    return detail::without<Category>(kept, rest...);
+  } else {
+    return detail::without<Category>(make_set(static_cast<Kept const&>(kept)..., first), rest...);
+  }
+}
+
 /// The set with `added` in place of the entry of its category, or else at the end.
 /// A preference leaves a requirement in place.
 template <class... Entries, class Added>
@@ -70,6 +86,9 @@ constexpr auto with_entry(PropertySet<Entries...> const& set, Added const& added
     return make_set(static_cast<Entries const&>(set)..., added);
   } else if constexpr (Set::template is_required<Category> && !Added::required) {
     return set;
+  } else if constexpr (requires { typename Added::property::overrides_earlier; }) {
+    return with_entry(detail::without<Category>(make_set(), static_cast<Entries const&>(set)...),
+                      added);
   } else {
     auto const pick = [&]<class Old>(Old const& old) {
       if constexpr (std::is_same_v<typename Old::category, Category>) {

@@ -36,6 +36,15 @@ class History {
     return median_of(std::move(times));
   }
 
+  /// The least time that these readings give for so many items.
+  [[nodiscard]] double fastest(std::vector<Reading> const& readings, std::int64_t items) const {
+    double least = HUGE_VAL;
+    for (Reading const& each : readings) least = std::min(least, scaled(each, items));
+    return least;
+  }
+
+  [[nodiscard]] double fastest(std::int64_t items) const { return fastest(readings_, items); }
+
   [[nodiscard]] Reading typical() const {
     if (readings_.empty()) return {};
     return {readings_.back().items, usual(readings_.back().items)};

@@ -16,7 +16,7 @@ constexpr double most_saved = 15;
 
 constexpr double least_gain = 0.02;
 constexpr double harmless = 1.06;  ///< The search goes on beyond a setting that is no slower.
-constexpr std::size_t most_pairs = 16;
+constexpr std::size_t most_pairs = 24;
 constexpr int most_contests = 40;
 
 constexpr int watch_interval = 512;
@@ -100,8 +100,7 @@ Learner::Turn Learner::explore(Identify identify) {
       if (last.tickets.at(side) == 0) return issue(last, side);
     }
   }
-  bool const promising =
-      !contest_.ratios.empty() && std::ranges::min(contest_.ratios) < 1 - least_gain;
+  bool const promising = contest_.slowdown < 1;
   // A setting that was slow once gets its second chance on credit, where that may have been a
   // spike.
   bool const on_credit = noisy_ && contest_.ratios.size() == 1;
@@ -113,22 +112,33 @@ Learner::Turn Learner::explore(Identify identify) {
   return issue(contest_.pairs.emplace_back(), random_.below(2));
 }
 
+/// False if no move is left.
+bool Learner::take_move(Identify identify) {
+  if (auto const knobs = std::exchange(suggestion_, {}); knobs && challenge(*knobs, {}, identify))
+    return true;
+  while (!moves_.empty() && contests_left_ > 0) {
+    Move move = moves_.front();
+    moves_.pop_front();
+    KnobAxis const& axis = axes_[move.axis];
+    std::size_t const index = axis.position(move.from) + static_cast<std::size_t>(move.direction);
+    if (index >= axis.values.size() || history_.typical().seconds > axis.below_seconds) continue;
+    if (history_.size() == 0 && std::isfinite(axis.below_seconds)) {
+      // The best setting meets itself, which tells how long it takes.
+      moves_.push_front(move);
+      --contests_left_;
+      contest_ = Contest{.challenger = best_};
+      contested_ = true;
+      return true;
+    }
+    move.from = axis.moved(move.from, index);
+    if (challenge(move.from, move, identify)) return true;
+  }
+  return false;
+}
+
 void Learner::open_contest(Identify identify) {
   if (auto const own = identify(best_)) met_[*own] = true;
-  if (!confirm_first_) {
-    if (auto const knobs = std::exchange(suggestion_, {}); knobs && challenge(*knobs, {}, identify))
-      return;
-    while (!moves_.empty() && contests_left_ > 0) {
-      Move move = moves_.front();
-      moves_.pop_front();
-      KnobAxis const& axis = axes_[move.axis];
-      std::size_t const index = axis.position(move.from) + static_cast<std::size_t>(move.direction);
-      if (index >= axis.values.size() || history_.typical().seconds > axis.below_seconds) continue;
-      move.from = axis.moved(move.from, index);
-      if (challenge(move.from, move, identify)) return;
-    }
-  }
-  confirm_first_ = false;
+  if (!std::exchange(confirm_first_, false) && take_move(identify)) return;
   if (!confirmed_) {
     contest_ = Contest{.confirms = true};
     contested_ = true;
@@ -190,50 +200,56 @@ void Learner::score(Pair const& pair) {
   }
   contest_.ratios.push_back(other.seconds / base);
 
-  // The fastest sample tells which of the challenger's own were spikes.
-  std::vector<double> ratios = contest_.ratios;
-  double const limit = spike_factor * std::max(std::ranges::min(ratios), 1.0);
-  std::erase_if(ratios, [&](double ratio) { return ratio > limit; });
+  contest_.readings.push_back(other);
+  contest_.slowdown =
+      history_.fastest(contest_.readings, other.items) / history_.fastest(other.items);
+
   double const cost =
-      static_cast<double>(contest_.ratios.size()) * std::max(median_of(ratios) - 1, 0.0);
+      static_cast<double>(contest_.ratios.size()) * std::max(contest_.slowdown - 1, 0.0);
   account_ -= cost - std::exchange(contest_.charged, cost);
   if (contest_.confirms) {
-    judge_default(ratios);
+    judge_default();
   } else {
-    judge(ratios);
+    judge();
   }
 }
 
-void Learner::judge(std::vector<double> const& ratios) {
-  Estimate const ratio = estimate_median(ratios);
-  double const least = std::ranges::min(ratios);
+void Learner::judge() {
+  Estimate const ratio = estimate_median(contest_.ratios, noisy_ ? 0.99 : 0.95);
+  double const least = std::ranges::min(contest_.ratios);
   std::size_t const pairs = contest_.ratios.size();
-  bool const won = ratio.confident && ratio.upper < 1 && ratio.median <= 1 - least_gain;
-  bool const lost = pairs >= most_pairs || (!noisy_ && least > 1.25) ||
-                    (pairs >= 2 && least > 1 - least_gain / 2) ||
-                    (ratios.size() >= 4 && ratio.median > 1 - least_gain);
+  bool const won = ratio.confident && ratio.upper < 1 && ratio.median <= 1 - least_gain &&
+                   contest_.slowdown < 1 + least_gain;
+  bool const lost =
+      pairs >= most_pairs || (!noisy_ && least > 1.25) ||
+      (pairs >= 2 && (least > 1 - least_gain / 2 || contest_.slowdown > spike_factor)) ||
+      (pairs >= (noisy_ ? 7U : 4U) && ratio.median > 1 - least_gain);
   if (!won && !lost) return;
 
   contested_ = false;
-  met_[contest_.signature] = least < harmless;
+  bool const did_no_harm =
+      std::min(contest_.slowdown, ratio.median) < harmless && contest_.slowdown < spike_factor;
+  met_[contest_.signature] = did_no_harm;
   if (won) {
     best_ = contest_.challenger;
     speed_up_ /= ratio.median;
     confirmed_ = best_ == Knobs{};
     history_.clear();
-    for (auto& [signature, did_no_harm] : met_) did_no_harm = false;
+    for (auto& met : met_) met.second = false;
     list_moves();
     if (contest_.onward) moves_.push_front(*contest_.onward);
-  } else if (least < harmless && contest_.onward) {
+  } else if (did_no_harm && contest_.onward) {
     moves_.push_back(*contest_.onward);
   }
 }
 
-void Learner::judge_default(std::vector<double> const& ratios) {
-  Estimate const ratio = estimate_median(ratios);
-  bool const holds = ratio.confident && ratio.lower > 1 && ratio.median > 1 + least_gain / 2;
-  bool const falls =
-      contest_.ratios.size() >= 2 * most_pairs || (ratios.size() >= 3 && ratio.median < 1);
+void Learner::judge_default() {
+  Estimate const ratio = estimate_median(contest_.ratios);
+  std::size_t const pairs = contest_.ratios.size();
+  bool const outrun = contest_.slowdown < 1 / harmless;
+  bool const holds =
+      ratio.confident && ratio.lower > 1 && ratio.median > 1 + least_gain / 2 && !outrun;
+  bool const falls = pairs >= 2 * most_pairs || (pairs >= 3 && (outrun || ratio.median < 1));
   if (!holds && !falls) return;
 
   contested_ = false;

@@ -73,7 +73,11 @@ class Learner {
     LaunchSignature signature{};
     bool confirms = false;  ///< Whether the best setting must prove itself against the default.
     std::vector<Pair> pairs{};
-    std::vector<double> ratios{};  ///< The challenger's time over the best setting's.
+    std::vector<double> ratios{};     ///< The challenger's time over the best setting's.
+    std::vector<Reading> readings{};  ///< The challenger's.
+    /// Its fastest launch over the best setting's. Unlike one pair's ratio, this holds where some
+    /// launches are held up, or have more work than others.
+    double slowdown = HUGE_VAL;
     double charged = 0;
   };
 
@@ -82,11 +86,12 @@ class Learner {
   Turn watch();
   Turn wait(double needed);
   [[nodiscard]] double income() const;
+  bool take_move(Identify identify);
   void open_contest(Identify identify);
   bool challenge(Knobs const& knobs, std::optional<Move> const& onward, Identify identify);
   void score(Pair const& pair);
-  void judge(std::vector<double> const& ratios);
-  void judge_default(std::vector<double> const& ratios);
+  void judge();
+  void judge_default();
   void check(Reading const& reading);
   void list_moves();
   void restart();

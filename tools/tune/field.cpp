@@ -139,9 +139,18 @@ std::optional<std::vector<Entrant*>> Field::all(std::size_t most, std::size_t po
   // first.
   GridPoint steps(sizes_.size());
   GridPoint point = steps;
+  std::size_t rejections_left = std::max<std::size_t>(points, 100'000);
+  auto const knobs_from = std::ssize(options_.parameters);
   do {
     for (std::size_t i = 0; i < steps.size(); ++i)
       point[i] = (home().point[i] + steps[i]) % sizes_[i];
+    if (!made_for({point.begin(), point.begin() + knobs_from}).variant) {
+      // No setting can mend that, so it goes on to the next choice of the parameters.
+      std::transform(sizes_.begin() + knobs_from, sizes_.end(), steps.begin() + knobs_from,
+                     [](std::size_t size) { return size - 1; });
+      if (rejections_left-- == 0) return std::nullopt;
+      continue;
+    }
     if (Entrant* const entrant = at(point); entrant != nullptr && seen.insert(entrant).second) {
       found.push_back(entrant);
     }

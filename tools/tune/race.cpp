@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/tune/race.hpp>
@@ -54,8 +55,8 @@ bool Referee::past(double share) const {
   return sampler_.elapsed() >= share * sampler_.options().budget_seconds;
 }
 
-bool Referee::admit(Entrant& entrant) {
-  if (!entrant.admitted && options_.validate) {
+bool Referee::admit(Entrant& entrant, bool alone) {
+  if (!entrant.admitted && (options_.validate || alone)) {
     Subject checked = entrant.subject;
     if (options_.reset) checked.reset = std::cref(options_.reset);
     try {
@@ -63,13 +64,18 @@ bool Referee::admit(Entrant& entrant) {
     } catch (Error const& error) {
       entrant.fault = error.what();
     }
-    if (entrant.fault.empty() && !options_.validate()) entrant.fault = "its result is wrong";
+    if (entrant.fault.empty() && options_.validate && !options_.validate())
+      entrant.fault = "its result is wrong";
   }
   entrant.admitted = true;
   return entrant.fault.empty();
 }
 
-double Referee::take(Entrant& entrant, double share) {
+double Referee::take(Entrant& entrant, Stage stage) {
+  // In a program it follows itself, and not another that left the caches in its own way.
+  if (std::exchange(last_, &entrant) != &entrant && stage == Stage::final)
+    sampler_.run_once(entrant.subject);
+  double const share = stage == Stage::heat ? 0.5 : 1;
   return entrant.samples.emplace_back(sampler_.sample(entrant.subject, entrant.batch, share));
 }
 
@@ -78,7 +84,7 @@ void Referee::pilot(Entrant& entrant) {
   constexpr double deadline = 0.1;
   sampler_.warm_up(entrant.subject, entrant.batch);
   entrant.samples.clear();
-  while (entrant.samples.size() < samples && !past(deadline)) take(entrant, 1);
+  while (entrant.samples.size() < samples && !past(deadline)) take(entrant, Stage::exhaustive);
   study(entrant.samples);
 }
 
@@ -132,7 +138,7 @@ void Referee::drop_losers(std::vector<Standing>& standings) const {
   }
 }
 
-void Referee::run_round(std::vector<Standing>& standings, double share, double deadline) {
+void Referee::run_round(std::vector<Standing>& standings, Stage stage, double deadline) {
   for (std::size_t const i : sampler_.shuffled(standings.size())) {
     Standing& each = standings[i];
     // The first is what all are compared with, so it needs a sample.
@@ -140,7 +146,7 @@ void Referee::run_round(std::vector<Standing>& standings, double share, double d
     if (late && each.samples.empty()) each.out = true;
     if (late || each.out) continue;
     try {
-      each.samples.push_back(take(*each.entrant, share));
+      each.samples.push_back(take(*each.entrant, stage));
     } catch (Error const& error) {
       if (i == 0 || !each.entrant->samples.empty()) throw;
       each.entrant->fault = error.what();
@@ -156,7 +162,7 @@ std::vector<Standing> Referee::race(std::span<Entrant* const> entrants, Stage st
   auto const running = [&] { return std::ranges::count(standings, false, &Standing::out); };
   std::size_t round = 0;
   do {
-    run_round(standings, stage == Stage::heat ? 0.5 : 1, deadline);
+    run_round(standings, stage, deadline);
     if (past(deadline)) break;
     if (stage != Stage::exhaustive) drop_losers(standings);
   } while (++round < rounds(stage) && running() > 1);
@@ -182,10 +188,10 @@ Duel Referee::duel(Entrant& holder, Entrant& challenger) {
   Duel duel;
   for (int round = 1;; ++round) {
     for (std::size_t const i : sampler_.shuffled(2)) {
-      samples.at(i).push_back(take(i == 0 ? holder : challenger, 1));
+      samples.at(i).push_back(take(i == 0 ? holder : challenger, Stage::final));
     }
     std::vector<double> const ratios = calm_ratios(samples[1], samples[0]);
-    Estimate const ratio = estimate_median(ratios, 0.99);
+    Estimate const ratio = estimate_median(ratios, 0.998);
     // When time runs out, a lead that is far beyond the noise still counts.
     duel.won = ratio.confident ? ratio.upper < 1 && ratio.median <= 1 - tie_share
                                : ratios.size() >= 2 && ratio.upper < 1 / (1.05 + 2 * margin());

@@ -36,8 +36,9 @@ class Referee {
   /// Whether this share of the budget is gone.
   [[nodiscard]] bool past(double share) const;
 
-  /// Validates an entrant when it is first met. False if it is invalid.
-  bool admit(Entrant& entrant);
+  /// Validates an entrant when it is first met. False if it is invalid. One that is to run `alone`,
+  /// and not in a race, is launched even if there is nothing to validate, to see that it can be.
+  bool admit(Entrant& entrant, bool alone = false);
 
   /// Warms the device up, and finds out how noisy it is.
   void pilot(Entrant& entrant);
@@ -59,8 +60,8 @@ class Referee {
   [[nodiscard]] double margin() const;
 
  private:
-  double take(Entrant& entrant, double share);
-  void run_round(std::vector<Standing>& standings, double share, double deadline);
+  double take(Entrant& entrant, Stage stage);
+  void run_round(std::vector<Standing>& standings, Stage stage, double deadline);
   void study(std::span<double const> samples);
   void drop_losers(std::vector<Standing>& standings) const;
   [[nodiscard]] std::size_t strikes() const;
@@ -70,6 +71,7 @@ class Referee {
   Sampler sampler_;
   std::vector<double> steps_;  ///< Between successive calm samples, as shares.
   double spread_ = 0;          ///< The standard deviation of a calm sample, as a share.
+  Entrant const* last_ = nullptr;
   int studied_ = 0;
   int spikes_ = 0;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
 
 #include <berth/tools/tune/search.hpp>
@@ -40,18 +41,32 @@ class Search {
   }
 
  private:
-  /// The first leader is the default, or else the first valid candidate.
-  void start() {
+  /// The default if it is valid. Else it looks along the default's axes, among those that were
+  /// listed, and at random.
+  Entrant& first_valid() {
+    constexpr int random_tries = 200;
     leader_ = &field_.home();
-    if (!referee_.admit(*leader_)) {
-      for (Entrant& each : field_.entrants()) {
-        if (leader_->fault.empty() || referee_.past(1)) break;
-        if (referee_.admit(each)) leader_ = &each;
-      }
-      if (!leader_->fault.empty()) {
-        fail("no candidate that was tried is valid; the default is not, because ", leader_->fault);
-      }
+    if (referee_.admit(*leader_, true)) return *leader_;
+    Entrants others;
+    for (std::size_t axis = 0; axis < field_.sizes().size(); ++axis) {
+      std::ranges::copy(line(axis), std::back_inserter(others));
     }
+    for (Entrant& each : field_.entrants()) others.push_back(&each);
+    for (int i = 0; i < random_tries; ++i) others.push_back(field_.at(anywhere()));
+    for (Entrant* const each : others) {
+      if (each != nullptr && !referee_.past(1) && referee_.admit(*each, true)) return *each;
+    }
+    fail("no candidate that was tried is valid; the default is not, because ", leader_->fault);
+  }
+
+  GridPoint anywhere() {
+    GridPoint point = field_.sizes();
+    for (std::size_t& index : point) index = random_.below(index);
+    return point;
+  }
+
+  void start() {
+    leader_ = &first_valid();
     leader_->score = 1;
     show("warming up");
     referee_.pilot(*leader_);
@@ -147,16 +162,13 @@ class Search {
     Entrants entrants;
     for (int tries = 0; tries < most_tries && entrants.size() < heat_size; ++tries) {
       bool const cross = entrants.size() < crosses && tries < most_tries / 2;
-      GridPoint point = leader_->point;
+      GridPoint point = cross ? leader_->point : anywhere();
       for (int parent = 0; cross && parent < 2; ++parent) {
         GridPoint const& other = parents[random_.below(random_.below(parents.size()) + 1)]->point;
         for (std::size_t axis = 0; axis < point.size(); ++axis) {
           if (other[axis] != leader_->point[axis] && random_.below(4) > 0)
             point[axis] = other[axis];
         }
-      }
-      for (std::size_t axis = 0; !cross && axis < point.size(); ++axis) {
-        point[axis] = random_.below(field_.sizes()[axis]);
       }
       Entrant* const entrant = field_.at(point);
       if (is_new(entrant) && std::ranges::count(entrants, entrant) == 0)

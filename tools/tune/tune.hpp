@@ -21,13 +21,24 @@ inline constexpr bool is_factory = false;
 template <class Make>
 inline constexpr bool is_factory<Factory<Make>> = true;
 
+/// The result will replace an earlier one on the policy, so the search must do without that.
+template <Policy P>
+auto untuned(P const& policy) {
+  if constexpr (P::property_set::template has<Tuned>) {
+    return prefer(policy, Tuning{});
+  } else {
+    return policy;
+  }
+}
+
 /// It keeps copies of the policy and the functor, and refers to the label and the results.
 template <Pattern pattern, Policy P, class Functor, class... Results>
 Variant variant_of(std::string_view label, P const& policy,
                    std::shared_ptr<Functor const> const& functor, Results&... results) {
-  auto const go = [label, policy, functor, &results...](auto const& door, Knobs const& knobs) {
+  auto const go = [label, open = untuned(policy), functor, &results...](auto const& door,
+                                                                        Knobs const& knobs) {
     Guide const guide{knobs};
-    return door(label, guided(policy, &guide), *functor, results...);
+    return door(label, guided(open, &guide), *functor, results...);
   };
   using Explainer =
       std::conditional_t<pattern == Pattern::loop, Explain, PatternDoor<pattern, Action::explain>>;
@@ -64,11 +75,17 @@ struct VariantMaker {
   }
 };
 
+/// Whether these are results alone, or several results and then options.
+template <class... Rest>
+inline constexpr bool of_results =
+    sizeof...(Rest) > 2 ||
+    (sizeof...(Rest) > 0 && (!std::is_same_v<std::remove_cvref_t<Rest>, TuneOptions> && ...));
+
 template <Pattern pattern>
 struct TuneDoor {
   /// `rest` is the results of a reduction or a scan, and then TuneOptions, if there are any.
   template <Policy P, class Functor, class... Rest>
-    requires(pattern != Pattern::loop)
+    requires(pattern != Pattern::loop && of_results<Rest...>)
   [[nodiscard]] Tuning operator()(std::string_view label, P const& policy, Functor const& functor,
                                   Rest&&... rest) const {
     using Last =
@@ -81,16 +98,38 @@ struct TuneDoor {
     }
   }
 
+  template <Policy P, class Functor, class... Rest>
+    requires(pattern != Pattern::loop && of_results<Rest...>)
+  [[nodiscard]] Tuning operator()(P const& policy, Functor const& functor, Rest&&... rest) const {
+    return (*this)(std::string_view{}, policy, functor, std::forward<Rest>(rest)...);
+  }
+
+  // These let the options be a braced list.
+
   template <Policy P, class Functor>
-    requires(pattern == Pattern::loop)
   [[nodiscard]] Tuning operator()(std::string_view label, P const& policy, Functor const& functor,
                                   TuneOptions const& options = {}) const {
     return search(label, policy, functor, options);
   }
 
-  template <Policy P, class Functor, class... Rest>
-  [[nodiscard]] Tuning operator()(P const& policy, Functor const& functor, Rest&&... rest) const {
-    return (*this)(std::string_view{}, policy, functor, std::forward<Rest>(rest)...);
+  template <Policy P, class Functor, class Result>
+    requires(pattern != Pattern::loop)
+  [[nodiscard]] Tuning operator()(std::string_view label, P const& policy, Functor const& functor,
+                                  Result&& result, TuneOptions const& options) const {
+    return search(label, policy, functor, options, result);
+  }
+
+  template <Policy P, class Functor>
+  [[nodiscard]] Tuning operator()(P const& policy, Functor const& functor,
+                                  TuneOptions const& options = {}) const {
+    return search({}, policy, functor, options);
+  }
+
+  template <Policy P, class Functor, class Result>
+    requires(pattern != Pattern::loop)
+  [[nodiscard]] Tuning operator()(P const& policy, Functor const& functor, Result&& result,
+                                  TuneOptions const& options) const {
+    return search({}, policy, functor, options, result);
   }
 
  private:

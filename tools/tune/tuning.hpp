@@ -52,6 +52,7 @@ struct TuningReport {
 class Tuning {
  public:
   using category = Tuned;
+  using overrides_earlier = void;  ///< So it goes last in a policy, also when it replaces.
   static constexpr std::string_view name = "Tuning";
 
   /// It makes no setting.

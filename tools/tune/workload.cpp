@@ -31,7 +31,6 @@ class Job {
       chosen = &choose();
       if (cached) store(key, *chosen);
     }
-    if (options_.reset) options_.reset();
     list_trials(*chosen);
     report_.settings = describe(chosen->knobs, chosen->parameters);
     report_.parameters = chosen->parameters;
@@ -70,7 +69,7 @@ class Job {
       return nullptr;
     }
     Entrant* const entrant = field_.find(*knobs, entry.parameters);
-    if (entrant == nullptr || !referee_.admit(*entrant)) return nullptr;
+    if (entrant == nullptr || !referee_.admit(*entrant, true)) return nullptr;
 
     Sampler& sampler = referee_.sampler();
     sampler.warm_up(entrant->subject, entrant->batch);
@@ -179,7 +178,16 @@ class Job {
 
 Tuning tune_workload(std::string_view label, Workload const& workload, TuneOptions const& options) {
   try {
-    return Job(label, workload, options).run();
+    Job job(label, workload, options);
+    Tuning tuning;
+    try {
+      tuning = job.run();
+    } catch (...) {
+      if (options.reset) options.reset();
+      throw;
+    }
+    if (options.reset) options.reset();
+    return tuning;
   } catch (Error const& error) {
     if (label.empty() || std::string_view(error.what()).starts_with("launch '")) throw;
     fail("tune '", label, "': ", error.what());

@@ -128,6 +128,26 @@ TEST_F(Online, KeepsTheDefaultAmongEqualsWithSpikes) {
   }
 }
 
+TEST_F(Online, LaunchesOfUnequalWorkDoNotPassASlowerSettingOff) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    label = "unequal " + std::to_string(seed);
+    machine = Machine(seed);
+    double const heavy = seed % 2 == 0 ? 3 : 10;
+    double const slower = seed % 4 < 2 ? 2 : 5;
+    machine.pace = [&](int launch) {
+      bool const is_heavy = seed % 3 == 0 ? machine.random() % 2 == 0
+                                          : (launch + static_cast<int>(seed / 4)) % 2 == 0;
+      return is_heavy ? heavy : 1;
+    };
+    EXPECT_LT(
+        run(1000,
+            [=](LaunchPlan const& plan) { return Knobs(plan.request) == Knobs() ? 1 : slower; }),
+        1.03)
+        << seed;
+    EXPECT_EQ(Knobs(current().request), Knobs()) << seed;
+  }
+}
+
 TEST_F(Online, CopesWithSizesThatVary) {
   for (double const growth : {0.0, 1.0, 1.5}) {
     set_tuning_cache({});
@@ -237,9 +257,14 @@ TEST_F(Online, ASettingWhoseLaunchFailsIsNotTriedAgain) {
 }
 
 TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
-  for (double const seconds : {5e-6, 1e-4}) {
-    Learner learner(online_axes(plan_host_launch("OpenMP", 16, {.items = many}), 0, Learning::all),
-                    0);
+  for (auto const& [seconds, schedule] : {std::pair{5e-6, ScheduleKind::unspecified},
+                                          {1e-4, ScheduleKind::unspecified},
+                                          {5e-6, ScheduleKind::fixed},
+                                          {1e-4, ScheduleKind::fixed}}) {
+    Learner learner(
+        online_axes(plan_host_launch("OpenMP", 16, {.items = many, .schedule = schedule}), 0,
+                    Learning::all),
+        0);
     auto const identify = [](Knobs const& knobs) {
       LaunchRequest request{.items = many};
       knobs.apply(request);

@@ -162,6 +162,59 @@ TEST_F(Searching, ACandidateWhoseLaunchFailsIsInvalid) {
   EXPECT_EQ(best.report().trials.back().reason, "out of memory");
 }
 
+TEST_F(Searching, ADefaultOrACachedChoiceWhoseLaunchFailsIsInvalidToo) {
+  Machine machine;
+  std::int64_t failing = 0;
+  Cost const cost = [&](Parameters const& p) {
+    if (p["x"] == failing) throw Error("out of memory");
+    return listed({1, 0.8, 0.5})(p);
+  };
+  EXPECT_EQ(tune_on(machine, cost, {.parameters = {numbered("x", 3)}}, "k").parameters()["x"], 2);
+  failing = 2;
+  EXPECT_EQ(tune_on(machine, cost, {.parameters = {numbered("x", 3)}}, "k").parameters()["x"], 1);
+}
+
+TEST_F(Searching, ValidCandidatesAreFoundFarFromAnInvalidDefault) {
+  Machine machine;
+  std::int64_t last = 0;
+  Cost const cost = [&](Parameters const& p) { return last = p["a"], 1e-3; };
+  Tuning const best = tune_on(machine, cost,
+                              {.parameters = {numbered("a", 3), numbered("b", 8), numbered("c", 8)},
+                               .validate = [&] { return last > 0; }});
+  EXPECT_GT(best.parameters()["a"], 0);
+}
+
+TEST_F(Searching, TheDataIsResetWhenASearchThrows) {
+  Machine machine;
+  int changes = 0;
+  Cost const cost = [&](Parameters const& /*p*/) { return ++changes, 1e-3; };
+  EXPECT_FAILS(
+      tune_on(machine, cost, {.reset = [&] { changes = 0; }, .validate = [] { return false; }}),
+      "is valid");
+  EXPECT_EQ(changes, 0);
+}
+
+TEST_F(Searching, TheCostOfChangingCandidatesDoesNotCount) {
+  Machine machine;
+  std::int64_t last = 0;
+  Cost const cost = [&](Parameters const& p) {
+    bool const changed = std::exchange(last, p["x"]) != p["x"];
+    if (p["x"] > 0) return 1.1e-3;
+    return changed ? 1.3e-3 : 1e-3;
+  };
+  EXPECT_TRUE(tune_on(machine, cost, {.parameters = {numbered("x", 6)}}).report().is_default);
+}
+
+TEST_F(Searching, AFewCandidatesAmongManyRejectedOnesAllRun) {
+  Machine machine;
+  TuneOptions options{.constraint = [](Parameters const& p) {
+    return std::ranges::all_of(p, [&](auto const& each) { return each.second == p["a"]; });
+  }};
+  for (char name = 'a'; name <= 'e'; ++name) options.parameters.push_back(numbered({name}, 6));
+  Cost const cost = [](Parameters const& p) { return p["a"] == 5 ? 1e-3 : 6e-3; };
+  EXPECT_EQ(tune_on(machine, cost, options).parameters()["e"], 5);
+}
+
 TEST_F(Searching, ConstraintsAreKeptAndCrossed) {
   Machine machine;
   // No step along one axis meets the constraint.

@@ -90,6 +90,37 @@ TEST_F(Posing, APropertyThatNamesAPolicysTypeAppliesBesideThoseThatCanLearn) {
   EXPECT_EQ(explain(hinted, DoNothing{}).block_size, 96);
 }
 
+TEST_F(Posing, AResultGivesWhatWasTimedWhateverThePolicyHeld) {
+  auto const once = prefer(range, tune(range, DoNothing{}, options(small_blocks_win)));
+  EXPECT_EQ(explain(prefer(once, tune(once, DoNothing{}, options(small_blocks_win))), DoNothing{})
+                .block_size,
+            64);
+
+  TuneOptions given = options(small_blocks_win);
+  given.candidates = {BlockSize{64}};
+  auto const hinted = prefer(range, Tuned{}, BlockSize{512});
+  EXPECT_EQ(explain(prefer(hinted, tune(hinted, DoNothing{}, given)), DoNothing{}).block_size, 64);
+}
+
+TEST_F(Posing, OptionsMayBeBracedAndFollowSeveralResults) {
+  TuneOptions const given = options(small_blocks_win);
+  int sum = 0;
+  int most = 0;
+  auto const one = [](int i, int& value) { value += i; };
+  auto const two = [](int i, int& value, int& largest) {
+    value += i, largest = std::max(largest, i);
+  };
+  auto const prefix = [](int i, int& value, bool /*final*/) { value += i; };
+  for (Tuning const& best :
+       {tune(range, DoNothing{}, {.measure = given.measure}),
+        tune_reduce("one", range, one, sum, {.measure = given.measure}),
+        tune_reduce(range, one, sum, given), tune_reduce(range, two, sum, Max(most), given),
+        tune_scan(range, prefix, {.measure = given.measure})}) {
+    EXPECT_EQ(best.report().settings, "BlockSize 64");
+  }
+  EXPECT_EQ(most, 99);
+}
+
 TEST_F(Posing, AnOpenTeamSizeIsTunedAndAFixedOneIsNot) {
   Tuning const best = tune(TeamPolicy(space, 1, AUTO), DoNothing{}, options(small_blocks_win));
   EXPECT_EQ(explain(prefer(TeamPolicy(space, 1, AUTO), best), DoNothing{}).team_size, 64);
