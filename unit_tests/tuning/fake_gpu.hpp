@@ -1,6 +1,8 @@
 // A GPU whose launches take the time that a test gives for their plans. Nothing may wait for it.
 #pragma once
 
+#include <berth/backends/gpu/space.hpp>
+
 #include "host/fake_runtime.hpp"
 #include "tuning/machine.hpp"
 
