@@ -26,6 +26,10 @@ std::size_t interval_rank(std::size_t size, double confidence) {
   }
 }
 
+double middle_of(std::vector<double> const& sorted) {
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
 /// Mann and Whitney's statistic, in standard deviations. Positive if `late` is the slower.
 double rank_shift(std::span<double const> early, std::span<double const> late) {
   std::vector<double> sorted(early.begin(), early.end());
@@ -48,14 +52,16 @@ Estimate estimate_median(std::vector<double> values, double confidence) {
   std::size_t const size = values.size();
   std::size_t const rank = interval_rank(size, confidence);
   std::size_t const outside = std::max<std::size_t>(rank, 1) - 1;
-  return {.median = (values[(size - 1) / 2] + values[size / 2]) / 2,
+  return {.median = middle_of(values),
           .lower = values[outside],
           .upper = values[size - 1 - outside],
           .confident = rank > 0};
 }
 
 double median_of(std::vector<double> values) {
-  return estimate_median(std::move(values)).median;
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return middle_of(values);
 }
 
 std::vector<std::string> diagnose(std::span<double const> samples) {

@@ -14,6 +14,10 @@ constexpr std::string_view from_cache = "its settings come from the tuning cache
 constexpr double event_seconds = 5e-6;
 constexpr double clock_seconds = 2e-7;
 
+void report_broken(std::string const& label, std::exception const& error) {
+  std::fprintf(stderr, "berth: '%s' stops learning: %s\n", label.c_str(), error.what());
+}
+
 bool capturing(Place const& place) {
   bool captured = false;
   if (place.launcher != nullptr) {
@@ -110,7 +114,8 @@ Guide Site::guide(Learner const& learner) const {
 Site::Advice Site::advise(LaunchCall const& call, int launches) {
   std::scoped_lock const lock(mutex_);
   Learner& learner = learner_for(call);
-  Advice advice{guide(learner), guide(learner)};
+  Guide const best = guide(learner);
+  Advice advice{best, best};
   if (launches == 0 || broken_) return advice;
   try {
     // A graph keeps the settings that it was captured with, so it gets no experiment.
@@ -118,7 +123,7 @@ Site::Advice Site::advise(LaunchCall const& call, int launches) {
   } catch (Error const& error) {
     // The launch goes on, and reports a fault of the device's as its own.
     broken_ = true;
-    std::fprintf(stderr, "berth: '%s' stops learning: %s\n", label_.c_str(), error.what());
+    report_broken(label_, error);
   }
   return advice;
 }
@@ -149,7 +154,7 @@ void Site::end(TimedLaunch& timed, bool launched) noexcept {
     if (launched) timed.stopwatch.stop(timed.stream);
   } catch (std::exception const& error) {
     failed = true;
-    std::fprintf(stderr, "berth: '%s' stops learning: %s\n", label_.c_str(), error.what());
+    report_broken(label_, error);
   }
   std::scoped_lock const lock(mutex_);
   broken_ = broken_ || failed;

@@ -111,15 +111,13 @@ class Search {
   }
 
   void climb() {
-    Entrant const* before = nullptr;
-    while (leader_ != before && !cut_short_) {
+    while (!cut_short_) {
       // Lines through a leader that only just took over would hold little news.
       for (double score = HUGE_VAL;
            leader_->score < score * (1 - referee_.margin()) && !cut_short_;) {
         score = leader_->score;
         for (std::size_t axis = 0; axis < field_.sizes().size(); ++axis) heats(line(axis));
       }
-      before = leader_;
       double const score = leader_->score;
       heats(jumps());
       if (leader_->score > score * (1 - tie_share)) break;
