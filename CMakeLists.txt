@@ -68,7 +68,10 @@ target_include_directories(berth PUBLIC
 target_link_libraries(berth PUBLIC Threads::Threads)
 
 include(cmake/BerthCache.cmake)
+include(backends/scatter/sources.cmake)
 include(kernels/gemm/sources.cmake)
+include(kernels/histogram/sources.cmake)
+include(tools/profile/sources.cmake)
 berth_unite_folders(berth kernels/spread tools/cache tools/measure tools/online tools/tune)
 
 if(BERTH_HAS_OPENMP)

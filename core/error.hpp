@@ -33,5 +33,10 @@ template <class... Parts>
   throw Error(message);
 }
 
+[[noreturn]] inline void fail_out_of_range(std::string_view subject, long long index,
+                                           long long size) {
+  fail(subject, " ", index, " is out of range: there are ", size, ", counted from 0");
+}
+
 }  // namespace detail
 }  // namespace berth

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include <berth/backends/gpu/launcher.hpp>
@@ -44,6 +45,8 @@ struct GpuLauncher::Device {
   std::unordered_map<void const*, KernelFacts> kernels;
   TicketPool tickets;
   WorkspacePool workspaces;
+  std::atomic<IndexFault*> fault = nullptr;
+  std::set<std::string> subjects;  ///< Of its alarms.
 };
 
 GpuLauncher::GpuLauncher(std::string_view vendor, GpuRuntime& runtime)
@@ -189,8 +192,40 @@ void GpuLauncher::with_runtime(int device, FunctionRef<void(GpuRuntime&)> use) c
   on_device(device, [&] { use(runtime_); });
 }
 
+WorkspacePool& GpuLauncher::workspaces(int device) const {
+  return devices_.at(static_cast<std::size_t>(device))->workspaces;
+}
+
+IndexAlarm GpuLauncher::alarm(int device, std::string_view label, std::string_view noun) const {
+  Device& state = *devices_.at(static_cast<std::size_t>(device));
+  if (state.fault.load() == nullptr) {
+    std::scoped_lock const lock(state.mutex);
+    if (state.fault.load() == nullptr) {
+      on_device(device, [&] {
+        state.fault = new (runtime_.allocate_mailbox(sizeof(IndexFault))) IndexFault{};
+      });
+    }
+  }
+  // Labels that a program makes up as it goes must not fill the memory.
+  constexpr std::size_t most_labels = 4096;
+  std::string subject(noun);
+  if (!label.empty()) subject = "launch '" + std::string(label) + "': " + subject;
+  std::scoped_lock const lock(state.mutex);
+  if (state.subjects.size() >= most_labels && !state.subjects.contains(subject)) subject = noun;
+  return {state.fault, reinterpret_cast<std::uintptr_t>(&*state.subjects.insert(subject).first)};
+}
+
+void GpuLauncher::throw_index_fault(int device) const {
+  IndexFault* const fault = devices_[static_cast<std::size_t>(device)]->fault.load();
+  if (fault == nullptr || atomic_load(&fault->subject) == 0) return;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel can write only a number atomically
+  auto const* subject = reinterpret_cast<std::string const*>(atomic_exchange(&fault->subject, 0));
+  if (subject != nullptr) fail_out_of_range(*subject, fault->index, fault->size);
+}
+
 void GpuLauncher::fence(Queue queue) const {
   on_device(queue.device, [&] { runtime_.synchronize(queue.stream); });
+  throw_index_fault(queue.device);
 }
 
 void* GpuLauncher::allocate(Queue queue, std::size_t bytes) const {
@@ -224,6 +259,7 @@ void GpuLauncher::copy(Queue queue, void* to, void const* from, std::size_t byte
     runtime_.copy(to, from, bytes, queue.stream);
     runtime_.synchronize(queue.stream);
   });
+  throw_index_fault(queue.device);
 }
 
 }  // namespace berth::detail

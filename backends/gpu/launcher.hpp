@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <berth/backends/gpu/combining.hpp>
+#include <berth/backends/gpu/index_fault.hpp>
 #include <berth/backends/gpu/runtime.hpp>
 #include <berth/backends/patterns/target.hpp>
 #include <berth/core/function_ref.hpp>
@@ -23,6 +24,8 @@ struct MeasuredOccupancy {
 };
 
 namespace detail {
+
+class WorkspacePool;
 
 /// Where work goes.
 struct Queue {
@@ -86,8 +89,15 @@ class GpuLauncher {
   /// Calls `use` with the runtime table, while `device` is current.
   void with_runtime(int device, FunctionRef<void(GpuRuntime&)> use) const;
 
+  [[nodiscard]] WorkspacePool& workspaces(int device) const;
+
+  /// For the launch `label`. Its error calls the index `noun`.
+  [[nodiscard]] IndexAlarm alarm(int device, std::string_view label, std::string_view noun) const;
+
  private:
   struct Device;
+
+  void throw_index_fault(int device) const;
 
   template <class Function>
   void on_device(int device, Function const& function) const;

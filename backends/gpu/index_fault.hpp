@@ -1,0 +1,29 @@
+// How a kernel tells the host of an index that is out of range.
+#pragma once
+
+#include <cstdint>
+
+#include <berth/core/atomics.hpp>
+
+namespace berth::detail {
+
+/// Lies in host memory that kernels can write, one for each device.
+struct IndexFault {
+  std::int64_t index;
+  std::int64_t size;
+  std::uint64_t subject;  ///< The address of a text that lasts; 0 while nothing is wrong.
+};
+
+/// Held by a kernel. The next fence of its device, or copy, throws Error for what it raises.
+struct IndexAlarm {
+  IndexFault* fault = nullptr;
+  std::uint64_t subject = 0;
+
+  BERTH_INLINE_FUNCTION void raise(std::int64_t index, std::int64_t size) const {
+    atomic_store(&fault->index, index);
+    atomic_store(&fault->size, size);
+    atomic_store(&fault->subject, subject);
+  }
+};
+
+}  // namespace berth::detail
