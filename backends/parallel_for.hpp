@@ -6,6 +6,7 @@
 #include <berth/backends/backend.hpp>
 #include <berth/backends/foreign_door.hpp>
 #include <berth/backends/guidance.hpp>
+#include <berth/backends/profiled.hpp>
 #include <berth/core/intern.hpp>
 #include <berth/core/observer.hpp>
 #include <berth/core/resolve.hpp>

@@ -1,0 +1,1 @@
+target_sources(berth PRIVATE tools/profile/hooks.cpp)
