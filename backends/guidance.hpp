@@ -77,9 +77,10 @@ struct Guided {
 template <class P>
 concept OfBox = requires(P const& policy) { policy.domain().tiled(); };
 
-/// Tiles would change the order of a Deterministic reduction.
+/// Tiles would change the order of a Deterministic reduction. A scatter has other things to learn.
 template <class P>
-concept MayTile = OfBox<P> && !P::property_set::template has<Deterministic>;
+concept MayTile = OfBox<P> && !P::property_set::template has<Deterministic> &&
+                  !requires { typename P::scattering; };
 
 template <Policy P>
 constexpr int box_rank([[maybe_unused]] P const& policy) {

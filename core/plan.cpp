@@ -39,6 +39,18 @@ void print_pattern(std::ostream& out, LaunchPlan const& plan) {
   row(out, "temporary") << plan.temporary_bytes << " B\n";
 }
 
+void print_scatter(std::ostream& out, LaunchPlan const& plan) {
+  ScatterPlan const& scatter = plan.scatter;
+  row(out, "target") << plan.request.scatter.size << " values of "
+                     << plan.request.scatter.value_bytes << " B";
+  if (scatter.parts > 1) out << ", in " << scatter.parts << " parts";
+  out << '\n';
+  row(out, "method") << detail::name_of(scatter.method) << ": " << scatter.reason << '\n';
+  if (scatter.copies > 0) row(out, "copies") << scatter.copies << '\n';
+  if (scatter.passes > 1) row(out, "passes") << scatter.passes << " over the items\n";
+  row(out, "temporary") << plan.temporary_bytes << " B\n";
+}
+
 void print_carveout(std::ostream& out, LaunchPlan const& plan) {
   constexpr int kib = 1024;
   if (plan.carveout_percent == default_carveout) {
@@ -80,6 +92,7 @@ void print_own(std::ostream& out, LaunchPlan const& plan) {
     row(out, "items") << plan.request.items << '\n';
   }
   if (plan.request.pattern != Pattern::loop) print_pattern(out, plan);
+  if (plan.request.scatter.value_bytes > 0) print_scatter(out, plan);
   print_schedule(out, plan);
   if (plan.on_host()) {
     row(out, "threads") << plan.threads << '\n';

@@ -50,7 +50,8 @@ enum class Setting : std::uint8_t {
   determinism,
   spread_method,
   tile_shape,
-  subproblem_size
+  subproblem_size,
+  memory_cap
 };
 
 struct Verdict {
@@ -93,6 +94,20 @@ class Outcomes {
   std::size_t size_ = 0;
 };
 
+/// How a scatter or a histogram adds into its target.
+struct ScatterPlan {
+  /// Compares with a SpreadMethod. It is Auto only in the plan of any other launch.
+  detail::Method method = detail::Method::automatic;
+  std::string_view reason{};
+  std::int64_t copies = 0;  ///< Private ones, each of one part.
+  std::int64_t parts = 0;   ///< That the target is cut into.
+  std::int64_t passes = 0;  ///< How often the functor is called for each item.
+  int awake = 0;            ///< The host threads that start; `threads` of them have work.
+  int replicas = 0;         ///< Of each element, in one block's shared memory.
+
+  friend constexpr bool operator==(ScatterPlan const&, ScatterPlan const&) = default;
+};
+
 /// How one launch runs. Sizes are in bytes. On the host, the fields about blocks are 0.
 struct LaunchPlan {
   std::int64_t grid_size = 0;
@@ -127,6 +142,7 @@ struct LaunchPlan {
   /// decides are 0.
   std::string_view delegation{};
   std::optional<int> delegated_occupancy{};  ///< The percent that Kokkos is asked for.
+  ScatterPlan scatter{};
 
   [[nodiscard]] constexpr bool delegated() const { return !delegation.empty(); }
   [[nodiscard]] constexpr bool on_host() const { return threads > 0; }

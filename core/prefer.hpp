@@ -32,6 +32,9 @@ constexpr auto attach(Target const& policy, P const& property) {
       policy, policy.space(), with_entry(policy.properties(), Held<P, Required>{property}));
 }
 
+template <class P, class Target>
+concept Requirable = AppliesTo<P, Target> || (Property<P> && P::template may_apply_to<Target>);
+
 struct WrongArguments {
   template <class Target, class P>
     requires(!AnyPolicy<Target>)
@@ -50,7 +53,7 @@ struct Attach : WrongArguments {
 
   template <AnyPolicy Target, Property P, Property... More>
     requires(!Required ||
-             (AppliesTo<P, AsPolicy<Target>> && ... && AppliesTo<More, AsPolicy<Target>>))
+             (Requirable<P, AsPolicy<Target>> && ... && Requirable<More, AsPolicy<Target>>))
   [[nodiscard]] constexpr auto operator()(Target const& policy, P const& property,
                                           More const&... more) const {
     if constexpr (sizeof...(More) == 0) {
@@ -61,7 +64,7 @@ struct Attach : WrongArguments {
   }
 
   template <AnyPolicy Target, Property P>
-    requires(Required && !AppliesTo<P, AsPolicy<Target>>)
+    requires(Required && !Requirable<P, AsPolicy<Target>>)
   void operator()(Target const&, P const&,
                   misuse::this_property_cannot_be_required_here_so_use_prefer = {}) const = delete;
 };

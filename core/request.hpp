@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include <berth/core/integers.hpp>
 
@@ -32,6 +34,12 @@ enum class Method : std::uint8_t {
   measure
 };
 
+constexpr std::string_view name_of(Method method) {
+  constexpr std::array<std::string_view, 7> names{
+      "Auto", "Atomic", "SortedAtomic", "Subproblem", "OutputDriven", "BlockGather", "Measure"};
+  return names.at(static_cast<std::size_t>(method));
+}
+
 /// The settings that are left to measurement.
 enum class Learning : std::uint8_t { none, occupancy, all };
 
@@ -42,6 +50,16 @@ struct SpreadRequest {
   int subproblem_size = 0;
 
   friend constexpr bool operator==(SpreadRequest const&, SpreadRequest const&) = default;
+};
+
+/// The target of a loop that scatters. All is 0 for any other launch.
+struct ScatterRequest {
+  std::int64_t size = 0;
+  int value_bytes = 0;
+  int members = 0;      ///< The numbers in one value.
+  bool rounds = false;  ///< Whether the order of the additions can change a sum.
+
+  friend constexpr bool operator==(ScatterRequest const&, ScatterRequest const&) = default;
 };
 
 }  // namespace detail
@@ -72,6 +90,8 @@ struct LaunchRequest {
   bool deterministic = false;
   detail::SpreadRequest spread{};
   detail::Learning learning = detail::Learning::none;
+  detail::ScatterRequest scatter{};
+  std::optional<std::int64_t> memory_cap{};  ///< The bytes that a scatter may borrow.
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

@@ -24,6 +24,7 @@ bool same(Setting setting, LaunchRequest const& a, LaunchRequest const& b) {
     case Setting::spread_method: return a.spread.method == b.spread.method;
     case Setting::tile_shape: return a.spread.tile == b.spread.tile;
     case Setting::subproblem_size: return a.spread.subproblem_size == b.spread.subproblem_size;
+    case Setting::memory_cap: return a.memory_cap == b.memory_cap;
     case Setting::other: break;
   }
   return true;

@@ -75,6 +75,7 @@ struct PatternFacts {
   Pattern pattern = Pattern::loop;
   int value_bytes = 0;
   bool array = false;
+  ScatterRequest scatter{};
 };
 
 /// The request without the policy's properties.
@@ -84,6 +85,7 @@ constexpr LaunchRequest work_of(P const& policy, PatternFacts const& facts) {
   request.pattern = facts.pattern;
   request.value_bytes = facts.value_bytes;
   request.array = facts.array;
+  request.scatter = facts.scatter;
   return request;
 }
 

@@ -1,5 +1,5 @@
 // Berth's launch layer. <berth/bvh.hpp> adds the neighbour search, <berth/spread.hpp> spreading,
-// and <berth/matchers.hpp> the GoogleTest matchers.
+// <berth/histogram.hpp> gradient histograms, and <berth/matchers.hpp> the GoogleTest matchers.
 #pragma once
 
 #include <berth/backends/buffer.hpp>
@@ -7,6 +7,7 @@
 #include <berth/backends/parallel_for.hpp>
 #include <berth/backends/parallel_reduce.hpp>
 #include <berth/backends/parallel_scan.hpp>
+#include <berth/backends/parallel_scatter.hpp>
 #include <berth/backends/recording/recording.hpp>
 #include <berth/backends/serial/serial.hpp>
 #include <berth/config.hpp>
@@ -22,6 +23,7 @@
 #include <berth/policies/properties/deterministic.hpp>
 #include <berth/policies/properties/items_per_thread.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
+#include <berth/policies/properties/memory_cap.hpp>
 #include <berth/policies/properties/occupancy.hpp>
 #include <berth/policies/properties/schedule.hpp>
 #include <berth/policies/properties/spread_method.hpp>

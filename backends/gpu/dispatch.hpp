@@ -11,6 +11,7 @@
 #include <berth/backends/gpu/launcher.hpp>
 #include <berth/backends/gpu/reduce_kernel.hpp>
 #include <berth/backends/gpu/scan_kernel.hpp>
+#include <berth/backends/scatter/gpu_kernel.hpp>
 #include <berth/core/resolve.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/team_policy.hpp>
@@ -70,6 +71,17 @@ class GpuBackend {
     auto const loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
     return Space::launcher().probe(policy.space().queue(), forms, planned, reduction.functor,
                                    &loop);
+  }
+
+  template <class T, class Functor, Policy P>
+  static Kernel scatter_kernel() {
+    return kernel<Functor, P, decltype(scatter_loop<T>(std::declval<P>(), LaunchPlan{}))>();
+  }
+
+  template <class T, Policy P>
+  static auto scatter_loop(P const& policy, LaunchPlan const& plan) {
+    using Loop = decltype(make_loop<void>(policy.domain(), plan));
+    return ScatterLoop<Loop, typename P::work_tag, T>{make_loop<void>(policy.domain(), plan), {}};
   }
 
  private:

@@ -37,10 +37,17 @@ struct ItemLoop {
 
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
-    std::uint64_t item = std::uint64_t{blockIdx.x} * walk.span + threadIdx.x;
+    run_as(blockIdx.x, functor, walk);
+  }
+
+  /// Runs the share of the block with this number.
+  template <class Functor>
+  __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
+                                         Walk const& walk) const {
+    std::uint64_t item = std::uint64_t{block} * walk.span + threadIdx.x;
     if (walk.tickets != nullptr) {
       unsigned const warp = this_warp();
-      item = std::uint64_t{blockIdx.x * walk.takers + warp} * walk.span;
+      item = std::uint64_t{block * walk.takers + warp} * walk.span;
       if (warp >= walk.takers || item >= walk.items) return;
       item += this_lane();
     }
@@ -74,19 +81,25 @@ struct TeamLoop {
 
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
-    run(functor, walk, [](std::uint64_t /*first*/) {});
+    run_as(blockIdx.x, functor, walk);
+  }
+
+  template <class Functor>
+  __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
+                                         Walk const& walk) const {
+    run(block, functor, walk, [](std::uint64_t /*first*/) {});
   }
 
   /// Calls `after(first team)` in all threads each time the block has run the teams that it took.
   template <class Functor, class After>
-  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk,
+  __device__ __forceinline__ void run(unsigned block, Functor const& functor, Walk const& walk,
                                       After const& after) const {
     Seat seat{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
               .lane = lane(),
               .lanes = 1 << lane_bits,
               .scratch = dynamic_shared()};
 
-    std::uint64_t first = std::uint64_t{blockIdx.x} * walk.span;
+    std::uint64_t first = std::uint64_t{block} * walk.span;
     while (first < walk.items) {
       auto const last =
           static_cast<int>(first + walk.span < walk.items ? first + walk.span : walk.items);

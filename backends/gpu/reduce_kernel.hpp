@@ -68,7 +68,7 @@ __device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, Walk cons
   auto const drop_other_lanes = [&] {
     if (loop.lane() != 0) reduction.init(sum.get());
   };
-  loop.run(AddTo<Reduction>{reduction, sum.get()}, walk, [&](std::uint64_t first) {
+  loop.run(blockIdx.x, AddTo<Reduction>{reduction, sum.get()}, walk, [&](std::uint64_t first) {
     if (!combining.deterministic) return;
     drop_other_lanes();
     sum.join_block();

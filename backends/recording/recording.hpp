@@ -91,15 +91,19 @@ struct detail::Backend<Recording> {
                                          reduction);
   }
 
+  static KernelFacts const& kernel_of(Recording const& space) { return space.state_->kernel; }
+
+  static LaunchPlan keep(std::string_view label, Recording const& space, LaunchPlan planned) {
+    planned.label = intern(label);
+    std::scoped_lock const lock(space.state_->mutex);
+    space.state_->launches.push_back(planned);
+    return planned;
+  }
+
  private:
   template <Policy P>
   static LaunchPlan record(std::string_view label, P const& policy, PatternFacts const& facts) {
-    LaunchPlan planned = plan<Purpose::report, void>(label, policy, facts);
-    planned.label = intern(label);
-    auto& state = *policy.space().state_;
-    std::scoped_lock const lock(state.mutex);
-    state.launches.push_back(planned);
-    return planned;
+    return keep(label, policy.space(), plan<Purpose::report, void>(label, policy, facts));
   }
 };
 

@@ -24,4 +24,21 @@ struct ForSpreading {
   static constexpr std::string_view scope = "it applies to a SpreadPolicy only";
 };
 
+/// A policy does not know that it will scatter, so these can be required of any but a SpreadPolicy.
+/// Another launch of it then throws Error.
+struct ForScattering {
+  template <class Target>
+  static constexpr bool applies_to = requires { typename Target::scattering; };
+  template <class Target>
+  static constexpr bool may_apply_to = !ForSpreading::applies_to<Target>;
+  static constexpr std::string_view scope = "it applies to scatters and histograms only";
+};
+
+struct ForAdding : ForScattering {
+  template <class Target>
+  static constexpr bool applies_to =
+      ForSpreading::applies_to<Target> || ForScattering::applies_to<Target>;
+  static constexpr std::string_view scope = "it applies to spreading, scatters and histograms only";
+};
+
 }  // namespace berth::detail

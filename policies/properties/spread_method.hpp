@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <string_view>
 
 #include <berth/core/request.hpp>
@@ -9,8 +8,9 @@
 
 namespace berth {
 
-/// How points are added into a grid. docs/spreading.md describes each.
-class SpreadMethod : public detail::ForSpreading {
+/// How points are added into a grid, or values into the target of a scatter. The comments here are
+/// for spreading; docs/properties.md has the table for both.
+class SpreadMethod : public detail::ForAdding {
  public:
   using category = SpreadMethod;
   static constexpr std::string_view name = "SpreadMethod";
@@ -37,7 +37,11 @@ class SpreadMethod : public detail::ForSpreading {
     return a.method_ == b.method_;
   }
 
-  // For the planner; the type is not public.
+  // For the planner; the types are not public.
+  friend constexpr bool operator==(SpreadMethod a, detail::Method b) { return a.method_ == b; }
+  [[nodiscard]] constexpr detail::Learning learning() const {
+    return method_ == detail::Method::measure ? detail::Learning::all : detail::Learning::none;
+  }
   constexpr explicit SpreadMethod(detail::Method method) : method_(method) {}
   [[nodiscard]] constexpr detail::Method value() const { return method_; }
 
@@ -59,9 +63,7 @@ inline constexpr std::array spread_methods{SpreadMethod::Atomic, SpreadMethod::S
                                            SpreadMethod::BlockGather};
 
 constexpr std::string_view to_string(SpreadMethod method) {
-  constexpr std::array<std::string_view, 7> names{
-      "Auto", "Atomic", "SortedAtomic", "Subproblem", "OutputDriven", "BlockGather", "Measure"};
-  return names.at(static_cast<std::size_t>(method.value()));
+  return detail::name_of(method.value());
 }
 
 }  // namespace berth

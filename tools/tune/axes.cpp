@@ -4,6 +4,7 @@
 #include <berth/policies/properties/items_per_thread.hpp>
 #include <berth/policies/properties/occupancy.hpp>
 #include <berth/policies/properties/schedule.hpp>
+#include <berth/policies/properties/spread_method.hpp>
 #include <berth/policies/properties/thread_count.hpp>
 #include <berth/policies/properties/tile_shape.hpp>
 #include <berth/tools/tune/axes.hpp>
@@ -40,6 +41,21 @@ Candidates usual_box_tiles(bool on_host, int rank) {
   if (on_host) return {TileShape(256, 8, 8), TileShape(32, 16, 16), TileShape(8, 8, 8)};
   if (rank == 2) return {TileShape(128, 2), TileShape(32, 8), TileShape(16, 16), TileShape(8, 32)};
   return {TileShape(64, 2, 2), TileShape(32, 4, 2), TileShape(16, 4, 4), TileShape(8, 4, 8)};
+}
+
+/// Only methods that call the functor once for each item.
+std::vector<KnobAxis> scatter_axes(LaunchPlan const& plan) {
+  Knobs const fixed(plan.request);
+  std::vector<KnobAxis> axes;
+  if (plan.scatter.awake > 1 && !fixed.has(Knob::thread_count)) {
+    axes.push_back(axis_of({ThreadCount(plan.scatter.awake), ThreadCount(1)}, plan.request));
+  }
+  if (plan.scatter.awake != 1 && !fixed.has(Knob::spread_method)) {
+    std::vector methods{SpreadMethod::Atomic, SpreadMethod::Subproblem};
+    if (plan.on_host()) methods.push_back(SpreadMethod::OutputDriven);
+    axes.push_back(axis_of(methods, plan.request));
+  }
+  return axes;
 }
 
 }  // namespace
@@ -94,6 +110,7 @@ KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
 std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
   LaunchRequest const& work = plan.request;
   Knobs const fixed(work);
+  bool const scatters = work.scatter.value_bytes > 0;
   std::vector<KnobAxis> axes;
   if (!plan.on_host() && !fixed.has(Knob::occupancy) && !fixed.has(Knob::maximize_occupancy)) {
     axes.push_back(axis_of(DesiredOccupancy<>::candidates(), work));
@@ -111,7 +128,9 @@ std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
   if (!fixed.has(Knob::dynamic) && plan.threads != 1) {
     axes.push_back(axis_of(Schedule::candidates(), work));
   }
-  if (plan.threads > 1 && !fixed.has(Knob::thread_count)) {
+  if (scatters) {
+    for (KnobAxis& axis : scatter_axes(plan)) axes.insert(axes.begin(), std::move(axis));
+  } else if (plan.threads > 1 && !fixed.has(Knob::thread_count)) {
     axes.push_back(axis_of(fewer_threads(plan.threads), work));
   }
   return axes;
@@ -124,7 +143,8 @@ std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning
   });
   // GCC's OpenMP ends and starts threads whenever a team's size changes, except to one. And one
   // thread can win only where waking the others is much of the time.
-  if (!axes.empty() && axes.back().values.back().has(Knob::thread_count)) {
+  if (plan.scatter.awake == 0 && !axes.empty() &&
+      axes.back().values.back().has(Knob::thread_count)) {
     axes.back() = axis_of(ThreadCount(1), plan.request);
     axes.back().below_seconds = 30e-6;
   }
@@ -147,7 +167,7 @@ LaunchSignature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box
           tile[0],
           tile[1],
           tile[2],
-          spread[Knob::spread_method],
+          spreads ? spread[Knob::spread_method] : static_cast<int>(plan.scatter.method),
           spread[Knob::subproblem_size]};
 }
 

@@ -88,6 +88,11 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   add("scratch", work.dynamic_shared);
   add("scratch each", work.shared_per_member);
   add("value", work.value_bytes);
+  if (work.scatter.value_bytes > 0) {
+    add("scatter", work.scatter.value_bytes);
+    add("target class", size_class_of(work.scatter.size), -1);
+    if (work.memory_cap) append(text, "memory cap " + as_text(*work.memory_cap));
+  }
   add("bounds", work.max_block_size);
   add("least blocks", work.min_blocks);
   for (auto const& [name, value] : named(Knobs(work))) add(name, static_cast<int>(value), -1);
