@@ -9,6 +9,7 @@ set_target_properties(wide_tests PROPERTIES BERTH_GPU Hip CUDA_ARCHITECTURES OFF
 target_include_directories(wide_tests BEFORE PRIVATE wide ${PROJECT_SOURCE_DIR}/perf_tests)
 berth_portable_tests(wide_tests gpu)
 berth_test_unit(wide_tests spread.gpu portable/spread)
+berth_test_unit(wide_tests scatter.gpu scatter/histogram scatter/scatter)
 berth_test_unit(wide_tests gemm_on_gpu.cpp gemm/product)
 berth_portable_sources(wide_tests ${PROJECT_SOURCE_DIR}/perf_tests/gemm_gpu_instances.cpp)
 

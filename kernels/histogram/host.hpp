@@ -1,0 +1,20 @@
+// Deals the work of histograms to host threads.
+//
+// A unit is one band of one node. Threads take units in turn, and fill the sums themselves. When
+// none is left, a thread joins the unit that has the most rows to go, with a private copy of its
+// band. So only the units that are still open at the end cost a copy, and a merge.
+#pragma once
+
+#include <string_view>
+
+#include <berth/kernels/histogram/job.hpp>
+
+namespace berth::detail::histogram {
+
+/// Atomic is left to a scatter of the rows.
+LaunchPlan plan_on_host(Job const& job, std::string_view space, int max_threads,
+                        LaunchRequest const& request);
+
+void run_on_host(Job const& job, LaunchPlan const& plan);
+
+}  // namespace berth::detail::histogram

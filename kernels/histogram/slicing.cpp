@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <limits>
+
+#include <berth/kernels/histogram/slicing.hpp>
+
+namespace berth::detail::histogram {
+
+NodeBatch::NodeBatch(Nodes const& nodes, std::int64_t first)
+    : count(static_cast<int>(std::min<std::int64_t>(nodes.count() - first, most))) {
+  for (int node = 0; node <= count; ++node) slots[node] = nodes.start(first + node);
+}
+
+Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once)
+    : nodes_(batch.count), wide_parts_(matrix.parts - 1) {
+  if (teams_at_once == 0) {
+    cut(matrix, batch, std::numeric_limits<int>::max());
+    return;
+  }
+  // A slice must pay for clearing its bins, and for adding them to the sums.
+  auto const fewest_rows = std::clamp<std::int64_t>(
+      2 * matrix.rows * matrix.total_bins / std::max<std::int64_t>(matrix.entries, 1), 512,
+      1 << 20);
+  // Few nodes fill the device exactly once. Of many, the slices are small enough to even out.
+  bool const few = 4 * std::int64_t{nodes_} * matrix.parts <= teams_at_once;
+  std::int64_t const rows = batch.rows() * std::max(wide_parts_, 1) / teams_at_once;
+  cut(matrix, batch, std::max(few ? rows : rows / 3, fewest_rows));
+  while (few && teams() > teams_at_once) cut(matrix, batch, slice_rows_ + slice_rows_ / 64);
+}
+
+void Slicing::cut(Layout const& matrix, NodeBatch const& batch, std::int64_t slice_rows) {
+  // A row has its price, however narrow the part.
+  int const narrowing = std::min(matrix.part_size / std::max(matrix.last_size, 1), 3);
+  slice_rows_ = slice_rows;
+  last_slice_rows_ = wide_parts_ > 0 ? slice_rows * narrowing : slice_rows;
+  for (int node = 0; node < nodes_; ++node) {
+    std::int64_t const rows = batch.slots[node + 1] - batch.slots[node];
+    first_teams_[node + 1] =
+        checked("the number of a histogram's teams",
+                first_teams_[node] + std::int64_t{wide_parts_} * slices_of(rows, slice_rows_) +
+                    slices_of(rows, last_slice_rows_),
+                0);
+  }
+}
+
+ScatterPlan choose_for_gpu(Job const& job, LaunchRequest const& request, int team_cells) {
+  Layout const& matrix = job.arrays.matrix;
+  Method const asked = method_asked(request);
+  auto const plan = [&](Method method, std::string_view reason) {
+    return ScatterPlan{.method = method, .reason = reason, .parts = matrix.parts, .passes = 1};
+  };
+  if (matrix.storage == Storage::long_entries || cells_of(matrix) > team_cells) {
+    return plan(Method::atomic, "the rows are too sparse to cut their bins to shared memory");
+  }
+  if (request.deterministic || is_ownership(asked)) {
+    return plan(is_ownership(asked) ? asked : Method::output_driven,
+                request.deterministic ? "Deterministic gives each part of a node's bins one block"
+                                      : "each part of a node's bins has one block");
+  }
+  if (asked == Method::atomic) return plan(asked, "each value is added atomically");
+  double const values = job.row_length() * static_cast<double>(request.items);
+  if (asked == Method::automatic && 4 * values < static_cast<double>(job.size())) {
+    return plan(Method::atomic, "too few values fall into a bin to pay for copies");
+  }
+  return plan(Method::subproblem, "blocks share a node, each with a copy in shared memory");
+}
+
+}  // namespace berth::detail::histogram

@@ -1,0 +1,108 @@
+// What the planners of scatters choose, and what they say about it.
+
+#include <sstream>
+
+#include <berth/matchers.hpp>
+
+#include "support/spaces.hpp"
+
+namespace berth::test {
+namespace {
+
+using namespace berth::matchers;
+
+LaunchRequest scatter_of(std::int64_t items, std::int64_t doubles) {
+  return {.items = items, .scatter = {doubles, 8, 1, true}};
+}
+
+LaunchPlan on_sixteen_cores(LaunchRequest request, auto const&... hints) {
+  (hints.apply(request), ...);
+  return detail::plan_host_scatter("OpenMP", 16, request, detail::CacheSizes{});
+}
+
+TEST(HostScatterPlans, AutoGoesByTheTargetAndTheItems) {
+  LaunchPlan const small = on_sixteen_cores(scatter_of(10'000'000, 1000));
+  EXPECT_EQ(small.scatter.method, SpreadMethod::Subproblem);
+  EXPECT_EQ(small.threads, 16);
+  EXPECT_EQ(small.scatter.copies, 15);
+
+  LaunchPlan const large = on_sixteen_cores(scatter_of(10'000'000, 100'000'000));
+  EXPECT_EQ(large.scatter.copies, 0);
+  EXPECT_EQ(large.threads, 16);
+
+  EXPECT_EQ(on_sixteen_cores(scatter_of(2000, 1000)).threads, 1);
+}
+
+TEST(HostScatterPlans, CopiesStayWithinTheCap) {
+  for (std::int64_t const cap : {0, 7999, 8064, 50'000, 1 << 20}) {
+    for (SpreadMethod const method :
+         {SpreadMethod::Auto, SpreadMethod::Subproblem, SpreadMethod::OutputDriven}) {
+      LaunchPlan const plan = on_sixteen_cores(scatter_of(1 << 24, 1000), method, MemoryCap(cap));
+      EXPECT_LE(plan.temporary_bytes, cap);
+      EXPECT_THAT(plan, HasOutcome("MemoryCap", Status::honoured));
+    }
+  }
+  LaunchPlan const capped = on_sixteen_cores(scatter_of(1 << 24, 1024), SpreadMethod::Subproblem,
+                                             MemoryCap(3 * 8192), ThreadCount(16));
+  EXPECT_EQ(capped.threads, 4);
+  EXPECT_THAT(capped, HasOutcome("ThreadCount", Status::clamped));
+  EXPECT_FAILS(MemoryCap(-1), "MemoryCap", "-1");
+}
+
+TEST(HostScatterPlans, DeterministicOverrulesTheMethodOnlyWhereSumsRound) {
+  LaunchRequest request = scatter_of(1 << 24, 1000);
+  LaunchPlan const reals = on_sixteen_cores(request, SpreadMethod::Atomic, Deterministic{});
+  EXPECT_EQ(reals.scatter.method, SpreadMethod::OutputDriven);
+  EXPECT_THAT(reals, HasOutcome("SpreadMethod", Status::ignored));
+  request.scatter.rounds = false;
+  EXPECT_THAT(on_sixteen_cores(request, SpreadMethod::Atomic, Deterministic{}),
+              HonoursEveryProperty());
+}
+
+struct AddsNothing {
+  void operator()(std::int64_t /*item*/, Scatter<double> const& /*target*/) const {}
+};
+
+/// The target is never touched.
+LaunchPlan posing_as(char const* device, std::int64_t items, std::size_t size, auto const& hint) {
+  std::vector<double> target(size);
+  RangePolicy const range(Recording(known_device(device)), 0, items);
+  return explain_scatter("adding", prefer(range, hint), AddsNothing{}, target);
+}
+
+TEST(GpuScatterPlans, AutoTakesSharedMemoryWhereItFitsAndPays) {
+  auto const method = [](char const* device, std::int64_t items, std::size_t size) {
+    return posing_as(device, items, size, SpreadMethod::Auto).scatter.method;
+  };
+  EXPECT_EQ(method("h200", 1 << 26, 20'000), SpreadMethod::Subproblem);
+  EXPECT_EQ(method("mi250x", 1 << 26, 20'000), SpreadMethod::Atomic);
+  EXPECT_EQ(method("h200", 1 << 26, 40'000), SpreadMethod::Atomic);
+  EXPECT_EQ(method("h200", 1000, 20'000), SpreadMethod::Atomic);
+}
+
+TEST(GpuScatterPlans, AMethodThatCannotRunIsClampedOrRefused) {
+  LaunchPlan const plan = posing_as("h200", 1 << 20, 40'000, SpreadMethod::Subproblem);
+  EXPECT_THAT(plan, HasOutcome("SpreadMethod", Status::clamped));
+  EXPECT_THAT(::testing::PrintToString(plan),
+              ::testing::HasSubstr("Atomic: the target does not fit in shared memory"));
+  EXPECT_EQ(posing_as("h200", 1 << 20, 40'000, SpreadMethod::OutputDriven).scatter.parts, 2);
+
+  std::vector<double> target(40'000);
+  RangePolicy const range(Recording(known_device("h200")), 0, 100);
+  EXPECT_FAILS(parallel_scatter(require(range, SpreadMethod::Subproblem), AddsNothing{}, target),
+               "require(SpreadMethod)", "does not fit");
+  EXPECT_FAILS(parallel_for(require(range, MemoryCap(1)), [](int /*item*/) {}),
+               "require(MemoryCap)", "scatters and histograms only");
+}
+
+TEST(GpuScatterPlans, AnOccupancyIsDeliveredWhateverTheTarget) {
+  for (std::size_t const size : {10U, 3000U, 25'000U}) {
+    for (int const percent : {25, 50, 100}) {
+      EXPECT_THAT(posing_as("h200", 1 << 26, size, DesiredOccupancy{percent}),
+                  ::testing::AllOf(HasOccupancy(percent), HonoursEveryProperty()));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace berth::test
