@@ -1,7 +1,7 @@
 # None of this is timed, so it is compiled the quickest way.
 add_library(berth_reports STATIC
   harness.cpp reports/compare.cpp reports/compare_output.cpp reports/csv.cpp reports/json.cpp
-  reports/saved.cpp reports/table.cpp reports/text.cpp)
+  reports/saved.cpp reports/scaling.cpp reports/table.cpp reports/text.cpp)
 berth_own_target(berth_reports)
 set_target_properties(berth_reports PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(berth_reports PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -19,6 +19,7 @@ target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 include(gemm.cmake)
 include(tuning.cmake OPTIONAL)
+include(profiler.cmake OPTIONAL)
 include(plots/plots.cmake)
 
 add_custom_target(berth_commit

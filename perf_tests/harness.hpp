@@ -72,5 +72,6 @@ void run_spread_suite(Harness& harness);
 void run_gemm_suite(Harness& harness);
 void run_tuning_suite(Harness& harness);
 void run_kokkos_suite(Harness& harness);
+void run_profiler_suite(Harness& harness);
 
 }  // namespace berth::bench

@@ -30,6 +30,9 @@ std::map<std::string, void (*)(Harness&)> all_suites() {
 #if BERTH_BENCH_TUNING
   suites["tuning"] = run_tuning_suite;
 #endif
+#if BERTH_BENCH_PROFILER
+  suites["profiler"] = run_profiler_suite;
+#endif
   return suites;
 }
 

@@ -1,6 +1,6 @@
 # berth-plot is one file, a ZIP archive that Python runs. Making it needs no Python.
 set(berth_plot_sources __main__.py)
-foreach(module IN ITEMS __init__ command drawing method_map occupancy rate results)
+foreach(module IN ITEMS __init__ command drawing method_map occupancy rate results scaling)
   list(APPEND berth_plot_sources berth_plot/${module}.py)
 endforeach()
 list(TRANSFORM berth_plot_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/ OUTPUT_VARIABLE berth_plot_paths)

@@ -62,6 +62,7 @@ Json fields_of(Row const& row) {
   fields["density"] = if_positive(problem.density);
   fields["occupancy"] = if_positive(row.occupancy);
   fields["remark"] = if_said(row.remark);
+  fields["threads"] = if_positive(problem.threads);
   return fields;
 }
 

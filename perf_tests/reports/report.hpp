@@ -27,11 +27,12 @@ struct Case {
   double bytes_moved = 0;  ///< By one run.
   double flops = 0;        ///< Of one run.
   std::int64_t points = 0;
-  /// Cases of one series differ only in size or density, and a plot joins them.
+  /// Cases of one series differ only in size, density or threads, and a plot joins them.
   std::string series{};
   std::int64_t size = 0;  ///< Items, points, nodes, or the side of a matrix.
   double density = 0;     ///< Points per node.
   Clock clock = Clock::events;
+  int threads = 0;  ///< Of the host, where the cases of a series differ in them.
 };
 
 /// One implementation's result in one case.
@@ -44,7 +45,7 @@ struct Row {
   double occupancy = 0;                           ///< The planned percent.
   double bytes_per_point = 0;                     ///< Of a tree, or a spreading plan.
   std::optional<std::int64_t> temporary_bytes{};  ///< Of a reduction or a scan.
-  std::string method{};                           ///< Of spreading.
+  std::string method{};                           ///< Of spreading, or of histograms.
   std::string remark{};
 
   [[nodiscard]] bool ok() const { return status == "ok"; }
@@ -84,6 +85,8 @@ constexpr std::string_view cache_name(CacheState cache) {
 }
 
 void write_table(std::ostream& out, Report const& report);
+/// The part of the table for the cases that have threads; nothing if there are none.
+void write_scaling(std::ostream& out, Report const& report);
 void write_json(std::ostream& out, Report const& report);
 void write_csv(std::ostream& out, Report const& report);
 

@@ -87,6 +87,7 @@ void write_table(std::ostream& out, Report const& report) {
   }
   write_columns(out, "<<>>>><", lines);
   write_warnings(out, report.rows);
+  write_scaling(out, report);
 }
 
 }  // namespace berth::bench

@@ -17,7 +17,7 @@ if importlib.util.find_spec("matplotlib") is None:
     print(f"skipped: {sys.executable} has no matplotlib")
     sys.exit(77)
 
-from berth_plot import command, method_map, occupancy, rate, results
+from berth_plot import command, method_map, occupancy, rate, results, scaling
 
 PROGRAMS = os.environ["BERTH_TEST_PROGRAMS"]
 
@@ -52,6 +52,15 @@ def cell(size: int, atomic: float, gather: float, **more: Any) -> list[dict[str,
     times = {"berth": gather, "berth/Atomic": atomic, "berth/BlockGather": gather}
     facts = {"series": "map/3d", "size": size, "density": 0.5, **more}
     return [timed(f"map/{size}", name, seconds, **facts) for name, seconds in times.items()]
+
+
+def on_threads(name: str, *seconds: float | None) -> list[dict[str, Any]]:
+    """Rows for 1, 2, 4... threads. None is unsupported."""
+    rows = []
+    for step, each in enumerate(seconds):
+        case, facts = f"dense/threads={2**step}", {"series": "dense", "threads": 2**step}
+        rows.append(timed(case, name, each, **facts) if each else lacking(case, name, **facts))
+    return rows
 
 
 class Figures(unittest.TestCase):
@@ -104,12 +113,37 @@ class Figures(unittest.TestCase):
         self.assertEqual([bool(p.get_hatch()) for p in axes.patches], [False, True, False, True])
         self.assertEqual(len(axes.get_xticks()), 5)
 
+    def test_scaling_has_the_threads_in_order_and_gaps(self) -> None:
+        rows = on_threads("berth", 0.008, 0.005, 0.003)[::-1]
+        rows += on_threads("xgboost", 0.01, None, 0.004) + on_threads("berth/owned", 0.02)
+        figure = scaling.plot(rows_of(*rows, timed("other", "berth", 1)))
+        self.assertEqual(
+            lines_of(figure),
+            {
+                "berth": [8, 5, 3],
+                "xgboost (1 unsupported)": [10, None, 4],
+                "berth/owned": [20, None, None],
+                "perfect scaling": [8, 4, 2],
+            },
+        )
+        (axes,) = figure.axes
+        self.assertEqual([label.get_text() for label in axes.get_xticklabels()], ["1", "2", "4"])
+
+    def test_scaling_draws_a_series_that_has_no_time(self) -> None:
+        rows = rows_of(*on_threads("berth", None, None))
+        self.assertEqual(lines_of(scaling.plot(rows)), {"berth (2 unsupported)": [None, None]})
+        self.assertIn(b"2 unsupported", command.render("scaling", rows, "svg"))
+
+    def test_scaling_needs_threads(self) -> None:
+        with self.assertRaisesRegex(results.PlotError, "berth-bench histogram"):
+            scaling.plot(rows_of(timed("dense", "berth", 1, series="dense")))
+
     def test_labels_stay_text(self) -> None:
         label = r"$\nosuch$ <b>"
-        facts = {"series": label, "occupancy": 50, "size": 4, "density": 1}
+        facts = {"series": label, "occupancy": 50, "size": 4, "density": 1, "threads": 2}
         names = "berth/occupancy=50", "berth/" + label, "_hidden\n\ud800"
         rows = rows_of(*(timed(label, name, 1, **facts) for name in names))
-        for plot in "occupancy", "rate", "map":
+        for plot in "occupancy", "rate", "map", "scaling":
             image = command.render(plot, rows, "svg").decode()
             self.assertIn(r"$\nosuch$ &lt;b&gt;", image)
             self.assertEqual("_hidden??" in image, plot != "map")

@@ -68,6 +68,43 @@ TEST(BenchReports, TheTableHasTheSameOnOneLineARow) {
   EXPECT_THAT(table, HasSubstr("berth: 4% more\n"));
 }
 
+bench::Row on_threads(std::string const& series, std::string const& name, int threads,
+                      double seconds) {
+  return {
+      .problem = {.name = series + std::to_string(threads), .series = series, .threads = threads},
+      .implementation = name,
+      .status = seconds > 0 ? "ok" : "unsupported",
+      .timing = {seconds, seconds, seconds}};
+}
+
+TEST(BenchReports, ScalingHasSpeedUpsAndTheRatioToThePeer) {
+  bench::Report const report{
+      .suite = "histogram",
+      .rows = {on_threads("dense", "berth", 1, 8e-3), on_threads("dense", "xgboost", 1, 12e-3),
+               on_threads("dense", "berth", 4, 2.5e-3), on_threads("dense", "xgboost", 4, 0),
+               on_threads("a\nb", "berth", 4, 1e-3), on_threads("a\nb", "xgboost", 4, 3e-3)}};
+  std::string const scaling = written(bench::write_scaling, report);
+  EXPECT_EQ(scaling, R"(
+series  implementation  threads       median  speed-up  xgboost / this
+dense   berth                 1      8.00 ms      1.00            1.50
+dense   berth                 4      2.50 ms      3.20
+dense   xgboost               1     12.00 ms      1.00            1.00
+dense   xgboost               4  unsupported
+a?b     berth                 4      1.00 ms                      3.00
+a?b     xgboost               4      3.00 ms                      1.00
+)");
+  EXPECT_THAT(written(bench::write_table, report), EndsWith(scaling));
+  EXPECT_EQ(nlohmann::json::parse(written(bench::write_json, report))["results"][3]["threads"], 4);
+}
+
+TEST(BenchReports, ScalingLeavesOutWhatNoRowHas) {
+  bench::Report report = report_of("sum");
+  EXPECT_EQ(written(bench::write_scaling, report), "");
+  report.rows.push_back(on_threads("dense", "berth", 1, 1e-3));
+  EXPECT_THAT(written(bench::write_scaling, report),
+              EndsWith("speed-up\ndense   berth                 1  1.00 ms      1.00\n"));
+}
+
 TEST(BenchReports, CsvFollowsRfc4180) {
   std::string const csv = written(bench::write_csv, report_of("a,\"b\"\nc"));
   EXPECT_THAT(csv, StartsWith("case,implementation,status,reason,median_seconds,lower_seconds,"));

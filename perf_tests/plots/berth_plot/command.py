@@ -17,8 +17,9 @@ def _arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser("berth-plot", description="Plots the JSON of berth-bench.")
     parser.add_argument(
         "plot",
-        choices=("occupancy", "rate", "map"),
-        help="time against occupancy, rate against size, or the fastest spread method",
+        choices=("occupancy", "rate", "map", "scaling"),
+        help="time against occupancy, rate against size, the fastest spread method, "
+        "or time against threads",
     )
     parser.add_argument("files", nargs="+", metavar="FILE", help="from berth-bench --json")
     parser.add_argument("-o", "--output", required=True, help="a .png, .svg or .pdf file to write")
@@ -64,9 +65,14 @@ def render(plot: str, rows: Sequence[Row], file_format: str) -> bytes:
             f"{sys.executable} has no matplotlib; install it (pip install matplotlib, or Debian's "
             "python3-matplotlib), or run berth-plot with a Python that has it"
         ) from None
-    from . import method_map, occupancy, rate
+    from . import method_map, occupancy, rate, scaling
 
-    draw = {"occupancy": occupancy.plot, "rate": rate.plot, "map": method_map.plot}[plot]
+    draw = {
+        "occupancy": occupancy.plot,
+        "rate": rate.plot,
+        "map": method_map.plot,
+        "scaling": scaling.plot,
+    }[plot]
     image = io.BytesIO()
     # The user's own settings could send labels through TeX.
     with matplotlib.style.context(["default", {"svg.fonttype": "none", "font.size": 9}]):

@@ -84,6 +84,11 @@ def with_gaps(name: str, missing: Sequence[Row]) -> str:
     return plain(f"{name} ({gaps})" if gaps else name)
 
 
+def milliseconds(row: Row | None) -> tuple[float, float, float] | None:
+    time = row.time if row else None
+    return (1e3 * time.median, 1e3 * time.lower, 1e3 * time.upper) if time else None
+
+
 def draw_line(
     axes: Axes,
     points: Sequence[tuple[float, tuple[float, float, float] | None]],

@@ -21,17 +21,12 @@ def _line_of(row: Row) -> str:
     return row.named("no hint" if row.implementation == "berth" else row.implementation)
 
 
-def _milliseconds(row: Row) -> tuple[float, float, float] | None:
-    time = row.time
-    return (1e3 * time.median, 1e3 * time.lower, 1e3 * time.upper) if time else None
-
-
 def _draw(axes: Axes, name: str, rows: list[Row], style: dict[str, str]) -> None:
     label = drawing.with_gaps(name, [row for row in rows if row.time is None])
     placed = sorted((row for row in rows if row.occupancy), key=lambda row: row.occupancy or 0)
-    level = _milliseconds(rows[0])
+    level = drawing.milliseconds(rows[0])
     if placed:
-        points = [(row.occupancy or 0, _milliseconds(row)) for row in placed]
+        points = [(row.occupancy or 0, drawing.milliseconds(row)) for row in placed]
         drawing.draw_line(axes, points, label, style)
     elif level:  # A peer, whose occupancy is unknown.
         axes.axhline(level[0], label=label, color=style["color"], linestyle="--", linewidth=1.3)

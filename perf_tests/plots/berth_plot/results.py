@@ -48,6 +48,7 @@ class Row:
     size: float | None
     density: float | None
     occupancy: float | None
+    threads: float | None
 
     def named(self, text: str) -> str:
         """The text, with the file if there is more than one."""
@@ -123,6 +124,7 @@ def _row(fields: object, source: str, device: str, older: bool) -> Row:
         size=size,
         density=_number(fields, "density"),
         occupancy=_number(fields, "occupancy"),
+        threads=_number(fields, "threads"),
     )
 
 
