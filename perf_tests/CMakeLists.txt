@@ -18,6 +18,7 @@ endif()
 target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 include(gemm.cmake)
+include(histogram.cmake)
 include(tuning.cmake OPTIONAL)
 include(profiler.cmake OPTIONAL)
 include(plots/plots.cmake)

@@ -70,6 +70,7 @@ void run_bvh_suite(Harness& harness);
 void run_patterns_suite(Harness& harness);
 void run_spread_suite(Harness& harness);
 void run_gemm_suite(Harness& harness);
+void run_histogram_suite(Harness& harness);
 void run_tuning_suite(Harness& harness);
 void run_kokkos_suite(Harness& harness);
 void run_profiler_suite(Harness& harness);

@@ -20,7 +20,8 @@ std::map<std::string, void (*)(Harness&)> all_suites() {
   std::map<std::string, void (*)(Harness&)> suites{{"launch", run_launch_suite},
                                                    {"bvh", run_bvh_suite},
                                                    {"patterns", run_patterns_suite},
-                                                   {"spread", run_spread_suite}};
+                                                   {"spread", run_spread_suite},
+                                                   {"histogram", run_histogram_suite}};
 #if BERTH_BENCH_GEMM
   suites["gemm"] = run_gemm_suite;
 #endif
@@ -82,7 +83,8 @@ void add_options(CLI::App& app, Options& options) {
   app.add_option("--filter", options.filter, "Run only the cases whose name contains this text");
   apps::add_integer(app, "--points", options.points,
                     "Points of the bvh suite (default: 10 million on a GPU, 200,000 on the host), "
-                    "or of the spread suite's usual case (2^24 on a GPU, 2^18 on the host)",
+                    "or of the spread suite's usual case (2^24 on a GPU, 2^18 on the host), "
+                    "or rows of the histogram suite (1 million)",
                     std::int64_t{100}, static_cast<std::int64_t>(max_points));
   app.add_flag("!--no-variants", options.variants, "Leave out the berth/<variant> rows");
   auto const set_cache = [&](std::string const& state) {
@@ -97,9 +99,10 @@ void add_options(CLI::App& app, Options& options) {
                      "Stop sampling once the interval is within this share of the median", 1e-6,
                      0.5)
           ->type_name("SHARE");
-  auto* const budget = apps::add_real(app, "--budget", options.budget_seconds,
-                                      "Stop sampling a case after this long", 1e-3, 86'400)
-                           ->type_name("SECONDS");
+  auto* const budget =
+      apps::add_real(app, "--budget", options.budget_seconds,
+                     "Stop sampling a case after this long (histogram: 1.5)", 1e-3, 86'400)
+          ->type_name("SECONDS");
   apps::add_integer(app, "--repeats", options.repeats, "Take exactly this many samples of each row",
                     1, 10'000)
       ->excludes(precision, budget);
@@ -122,6 +125,8 @@ int run_suite(int argc, char const* const* argv) {
     }
   });
   if (auto const status = apps::parse(app, argc, argv)) return *status;
+  // On the host it has 15 cases, and XGBoost takes as long again.
+  if (suite == "histogram" && app.count("--budget") == 0) options.budget_seconds = 1.5;
   json.check();
   csv.check();
   if (csv.is(json.file())) throw Error("--json and --csv name the same file");

@@ -227,6 +227,27 @@ TEST(BerthBench, WritesItsResults) {
   expect_results(json::parse(std::ifstream(file.path())), "launch/hint");
 }
 
+TEST(BerthBench, TimesHistograms) {
+  auto const report = json_of("berth-bench histogram --points 1000 --repeats 1");
+  bool const on_host = report["results"][0].contains("threads");
+  expect_results(report, on_host ? "dense/threads=1" : "dense");
+  std::string timed;
+  for (auto const& row : report["results"]) {
+    if (row["status"] != "ok") continue;
+    timed += row["case"].get<std::string>() + ' ' + row["implementation"].get<std::string>() + ';';
+  }
+  for (std::string const series : {"dense", "sparse", "nodes"}) {
+    for (char const* const name :
+         {" berth;", " berth/atomic;", " berth/private;", " berth/owned;"}) {
+      EXPECT_THAT(timed, ::testing::HasSubstr(series + (on_host ? "/threads=1" : "") + name));
+    }
+  }
+  EXPECT_EQ(timed.find("skewed raw;") == std::string::npos, on_host);
+  std::string const serial = "berth-bench histogram --space serial --points 100 --filter dense ";
+  expect_ending(serial + "--budget 0.01", 0, "dense   berth/atomic");
+  expect_ending(serial + "--no-variants --precision 0.5", 0, "at most 1.5 s a case");
+}
+
 TEST(BerthBench, WritesCsvAndComparesTwoRuns) {
   TempFile const a("a.json", "");
   TempFile const b("b.json", "");
