@@ -71,6 +71,7 @@ void run_patterns_suite(Harness& harness);
 void run_spread_suite(Harness& harness);
 void run_gemm_suite(Harness& harness);
 void run_histogram_suite(Harness& harness);
+void run_scatter_suite(Harness& harness);
 void run_tuning_suite(Harness& harness);
 void run_kokkos_suite(Harness& harness);
 void run_profiler_suite(Harness& harness);

@@ -1,5 +1,5 @@
-# The suite `histogram` of berth-bench, and XGBoost where it is installed.
-berth_portable_sources(berth-bench histogram_suite.cpp)
+# The suites `histogram` and `scatter` of berth-bench, and XGBoost where it is installed.
+berth_portable_sources(berth-bench histogram_suite.cpp scatter_suite.cpp)
 target_sources(berth-bench PRIVATE histogram_cases.cpp histogram_data.cpp)
 # All that is timed is in the libraries.
 set_source_files_properties(histogram_cases.cpp xgboost_peer.cpp PROPERTIES

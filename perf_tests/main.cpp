@@ -17,11 +17,10 @@ namespace berth::bench {
 namespace {
 
 std::map<std::string, void (*)(Harness&)> all_suites() {
-  std::map<std::string, void (*)(Harness&)> suites{{"launch", run_launch_suite},
-                                                   {"bvh", run_bvh_suite},
-                                                   {"patterns", run_patterns_suite},
-                                                   {"spread", run_spread_suite},
-                                                   {"histogram", run_histogram_suite}};
+  std::map<std::string, void (*)(Harness&)> suites{
+      {"launch", run_launch_suite},     {"bvh", run_bvh_suite},
+      {"patterns", run_patterns_suite}, {"spread", run_spread_suite},
+      {"scatter", run_scatter_suite},   {"histogram", run_histogram_suite}};
 #if BERTH_BENCH_GEMM
   suites["gemm"] = run_gemm_suite;
 #endif
@@ -101,7 +100,7 @@ void add_options(CLI::App& app, Options& options) {
           ->type_name("SHARE");
   auto* const budget =
       apps::add_real(app, "--budget", options.budget_seconds,
-                     "Stop sampling a case after this long (histogram: 1.5)", 1e-3, 86'400)
+                     "Stop sampling a case after this long (histogram, scatter: 1.5)", 1e-3, 86'400)
           ->type_name("SECONDS");
   apps::add_integer(app, "--repeats", options.repeats, "Take exactly this many samples of each row",
                     1, 10'000)
@@ -125,8 +124,9 @@ int run_suite(int argc, char const* const* argv) {
     }
   });
   if (auto const status = apps::parse(app, argc, argv)) return *status;
-  // On the host it has 15 cases, and XGBoost takes as long again.
-  if (suite == "histogram" && app.count("--budget") == 0) options.budget_seconds = 1.5;
+  // These have many cases, and rows that are slow.
+  if ((suite == "histogram" || suite == "scatter") && app.count("--budget") == 0)
+    options.budget_seconds = 1.5;
   json.check();
   csv.check();
   if (csv.is(json.file())) throw Error("--json and --csv name the same file");

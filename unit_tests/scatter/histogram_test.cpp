@@ -26,11 +26,11 @@ struct TableShape {
 /// A Recording runs each member of a team as a fiber, so it gets small teams.
 template <class Space>
 unsigned hint_seed(unsigned seed) {
-  if (!std::is_same_v<Space, Recording>) return seed;
   for (;; ++seed) {
     LaunchRequest request;
     RandomHints{seed}.apply(request);
-    if (request.block_size > 0 && request.block_size < 50) return seed;
+    bool const small = request.block_size > 0 && request.block_size < 50;
+    if (small || !std::is_same_v<Space, Recording>) return seed;
   }
 }
 
@@ -58,7 +58,7 @@ TYPED_TEST(Histograms, EveryMethodGivesTheSerialSums) {
 }
 
 TYPED_TEST(Histograms, SumsThatOutgrowTheCachesAreRightToo) {
-  if (std::is_same_v<TypeParam, Recording>) GTEST_SKIP() << "it runs what the GPUs run, slowly";
+  if (TypeParam::name() == "Recording") GTEST_SKIP() << "it runs what the GPUs run, slowly";
   Table table(1, 6000, 21, 256, 100);
   table.deal(1,
              static_cast<int>(std::min<std::int64_t>(detail::host_caches().last / 80'000, 6000)));
@@ -139,7 +139,7 @@ TYPED_TEST(Histograms, ARowOutOfRangeIsAnErrorThatNamesIt) {
 }
 
 TYPED_TEST(Histograms, WhileTunedLearnsTheSumsAreRight) {
-  if (std::is_same_v<TypeParam, Recording>) GTEST_SKIP() << "it runs what the GPUs run, slowly";
+  if (TypeParam::name() == "Recording") GTEST_SKIP() << "it runs what the GPUs run, slowly";
   set_tuning_cache({});
   Table const table(6, 4000, 12, 32, 100);
   auto const expected = table.serial_sums();
