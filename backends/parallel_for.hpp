@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <type_traits>
 
 #include <berth/backends/backend.hpp>
 #include <berth/backends/foreign_door.hpp>
@@ -60,6 +61,33 @@ void guide_loop([[maybe_unused]] std::string_view label, P const& policy,
   }
 }
 
+/// The plan of a launch, for the profiler. Off a GPU, it does not depend on the functor, so all
+/// launches with one type of policy share this code.
+template <Policy P, class Functor>
+struct PlanOfLaunch {
+  std::string_view label;
+  P const& policy;
+  PatternFacts facts{};
+
+  [[gnu::cold]] LaunchPlan operator()() const {
+    using Space = Backend<typename P::execution_space>;
+    if constexpr (std::is_void_v<Functor>) {
+      return Space::template plan<Purpose::report, void>(label, policy, facts);
+    } else {
+      return Space::template plan<Purpose::report, Functor>(label, policy);
+    }
+  }
+};
+
+template <Policy P, class Functor>
+void run_loop(std::string_view label, P const& policy, Functor const& functor) {
+  using Space = typename P::execution_space;
+  PlanOfLaunch<P, std::conditional_t<GpuExecutionSpace<Space>, Functor, void>> const plan{label,
+                                                                                          policy};
+  Profiled const profiled(label, policy.space(), plan, Parts::one_kernel);
+  Backend<Space>::run(label, policy, functor);
+}
+
 struct ParallelFor : ForeignDoor<ParallelFor, Pattern::loop, Action::run> {
   using ForeignDoor::operator();
 
@@ -67,9 +95,8 @@ struct ParallelFor : ForeignDoor<ParallelFor, Pattern::loop, Action::run> {
   void operator()(std::string_view label, P const& policy, Functor const& functor) const {
     if constexpr (check_launch<P, Functor>()) {
       Observed const observed(Pattern::loop, label, GpuExecutionSpace<typename P::execution_space>);
-      guide_loop<Functor>(label, policy, true, [&](auto const& chosen) {
-        Backend<typename P::execution_space>::run(label, chosen, functor);
-      });
+      guide_loop<Functor>(label, policy, true,
+                          [&](auto const& chosen) { run_loop(label, chosen, functor); });
     }
   }
 

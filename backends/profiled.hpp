@@ -24,6 +24,9 @@ inline bool may_profile() {
   return profiler_wanted.load(std::memory_order_relaxed);
 }
 
+/// The plan of work that has none.
+inline constexpr auto no_plan = [] { return LaunchPlan{}; };
+
 /// What a launch puts on a GPU's stream.
 enum class Parts : bool {
   any,        ///< All that is queued while the scope lives counts.
@@ -31,7 +34,7 @@ enum class Parts : bool {
 };
 
 /// Reports its own lifetime as one launch. Launches within it, on this thread or on those that it
-/// starts, are its parts.
+/// starts, are its parts; but within one on the host, a launch on a GPU counts by itself.
 class Profiled {
  public:
   /// The callable behind `plan` must outlive this. It is called as the scope ends, and gives the
@@ -146,7 +149,8 @@ class Working {
   profile::Lane* lane_;
 };
 
-/// Around the call that queues a kernel, so that its time holds neither planning nor a wait.
+/// Around the call that queues a launch's kernel, so that its time holds neither planning nor a
+/// wait.
 class QueuedKernel {
  public:
   QueuedKernel() : launch_(may_profile() ? begin() : nullptr) {}

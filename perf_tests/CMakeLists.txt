@@ -19,6 +19,7 @@ target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 include(gemm.cmake)
 include(tuning.cmake OPTIONAL)
+include(profiler.cmake)
 include(plots/plots.cmake)
 
 add_custom_target(berth_commit

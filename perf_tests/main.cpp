@@ -11,6 +11,7 @@
 #include "common/options.hpp"
 #include "common/program.hpp"
 #include "environment.hpp"
+#include "profiler_suite.hpp"
 #include "reports/compare.hpp"
 
 namespace berth::bench {
@@ -21,6 +22,7 @@ std::map<std::string, void (*)(Harness&)> all_suites() {
                                                    {"bvh", run_bvh_suite},
                                                    {"patterns", run_patterns_suite},
                                                    {"spread", run_spread_suite}};
+  suites["profiler"] = run_profiler_suite;
 #if BERTH_BENCH_GEMM
   suites["gemm"] = run_gemm_suite;
 #endif

@@ -36,6 +36,7 @@
 #include <berth/policies/team_policy.hpp>
 #include <berth/tools/cache/tuning_cache.hpp>
 #include <berth/tools/measure/measure.hpp>
+#include <berth/tools/profile/region.hpp>
 #include <berth/tools/tune/tune.hpp>
 
 #if BERTH_HAS_OPENMP

@@ -11,6 +11,7 @@
 #include <berth/backends/gpu/plan_cache.hpp>
 #include <berth/backends/gpu/ticket_pool.hpp>
 #include <berth/backends/gpu/walk.hpp>
+#include <berth/backends/profiled.hpp>
 #include <berth/core/resolve.hpp>
 
 namespace berth::detail {
@@ -131,6 +132,7 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
         auto& tickets = devices_[static_cast<std::size_t>(queue.device)]->tickets;
         walk.tickets = tickets.counter_for(runtime_, queue.stream);
       }
+      QueuedKernel const queued;
       runtime_.launch(kernel.form_for(plan.request), plan, arguments(functor, domain, walk).data(),
                       queue.stream);
     });
@@ -150,6 +152,7 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
   auto const start = [&] {
     if (plan.chunk > 0 && combining.counters != nullptr)
       walk.tickets = &combining.counters->tickets;
+    QueuedKernel const queued;
     runtime_.launch(kernel.form_for(plan.request), plan, arguments(functor, domain, walk).data(),
                     queue.stream);
   };

@@ -11,6 +11,7 @@
 #include <berth/backends/host/loops.hpp>
 #include <berth/backends/host/teams.hpp>
 #include <berth/backends/patterns/reduction.hpp>
+#include <berth/backends/profiled.hpp>
 #include <berth/core/host_planner.hpp>
 #include <berth/policies/team_policy.hpp>
 
@@ -169,7 +170,10 @@ void reduce_on_host(Threads const& threads, LaunchPlan const& plan, Domain const
   threads.start(*reduction.functor, [&](auto const& started, auto const& functor) {
     fill_partials(started, plan, domain, with_functor(reduction, functor), partials);
   });
-  for (std::int64_t i = 1; i < plan.partials; ++i) reduction.join(partials[0], partials[i]);
+  if (plan.partials > 1) {
+    Merging const merging;
+    for (std::int64_t i = 1; i < plan.partials; ++i) reduction.join(partials[0], partials[i]);
+  }
   reduction.deliver(partials[0]);
 }
 

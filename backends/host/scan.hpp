@@ -14,6 +14,7 @@
 #include <berth/backends/host/arena.hpp>
 #include <berth/backends/host/loops.hpp>
 #include <berth/backends/patterns/reduction.hpp>
+#include <berth/backends/profiled.hpp>
 #include <berth/core/host_planner.hpp>
 
 namespace berth::detail {
@@ -64,14 +65,13 @@ class Relay {
   [[nodiscard]] Element const* take(std::int64_t tile) const {
     constexpr int spins_before_yielding = 4000;
     Place const& place = places_[tile % count_];
-    for (int spins = 0; place.tile.load(std::memory_order_acquire) != tile;) {
-      if (spins < spins_before_yielding) {
-        ++spins;
-      } else if (broken_.load(std::memory_order_relaxed)) {
-        return nullptr;
-      } else {
-        std::this_thread::yield();
-      }
+    for (int spins = 0; spins < spins_before_yielding; ++spins) {
+      if (place.tile.load(std::memory_order_acquire) == tile) return &place.prefix;
+    }
+    Waiting const waiting;
+    while (place.tile.load(std::memory_order_acquire) != tile) {
+      if (broken_.load(std::memory_order_relaxed)) return nullptr;
+      std::this_thread::yield();
     }
     return &place.prefix;
   }

@@ -12,6 +12,7 @@
 #include <berth/backends/guidance.hpp>
 #include <berth/backends/kokkos/policies.hpp>
 #include <berth/backends/kokkos/traits.hpp>
+#include <berth/backends/profiled.hpp>
 #include <berth/core/host_planner.hpp>
 #include <berth/core/intern.hpp>
 
@@ -137,8 +138,14 @@ class Delegation {
     return plan;
   }
 
+  [[nodiscard]] LaunchPlan explain() const {
+    return plan<Purpose::report>(false, [](LaunchPlan const& /*plan*/) {});
+  }
+
   template <class... Results>
   void run(Results&&... results) const {
+    auto const report = [&] { return explain(); };
+    Profiled const profiled(label_, policy_.space(), report);
     auto const launch = [&](auto const& chosen) {
       launch_by_kokkos<pattern>(label_, chosen, functor_, std::forward<Results>(results)...);
     };
@@ -227,8 +234,7 @@ auto delegate(std::string_view why, std::string_view label, P const& policy, Fun
   if constexpr (action == Action::run) {
     delegation.run(std::forward<Results>(results)...);
   } else if constexpr (action == Action::explain) {
-    LaunchPlan plan =
-        delegation.template plan<Purpose::report>(false, [](LaunchPlan const& /*plan*/) {});
+    LaunchPlan plan = delegation.explain();
     plan.label = intern(label);
     return plan;
   } else {

@@ -10,6 +10,7 @@
 #include <berth/backends/host/dealing.hpp>
 #include <berth/backends/host/run.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
+#include <berth/backends/profiled.hpp>
 
 namespace berth::detail::kokkos {
 
@@ -44,9 +45,11 @@ struct Worker {
   int thread;
   Tickets& tickets;
   FirstError& error;
+  profile::Lane* lanes;
 
   template <class Piece>
   void share_items(std::int64_t items, int threads, int chunk, Piece const& piece) const {
+    Working const working(lanes, thread, dealt_to(thread, items, chunk));
     run_share(items, thread, threads, threads > 1 ? chunk : 0, tickets, error, piece);
   }
 };
@@ -62,9 +65,10 @@ struct Workers {
   void start(Functor const& functor, Body const& body) const {
     Tickets tickets;
     FirstError error;
+    Forked const forked(threads);
     auto const work = [&](Functor const& copy, int thread) {
       Unobserved const within_a_launch;
-      error.guard([&] { body(Worker{thread, tickets, error}, copy); });
+      error.guard([&] { body(Worker{thread, tickets, error, forked.lanes()}, copy); });
     };
     Carrier<Functor> const carrier{functor, work};
     Kokkos::RangePolicy<Instance, Kokkos::IndexType<int>> const each(instance, 0, threads);

@@ -8,6 +8,7 @@
 
 #include <berth/backends/host/dealing.hpp>
 #include <berth/backends/openmp/openmp.hpp>
+#include <berth/backends/profiled.hpp>
 
 namespace berth {
 
@@ -43,7 +44,6 @@ class alignas(cache_line) Crew final : public HostBarrier {
  private:
   /// Returns whether all members arrived as `ended`.
   bool arrive(bool ended) {
-    constexpr int spins_before_yielding = 2000;
     unsigned const phase = phase_.load(std::memory_order_acquire);
     if (ended) ended_.fetch_add(1, std::memory_order_relaxed);
     if (arrived_.fetch_add(1, std::memory_order_acq_rel) + 1 == size_) {
@@ -51,13 +51,12 @@ class alignas(cache_line) Crew final : public HostBarrier {
       arrived_.store(0, std::memory_order_relaxed);
       phase_.store(phase + 1, std::memory_order_release);
     }
-    for (int spins = 0; phase_.load(std::memory_order_acquire) == phase;) {
-      if (spins < spins_before_yielding) {
-        ++spins;
-      } else {
-        std::this_thread::yield();
-      }
+    constexpr int spins_before_yielding = 2000;
+    for (int spins = 0; spins < spins_before_yielding; ++spins) {
+      if (phase_.load(std::memory_order_acquire) != phase) return all_ended_;
     }
+    Waiting const waiting;  // To time a shorter wait would slow the team down.
+    while (phase_.load(std::memory_order_acquire) == phase) std::this_thread::yield();
     return all_ended_;
   }
 
@@ -80,12 +79,16 @@ bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody 
   Tickets tickets;
   FirstError error;
   bool ran = false;
+  Forked const forked(threads);
 #pragma omp parallel num_threads(threads)
   {
     int const count = omp_get_num_threads() / shape.team_size;
     int const index = omp_get_thread_num() / shape.team_size;
     int const rank = omp_get_thread_num() % shape.team_size;
     if (omp_get_thread_num() == 0) ran = count > 0;
+    Working const working(
+        forked.lanes(), omp_get_thread_num(),
+        index < count ? dealt_to(index, shape.league_size, chunk) : Dealt::nothing);
     for (bool more = index < count; more;) {
       Crew& crew = crews->at(static_cast<std::size_t>(index));
       if (rank == 0) {
@@ -121,10 +124,16 @@ void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void 
   }
   Tickets tickets;
   FirstError error;
-#pragma omp parallel num_threads(threads) firstprivate(items, chunk, run, work)
-  run_share(
-      items, omp_get_thread_num(), omp_get_num_threads(), chunk, tickets, error,
-      [&](std::int64_t first, std::int64_t last, int thread) { run(work, first, last, thread); });
+  Forked const forked(threads);
+  profile::Lane* const lanes = forked.lanes();
+#pragma omp parallel num_threads(threads) firstprivate(items, chunk, run, work, lanes)
+  {
+    int const own = omp_get_thread_num();
+    Working const working(lanes, own, dealt_to(own, items, chunk));
+    run_share(
+        items, own, omp_get_num_threads(), chunk, tickets, error,
+        [&](std::int64_t first, std::int64_t last, int thread) { run(work, first, last, thread); });
+  }
   error.rethrow();
 }
 
@@ -135,6 +144,10 @@ void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body) 
               [&](std::int64_t first, std::int64_t last, int thread) {
                 run_teams(shape, first, last, thread, body);
               });
+}
+
+int openmp_processors() {
+  return omp_get_num_procs();
 }
 
 void Memory<OpenMP>::zero(OpenMP const& /*space*/, void* memory, std::size_t bytes) {

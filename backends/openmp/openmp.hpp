@@ -46,6 +46,9 @@ void share_items(std::int64_t items, int threads, int chunk, Piece const& piece)
 
 void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body);
 
+/// Those that the process may use, even if OpenMP has bound this thread to one of them.
+int openmp_processors();
+
 /// OpenMP's threads, as the host's reductions and scans use them.
 struct OpenMpThreads {
   template <class Functor, class Body>

@@ -81,6 +81,37 @@ void guide_pattern([[maybe_unused]] std::string_view label, P const& policy,
   }
 }
 
+/// As PlanOfLaunch, on a GPU.
+template <Pattern pattern, Policy P, class Reduction>
+struct PlanOfPattern {
+  std::string_view label;
+  P const& policy;
+  Reduction const& reduction;
+
+  [[gnu::cold]] LaunchPlan operator()() const {
+    return Backend<typename P::execution_space>::template plan_pattern<pattern>(label, policy,
+                                                                                reduction);
+  }
+};
+
+template <Pattern pattern, Policy P, class Reduction>
+auto plan_later(std::string_view label, P const& policy, Reduction const& reduction) {
+  if constexpr (GpuExecutionSpace<typename P::execution_space>) {
+    return PlanOfPattern<pattern, P, Reduction>{label, policy, reduction};
+  } else {
+    return PlanOfLaunch<P, void>{label, policy, reduction.facts(pattern)};
+  }
+}
+
+/// As `run_loop`.
+template <Pattern pattern, Policy P, class Reduction>
+void run_combining(std::string_view label, P const& policy, Reduction const& reduction) {
+  using Space = typename P::execution_space;
+  auto const plan = plan_later<pattern>(label, policy, reduction);
+  Profiled const profiled(label, policy.space(), plan, Parts::one_kernel);
+  Backend<Space>::template run_pattern<pattern>(label, policy, reduction);
+}
+
 template <Pattern pattern, Action action>
 struct PatternDoor : ForeignDoor<PatternDoor<pattern, action>, pattern, action> {
   using ForeignDoor<PatternDoor, pattern, action>::operator();
@@ -96,14 +127,14 @@ struct PatternDoor : ForeignDoor<PatternDoor<pattern, action>, pattern, action> 
         fail_in_launch(label, error);
       }
     };
-    using Space = Backend<typename P::execution_space>;
+    using Space [[maybe_unused]] = Backend<typename P::execution_space>;
     constexpr bool sound = check_pattern<pattern, P, Functor, decltype(make()), Results...>();
     if constexpr (action == Action::run) {
       if constexpr (sound) {
         Observed const observed(pattern, label, GpuExecutionSpace<typename P::execution_space>);
         guide_pattern<pattern>(label, policy, make(), true,
                                [&](auto const& chosen, auto const& reduction) {
-                                 Space::template run_pattern<pattern>(label, chosen, reduction);
+                                 run_combining<pattern>(label, chosen, reduction);
                                });
       }
     } else if constexpr (action == Action::explain) {

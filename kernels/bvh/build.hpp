@@ -131,6 +131,7 @@ Buffer<Node<Real>, Space> build_nodes(Space const& space, std::span<std::uint64_
 template <ExecutionSpace Space, Coordinate Real>
 [[nodiscard]] Bvh<Space, Real> build_bvh(Space const& space, std::span<Point<Real> const> points) {
   detail::check_point_count(points.size());
+  Region const region("berth::build_bvh");
   auto const frame = detail::frame_around(space, points);
   auto const sorted = detail::sort_along_curve(space, frame, points);
   Buffer<detail::StoredPoint<Real>, Space> stored(space, points.size(), Uninitialized{});

@@ -167,7 +167,10 @@ Keyed<Space> sort_along_curve(Space const& space, MortonFrame<Real> const& frame
   Keyed<Space> spare(space, points.size());
   Sorting<std::uint64_t> sorting{sorted.pairs(), spare.pairs(), points.size(), code_bits};
   Buffer<std::byte, Space> storage(space, 0);
-  sort_by_key(space, sorting, storage);
+  {
+    Profiled const profiled("berth::bvh::sort", space, no_plan);
+    sort_by_key(space, sorting, storage);
+  }
   space.fence();
   if (sorting.items.keys != sorted.keys.data()) std::swap(sorted, spare);
   return sorted;

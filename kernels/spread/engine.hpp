@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <berth/kernels/spread/calibrate.hpp>
@@ -57,6 +58,7 @@ class Engine {
   [[nodiscard]] bool has_points() const { return has_points_; }
 
   void set_points(int size, Axes const& axes) {
+    Profiled const profiled("berth::set_points", space_, no_plan);
     Problem const problem = survey(size, axes);
     Decision const usual = decide(problem, {}, {});
     Learning const learning = usual.launch.request.learning;
@@ -68,6 +70,7 @@ class Engine {
 
   Tuning tune(std::string_view label, int size, Axes const& axes, Value const* strengths,
               Value* grid, TuneOptions const& options) {
+    Profiled const profiled("berth::spread::tune", space_, no_plan);
     Problem const problem = survey(size, axes);
     Decision const usual = decide(problem, {}, {});
     Tuning tuning = calibrate(label, problem, bench(problem, axes, usual, strengths, grid),
@@ -78,6 +81,8 @@ class Engine {
   }
 
   void spread(Value const* strengths, Value* grids, std::int64_t vectors) {
+    auto const plan = [&] { return spreading_plan(); };
+    Profiled const profiled(spread_label, space_, plan);
     Shape const& shape = choice_.shape;
     Bins const& bins = store_.bins();
     if (shape.method != Method::block_gather) {
@@ -97,6 +102,12 @@ class Engine {
 
   void interpolate(Value const* grids, Value* values, std::int64_t vectors) {
     auto const policy = teams(interpolation_, league(interpolation_, points(), {}), untuned_);
+    auto const plan = [&] {
+      LaunchPlan planned = plan_kernel(policy, interpolator(nullptr, nullptr));
+      planned.outcomes = Outcomes{};  // They are about settings, not the user's properties.
+      return planned;
+    };
+    Profiled const profiled(interpolate_label, space_, plan);
     for (std::int64_t i = 0; i < vectors; ++i) {
       parallel_for(interpolate_label, policy,
                    interpolator(grids + i * nodes(), values + i * points()));
@@ -115,6 +126,12 @@ class Engine {
   static constexpr std::string_view spread_label = "berth::spread";
   static constexpr std::string_view interpolate_label = "berth::interpolate";
 
+  /// For the profiler. It is kept, since deciding again takes longer than a small spread.
+  [[nodiscard]] LaunchPlan spreading_plan() {
+    if (!profiled_plan_) profiled_plan_ = decide(problem_, store_.bins(), guide_).launch;
+    return *profiled_plan_;
+  }
+
   [[nodiscard]] Problem survey(int size, Axes const& axes) {
     Problem problem = problem_;
     problem.points = size;
@@ -125,6 +142,7 @@ class Engine {
   void arrange(Problem const& problem, Axes const& axes, Decision const& decision,
                Decision const& usual) {
     has_points_ = false;
+    profiled_plan_.reset();
     adopt(problem, decision, usual.launch.request);
     store_.sort(choice_.shape, problem.points, axes, threads());
     reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
@@ -314,6 +332,7 @@ class Engine {
   Shape interpolation_;
   PointStore<Space, Real> store_;
   mutable Buffer<Value, Space> extras_;
+  std::optional<LaunchPlan> profiled_plan_;
   bool has_points_ = false;
 };
 

@@ -45,6 +45,7 @@ class FakeRuntime final : public GpuRuntime {
   double queued_seconds = 0;  ///< When the work so far will end. An event records this.
   double done_seconds = 0;    ///< How far the device has come.
   int events_recorded = 0;
+  std::uint64_t default_stream = 1000;  ///< Its number, which a reset of the device would change.
 
   DeviceCensus count_devices() override { return {devices, "the fake has none"}; }
   int current_device() override { return current; }
@@ -69,6 +70,7 @@ class FakeRuntime final : public GpuRuntime {
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {
+    if (stream == nullptr) return default_stream;
     auto const number = *static_cast<std::uint64_t*>(stream);
     return number == 0 ? std::nullopt : std::optional(number);
   }
@@ -123,6 +125,8 @@ class FakeRuntime final : public GpuRuntime {
     if (*static_cast<double*>(stop) > done_seconds) return std::nullopt;
     return *static_cast<double*>(stop) - *static_cast<double*>(start);
   }
+
+  [[nodiscard]] std::size_t events_created() const { return events_.size(); }
 
   std::size_t cache_bytes() override { return 1024; }
   std::string driver() override { return driver_version; }

@@ -1,0 +1,3 @@
+# The suite `profiler` of berth-bench.
+berth_portable_sources(berth-bench profiler_suite.cpp)
+target_sources(berth-bench PRIVATE profiler_modes.cpp)

@@ -1,0 +1,18 @@
+// The profile of the whole process: it begins as BERTH_PROFILE says, and is written at exit.
+#pragma once
+
+namespace berth::detail::profile {
+
+class Recorder;
+
+/// Null while the profiler is off. The first call reads the environment.
+Recorder* active_recorder();
+
+/// For tests and benchmarks: later launches go to `recorder`, or nowhere if that is null. Returns
+/// where they went before.
+Recorder* exchange_recorder(Recorder* recorder);
+
+/// Call it once a GPU's runtime is up: the times are then read before that shuts down.
+void collect_gpu_times_at_exit();
+
+}  // namespace berth::detail::profile
