@@ -101,7 +101,10 @@ void GpuTimes::stop(Place const& place, GpuTicket const& ticket, bool counts) {
   Timeline& timeline = timelines_[key];
   collect(key, timeline);
   timeline.pending.push_back(ticket);
-  visit_another(key);
+  // Faster than a program can make new streams.
+  for (int left = timelines_.size() > most_idle_timelines ? 3 : 1; left > 0; --left) {
+    visit_another(key);
+  }
 }
 
 void GpuTimes::collect(StreamKey const& key, Timeline& timeline) {

@@ -1,0 +1,36 @@
+# The profiler's parts are tested in one program. What a user sees is tested from Python, on programs
+# that know nothing of the profiler but berth::Region.
+
+berth_test_program(profile_tests profile)
+berth_test_unit(profile_tests profile.cpp profile/advice profile/gpu_times profile/records)
+
+add_executable(profile_probe profile/probe.cpp)
+add_library(profile_roctx MODULE profile/roctx.cpp)
+set_target_properties(profile_roctx PROPERTIES
+  OUTPUT_NAME rocprofiler-sdk-roctx LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/rocm/lib)
+berth_own_target(profile_probe)
+berth_own_target(profile_roctx)
+target_link_libraries(profile_probe PRIVATE Berth::berth)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/units/profile.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(BERTH_APPS_GPU)
+  add_executable(profile_gpu_probe)
+  berth_own_target(profile_gpu_probe)
+  berth_portable_sources(profile_gpu_probe profile/gpu_probe.cpp)
+  target_include_directories(profile_gpu_probe PRIVATE ../apps)
+  target_link_libraries(profile_gpu_probe PRIVATE Berth::berth)
+endif()
+
+find_program(BERTH_PYTHON python3)
+foreach(part IN ITEMS Launches Outputs Threads Kernels Gpu)
+  if(BERTH_PYTHON)
+    add_test(NAME profile.${part}
+             COMMAND ${BERTH_PYTHON} -B ${CMAKE_CURRENT_LIST_DIR}/profile_test.py -v ${part})
+    set_tests_properties(profile.${part} PROPERTIES
+      SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT BERTH_TEST_BUILD=${PROJECT_BINARY_DIR})
+  else()
+    add_test(NAME profile.${part} COMMAND ${CMAKE_COMMAND} -E echo "skipped: there is no python3")
+    set_tests_properties(profile.${part} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  endif()
+endforeach()
+set_tests_properties(profile.Gpu profile.Kernels PROPERTIES RESOURCE_LOCK gpu)
