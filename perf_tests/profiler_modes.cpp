@@ -48,6 +48,9 @@ void compare_profiler_modes(Harness& harness, ProfilerCase const& problem) {
   auto const rows = harness.compare({.name = problem.name, .clock = Clock::wall}, contenders);
   if (!rows.front().ok()) return;
   double const bare = rows.front().timing.median;
+  if (double const each = 1e6 * bare / launches_per_run; each < 75 || each > 125) {
+    rows.front().remark = "the machine is too busy to fit a launch to 100 us";
+  }
   for (Row& row : rows.subspan(1)) {
     if (!row.ok()) continue;
     double const added = row.timing.median - bare;

@@ -15,25 +15,39 @@ void add_balance(Balance& sum, Balance const& more) {
 
 }  // namespace
 
-Lane* Forks::fork(int threads, int running, Row const* region, Nanoseconds time) {
-  lanes_.assign(static_cast<std::size_t>(threads), Lane{.region = region});
-  times_.reserve(lanes_.size());  // So that `join` need not allocate.
-  if (traced_) spans_.reserve(lanes_.size() + 1);
+void Forks::reset(Row const* region, bool traced) {
+  region_ = region;
+  traced_ = traced;
+  running_ = working_ = 0;
+  merge_ = 0;
+  balance_ = Balance{};
+  times_.clear();
+  spans_.clear();
+}
+
+Lane* Forks::fork(int threads, int running, Nanoseconds time) {
+  if (threads > std::ssize(lanes_)) {
+    lanes_.resize(static_cast<std::size_t>(threads), Lane{.forks = this});
+  }
+  threads_ = threads;
   running_ = std::max(running_, running);
   forked_at_ = time;
   return lanes_.data();
 }
 
 void Forks::join(Nanoseconds time) {
-  for (Lane const& lane : lanes_) __builtin_prefetch(&lane);
+  auto const lanes = std::span(lanes_).first(static_cast<std::size_t>(threads_));
+  for (Lane const& lane : lanes) __builtin_prefetch(&lane);
+  std::size_t started = times_.size();
+  times_.resize(std::max(started, lanes.size()));
   Balance region{.time = time - forked_at_};
   int working = 0;
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    Lane const& lane = lanes_[i];
-    if (!lane.started) continue;
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    Lane const& lane = lanes[i];
+    if (lane.start < forked_at_) continue;
     bool const works = lane.dealt != Dealt::nothing;
     Nanoseconds const busy = works ? lane.end - lane.start - lane.waited : 0;
-    if (i >= times_.size()) times_.resize(i + 1);
+    started = std::max(started, i + 1);
     times_[i].busy += busy;
     times_[i].waiting += region.time - busy;
     if (!works) continue;
@@ -41,11 +55,12 @@ void Forks::join(Nanoseconds time) {
     region.work += busy;
     region.longest = std::max(region.longest, busy);
     keep({.kind = SpanKind::work,
-          .worker = static_cast<int>(i),
+          .worker = static_cast<std::uint16_t>(i),
           .start = lane.start,
           .duration = lane.end - lane.start,
           .waited = lane.waited});
   }
+  times_.resize(started);
   if (merging_ || working == 0) return;
   region.mean = region.work / working;
   working_ = std::max(working_, working);

@@ -11,27 +11,36 @@
 
 namespace berth::detail::profile {
 
-/// One thread's part in a parallel region. Only that thread touches it until the region ends.
-struct alignas(cache_line) Lane {
-  Row const* region = nullptr;  ///< That the launch lies in.
+class Forks;
+
+/// One thread's part in a parallel region. Only that thread writes it, so it stays in that thread's
+/// cache. Processors fetch cache lines in pairs.
+struct alignas(2 * cache_line) Lane {
+  Forks const* forks = nullptr;
   Dealt dealt = Dealt::nothing;
-  bool started = false;
-  Nanoseconds start = 0;
+  Nanoseconds start = -1;  ///< Before the region's own if the thread was not started.
   Nanoseconds end = 0;
   Nanoseconds waited = 0;
   Nanoseconds waiting_since = 0;  ///< 0 unless it waits.
 };
 
+/// It serves one launch after another, and keeps its memory.
 class Forks {
  public:
-  /// With `traced`, it also keeps spans, which lack their row and owner.
-  explicit Forks(bool traced) : traced_(traced) {}
+  Forks() = default;
+  Forks(Forks const&) = delete;
+  Forks& operator=(Forks const&) = delete;
+  ~Forks() = default;
+
+  /// For a launch in `region`. With `traced`, it also keeps spans, which lack their row and owner.
+  void reset(Row const* region, bool traced);
+  [[nodiscard]] Row const* region() const { return region_; }
 
   /// A lane for each thread, until `join`. `running` also counts the threads of other launches.
-  Lane* fork(int threads, int running, Row const* region, Nanoseconds time);
+  Lane* fork(int threads, int running, Nanoseconds time);
   void join(Nanoseconds time);
   /// Of the last fork.
-  [[nodiscard]] int threads() const { return static_cast<int>(lanes_.size()); }
+  [[nodiscard]] int threads() const { return threads_; }
 
   /// Returns false if a merge is under way already.
   bool begin_merge(Nanoseconds time);
@@ -45,8 +54,10 @@ class Forks {
   void keep(Span const& span);
   void judge(ThreadUse& use, Nanoseconds duration, LaunchPlan const& plan) const;
 
-  bool traced_;
+  Row const* region_ = nullptr;
+  bool traced_ = false;
   bool merging_ = false;
+  int threads_ = 0;
   int running_ = 0;
   int working_ = 0;  ///< The most threads that had work at once.
   Nanoseconds forked_at_ = 0;

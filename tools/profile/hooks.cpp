@@ -1,7 +1,8 @@
 // What the hooks of backends/profiled.hpp and Region do while the profiler is on.
 
+#include <array>
 #include <exception>
-#include <memory>
+#include <optional>
 
 #include <unistd.h>
 
@@ -40,7 +41,7 @@ class Launch {
   Launch(Recorder& its_recorder, Call const& call, Place const& place,
          FunctionRef<LaunchPlan()> plan, Parts parts)
       : recorder(its_recorder),
-        forks(call.ticket.traced),
+        forks(*call.forks),
         call_(call),
         place_(place),
         plan_(plan),
@@ -65,7 +66,7 @@ class Launch {
     }
     call_.end = now();
     pop_marker();
-    recorder.end(call_, call_.failed ? LaunchPlan{} : or_nothing(plan_), forks);
+    recorder.end(call_, call_.failed ? LaunchPlan{} : or_nothing(plan_));
   }
 
   void start_events() {
@@ -79,7 +80,7 @@ class Launch {
   }
 
   Recorder& recorder;
-  Forks forks;
+  Forks& forks;
   Launch* const outer = current_launch;
 
  private:
@@ -94,6 +95,9 @@ class Launch {
 };
 
 namespace {
+
+/// For a launch, and for one on a GPU within it.
+constinit thread_local std::array<std::optional<Launch>, 2> launch_slots;
 
 /// The launch on the host that this thread is making, unless it is running a piece of it.
 Launch* host_launch() {
@@ -112,13 +116,13 @@ Launch* begin_launch(std::string_view label, Place const& place, FunctionRef<Lau
     // What a host's functor queues on a GPU is not within the host's time, so it has its own row.
     if (place.launcher == nullptr) return nullptr;
     if (current_launch != nullptr && current_launch->row().on_gpu()) return nullptr;
-    region = current_lane != nullptr ? current_lane->region : current_launch->row().parent;
+    region = current_lane != nullptr ? current_lane->forks->region() : current_launch->row().parent;
   }
   call.thread = thread_number();
   recorder->begin(call, label, place, region);
-  auto launch = std::make_unique<Launch>(*recorder, call, place, plan, parts);
-  launch->begin();
-  return current_launch = launch.release();
+  Launch& launch = launch_slots[call.nested ? 1 : 0].emplace(*recorder, call, place, plan, parts);
+  launch.begin();
+  return current_launch = &launch;
 }
 
 }  // namespace
@@ -132,7 +136,6 @@ profile::Launch* Profiled::begin(std::string_view label, Place const& place,
 }
 
 void Profiled::end(profile::Launch& launch) noexcept {
-  std::unique_ptr<profile::Launch> const owned(&launch);
   profile::or_nothing([&] { launch.end(); });
   profile::current_launch = launch.outer;
 }
@@ -161,9 +164,8 @@ profile::Lane* Forked::begin(int threads) noexcept {
   profile::Launch* const launch = profile::host_launch();
   if (launch == nullptr || threads < 1) return nullptr;
   std::atomic<int>& running = launch->recorder.running_threads;
-  profile::Lane* const lanes = profile::or_nothing([&] {
-    return launch->forks.fork(threads, running + threads, launch->row().parent, profile::now());
-  });
+  profile::Lane* const lanes = profile::or_nothing(
+      [&] { return launch->forks.fork(threads, running + threads, profile::now()); });
   if (lanes != nullptr) running += threads;
   return lanes;
 }
@@ -176,7 +178,7 @@ void Forked::end() noexcept {
 
 profile::Lane* Working::begin(profile::Lane* lanes, int thread, Dealt dealt) noexcept {
   profile::Lane& lane = lanes[thread];
-  lane.started = true;
+  lane.waited = 0;
   lane.dealt = dealt;
   lane.start = profile::now();
   return profile::current_lane = &lane;

@@ -96,9 +96,9 @@ enum class SpanKind : std::uint8_t { region, launch, work, merge, kernel };
 /// A slice of the trace.
 struct Span {
   SpanKind kind = SpanKind::launch;
+  std::uint16_t worker = 0;  ///< Of the threads that the owner started.
   std::uint32_t row = 0;
   std::uint64_t owner = 0;  ///< The thread that launched, or a kernel's stream.
-  int worker = 0;           ///< Of the threads that the owner started.
   Nanoseconds start = 0;
   Nanoseconds duration = 0;
   Nanoseconds waited = 0;
@@ -131,7 +131,7 @@ class Profile {
   int processors = 1;  ///< That this process may use.
   Nanoseconds start = now();
   Nanoseconds end = start;
-  std::deque<Span> spans;
+  std::vector<Span> spans;
   std::int64_t untraced = 0;  ///< Launches and regions for which the trace had no room.
 
  private:

@@ -9,7 +9,13 @@ Recorder::Recorder(RecorderOptions const& options)
     : gpu_times([this](GpuTicket const& ticket, Nanoseconds start, Nanoseconds duration) {
         add_kernel(ticket, start, duration);
       }),
-      options_(options) {}
+      options_(options) {
+  if (!options.trace) return;
+  // Its pages are touched now, so that no launch waits for one.
+  constexpr std::size_t for_launches_under_way = 30'000;
+  profile_.spans.resize(most_launch_spans + for_launches_under_way + most_region_spans);
+  profile_.spans.clear();
+}
 
 Row const* Recorder::region_of(std::uint64_t thread) const {
   auto const found = open_.find(thread);
@@ -37,12 +43,19 @@ void Recorder::begin(Call& call, std::string_view label, Place const& place, Row
   call.ticket.traced = options_.trace && launch_spans_ < most_launch_spans;
   if (options_.trace && !call.ticket.traced) ++profile_.untraced;
   if (row.on_gpu()) call.ticket.weight = call.ticket.traced ? 1 : weight_for(row);
+
+  if (spare_forks_.empty()) spare_forks_.push_back(&forks_.emplace_back());
+  call.forks = spare_forks_.back();
+  spare_forks_.pop_back();
+  call.forks->reset(row.parent, call.ticket.traced);
 }
 
-void Recorder::end(Call const& call, LaunchPlan const& plan, Forks const& forks) {
+void Recorder::end(Call const& call, LaunchPlan const& plan) {
+  Forks const& forks = *call.forks;
   Row& row = *call.ticket.row;
   Nanoseconds const duration = call.end - call.start;
   std::scoped_lock const lock(mutex_);
+  spare_forks_.push_back(call.forks);
   if (call.failed) {
     ++row.failed;
     return;
@@ -70,6 +83,7 @@ void Recorder::add_kernel(GpuTicket const& ticket, Nanoseconds start, Nanosecond
 }
 
 void Recorder::add_span(Span span, Row const& row, std::uint64_t owner) {
+  if (profile_.spans.size() == profile_.spans.capacity()) return;
   span.row = static_cast<std::uint32_t>(row.id);
   span.owner = owner;
   profile_.spans.push_back(span);

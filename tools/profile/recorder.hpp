@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <mutex>
 #include <string_view>
 #include <unordered_map>
@@ -25,7 +26,8 @@ struct Call {
   bool nested = false;  ///< Whether a functor on the host makes it.
   bool captured = false;
   bool failed = false;
-  GpuTicket ticket{};  ///< Its row and whether it is traced also hold on the host.
+  GpuTicket ticket{};      ///< Its row and whether it is traced also hold on the host.
+  Forks* forks = nullptr;  ///< Lent to it until it ends.
   Nanoseconds start = 0;
   Nanoseconds end = 0;
 };
@@ -35,9 +37,10 @@ class Recorder {
  public:
   explicit Recorder(RecorderOptions const& options = {});
 
-  /// Gives the call its ticket. A nested call lies in `region`, and others in their thread's.
+  /// Gives the call its ticket and its forks. A nested call lies in `region`, and others in their
+  /// thread's.
   void begin(Call& call, std::string_view label, Place const& place, Row const* region);
-  void end(Call const& call, LaunchPlan const& plan, Forks const& forks);
+  void end(Call const& call, LaunchPlan const& plan);
 
   /// Returns the number that closes it.
   std::uint64_t open_region(std::uint64_t thread, std::string_view name);
@@ -68,6 +71,8 @@ class Recorder {
   std::mutex mutex_;
   Profile profile_;
   std::unordered_map<std::uint64_t, std::vector<OpenRegion>> open_;  ///< By thread; none is empty.
+  std::deque<Forks> forks_;
+  std::vector<Forks*> spare_forks_;
   std::uint64_t regions_opened_ = 0;
   std::size_t launch_spans_ = 0;
   std::uint64_t random_ = 0;

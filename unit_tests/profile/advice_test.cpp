@@ -25,13 +25,12 @@ class ProfileAdvice : public ::testing::Test {
 
   void add(int calls, MadeUpCall const& call) {
     auto const threads = static_cast<int>(call.busy.size());
-    Forks forks(false);
-    Lane* lane = forks.fork(threads, threads, nullptr, 0);
+    Forks forks;
+    Lane* lane = forks.fork(threads, threads, 0);
     Nanoseconds time = 0;
     for (int const busy : call.busy) {
-      *lane++ = Lane{.dealt = busy < 0 ? Dealt::nothing : Dealt::share,
-                     .started = true,
-                     .end = busy * microsecond};
+      *lane++ = Lane{
+          .dealt = busy < 0 ? Dealt::nothing : Dealt::share, .start = 0, .end = busy * microsecond};
       time = std::max(time, (busy + call.overhead) * microsecond);
     }
     forks.join(time);

@@ -3,6 +3,8 @@
 
 #include <cstdio>
 
+#include <berth/tools/measure/stopwatch.hpp>
+
 #include "common/gpu_api.hpp"
 
 #if BERTH_GPU_COMPILER

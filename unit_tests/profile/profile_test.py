@@ -265,8 +265,9 @@ class Kernels(Profiling):
     def test_a_tree_is_built_in_a_region(self) -> None:
         self.profile("bin/berth-neighbors --generate 2000 --radius 0.1")
         region = self.regions["berth::build_bvh"]["id"]
+        parts = [row["label"] for row in self.json["launches"] if row["region"] == region]
         for part in ("codes", "sort", "split", "fit"):
-            self.assertEqual(self.launches[f"berth::bvh::{part}"]["region"], region)
+            self.assertIn(f"berth::bvh::{part}", parts)
 
     def test_a_spread_is_one_launch_with_the_users_properties(self) -> None:
         self.profile("examples/example_charge_deposition")
