@@ -37,13 +37,13 @@ void complain(std::string const& text) {
   std::fprintf(stderr, "berth: %s: %s\n", profile_variable, text.c_str());
 }
 
-/// Returns whether `act` succeeded.
-bool attempt(std::string const& path, FunctionRef<void()> act) {
+/// Returns whether `act` succeeded. If not, it reports the error after `subject`.
+bool attempt(std::string const& subject, FunctionRef<void()> act) {
   try {
     act();
     return true;
   } catch (std::exception const& error) {
-    complain(printable(path) + " " + error.what());
+    complain(printable(subject) + " " + error.what());
     return false;
   }
 }
@@ -107,7 +107,7 @@ class Session {
     if (pattern.empty()) return {};
     std::string const file = file_for_process(pattern, rank_, process_);
     std::error_code error;
-    std::string const path = std::filesystem::current_path(error) / file;
+    std::string path = std::filesystem::current_path(error) / file;
     std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
     if (!error && !std::filesystem::is_other(real, error)) {
       if (std::ranges::find(claimed_, real) != claimed_.end()) {
@@ -155,7 +155,9 @@ Recorder* start_session() {
   ProfileSettings const settings = parse_profile_settings(value != nullptr ? value : "");
   for (std::string const& complaint : settings.complaints) complain(complaint);
   if (!settings.on) return nullptr;
-  session = new Session(settings);
+  if (!attempt("the profiler cannot start:", [&] { session = new Session(settings); })) {
+    return nullptr;
+  }
   if (std::atexit(report_at_exit) != 0 ||
       pthread_atfork(nullptr, nullptr, [] { switch_to(nullptr); }) != 0) {
     complain("there is no memory to start the profiler");

@@ -10,6 +10,7 @@
 #if BERTH_GPU_COMPILER
 
 namespace berth::profile_probe {
+namespace {
 
 using apps::check;
 using apps::Gpu;
@@ -26,7 +27,7 @@ struct Grind {
   BERTH_FUNCTION void operator()(int i, int& sum) const { sum += i; }
 };
 
-inline GPU_API(Stream_t) own_stream() {
+GPU_API(Stream_t) own_stream() {
   GPU_API(Stream_t) stream = nullptr;
   check(GPU_API(StreamCreateWithFlags)(&stream, GPU_API(StreamNonBlocking)));
   return stream;
@@ -34,7 +35,7 @@ inline GPU_API(Stream_t) own_stream() {
 
 /// Prints the seconds of the launch "long" by the host's clock, and whether it had ended when its
 /// call and a later one returned.
-inline void run_scenes() {
+void run_scenes() {
   Gpu const first(own_stream());
   Gpu const second(own_stream());
   Buffer<unsigned, Gpu> out(first, 64);
@@ -68,6 +69,7 @@ inline void run_scenes() {
   check(GPU_API(StreamDestroy)(second.stream()));
 }
 
+}  // namespace
 }  // namespace berth::profile_probe
 
 int main(int argc, char** /*argv*/) try {
