@@ -117,6 +117,8 @@ std::vector<Finding> advise(Profile const& profile) {
       return !text.empty();
     };
     crowded = crowded || add("oversubscription", on_crowding(*row, profile.processors));
+    // Berth's own steps take no properties, so nobody could follow more advice.
+    if (!row->plan || row->label.starts_with("berth::bvh::")) continue;
     add("imbalance", on_imbalance(*row, profile.processors));
     add("merge", on_merge(*row));
     add("small_work", on_small_work(*row));

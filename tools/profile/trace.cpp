@@ -64,11 +64,7 @@ void write_trace(Profile const& profile, Sink sink) {
   int const process = profile.rank ? *profile.rank + 1 : getpid();
   std::string title = printable(profile.program);
   if (profile.rank) title += ", rank " + std::to_string(*profile.rank);
-  sink(JsonObject()
-           .text("displayTimeUnit", "ns")
-           .raw("otherData", JsonObject().integer("untraced", profile.untraced).closed())
-           .raw("traceEvents", "[\n")
-           .unclosed());
+  sink("{\"traceEvents\": [\n");
   sink(metadata("process_name", process, 0, JsonObject().text("name", title)));
 
   int number = 0;
@@ -95,7 +91,8 @@ void write_trace(Profile const& profile, Sink sink) {
     sink(",\n");
     sink(event.closed());
   }
-  sink("\n]}\n");
+  sink(joined({"\n], ", R"("displayTimeUnit": "ns", "otherData": )",
+               JsonObject().integer("untraced", profile.untraced).closed(), "}\n"}));
 }
 
 }  // namespace berth::detail::profile

@@ -73,6 +73,12 @@ TEST_F(ProfileAdvice, NamesTheThreadWithTooMuchWork) {
   EXPECT_TRUE(says("costs 60%"));
 }
 
+TEST_F(ProfileAdvice, LeavesOutBerthsOwnSteps) {
+  add(100, {.busy = {100, 500}});
+  row.label = "berth::bvh::split";
+  EXPECT_EQ(advice(), "");
+}
+
 TEST_F(ProfileAdvice, SeesImbalanceThatMovesBetweenThreads) {
   add(50, {.busy = {100, 500}});
   add(50, {.busy = {500, 100}});
