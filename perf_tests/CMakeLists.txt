@@ -20,7 +20,7 @@ target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 include(gemm.cmake)
 include(histogram.cmake)
 include(tuning.cmake OPTIONAL)
-include(profiler.cmake OPTIONAL)
+include(profiler.cmake)
 include(plots/plots.cmake)
 
 add_custom_target(berth_commit

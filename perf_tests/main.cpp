@@ -20,7 +20,8 @@ std::map<std::string, void (*)(Harness&)> all_suites() {
   std::map<std::string, void (*)(Harness&)> suites{
       {"launch", run_launch_suite},     {"bvh", run_bvh_suite},
       {"patterns", run_patterns_suite}, {"spread", run_spread_suite},
-      {"scatter", run_scatter_suite},   {"histogram", run_histogram_suite}};
+      {"scatter", run_scatter_suite},   {"histogram", run_histogram_suite},
+      {"profiler", run_profiler_suite}};
 #if BERTH_BENCH_GEMM
   suites["gemm"] = run_gemm_suite;
 #endif
@@ -29,9 +30,6 @@ std::map<std::string, void (*)(Harness&)> all_suites() {
 #endif
 #if BERTH_BENCH_TUNING
   suites["tuning"] = run_tuning_suite;
-#endif
-#if BERTH_BENCH_PROFILER
-  suites["profiler"] = run_profiler_suite;
 #endif
   return suites;
 }
