@@ -8,6 +8,9 @@ endforeach()
 
 add_library(berth_apps STATIC
   common/program.cpp
+  libsvm/bins.cpp
+  libsvm/read.cpp
+  points/file.cpp
   points/generate.cpp
   points/obj.cpp
   points/ply.cpp

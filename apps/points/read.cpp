@@ -1,68 +1,21 @@
 #include "points/read.hpp"
 
-#include <array>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
-#include <system_error>
 #include <utility>
-
-#include <fmt/core.h>
 
 #include <berth/core/error.hpp>
 
+#include "points/file.hpp"
 #include "points/text.hpp"
 
 namespace berth::apps {
 namespace {
 
 void refuse_other_formats(std::string_view bytes) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> signatures{{
-      {"\x1F\x8B", "compressed with gzip; unpack it first"},
-      {"BZh", "compressed with bzip2; unpack it first"},
-      {"\xFD\x37zXZ", "compressed with xz; unpack it first"},
-      {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it first"},
-      {"PK\x03\x04", "a ZIP archive or a spreadsheet; unpack it, or save it as CSV"},
-      {"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"},
-      {"LASF", "a LAS point cloud; export it as XYZ, CSV or PLY"},
-      {"{\\rtf", "rich text; save it as plain text"},
-      {"version https://git-lfs", "a Git LFS pointer; fetch the file that it stands for"},
-  }};
-  for (auto const& [signature, advice] : signatures) {
-    if (bytes.starts_with(signature)) throw Error(fmt::format("it is {}", advice));
+  if (bytes.starts_with("LASF")) {
+    throw Error("it is a LAS point cloud; export it as XYZ, CSV or PLY");
   }
-}
-
-void check_size(std::uintmax_t bytes) {
-  if (bytes > max_file_bytes) {
-    throw Error(fmt::format("it is larger than the limit of {} GiB", max_file_bytes >> 30));
-  }
-}
-
-std::string read_bytes(std::filesystem::path const& path) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  auto const type = fs::status(path, error).type();
-  if (error) throw Error("cannot open it: " + error.message());
-  if (type == fs::file_type::directory) throw Error("it is a directory");
-  if (type != fs::file_type::regular && type != fs::file_type::fifo) {
-    throw Error("it is neither a file nor a pipe");
-  }
-
-  std::string bytes;
-  if (auto const size = fs::file_size(path, error); !error) {
-    check_size(size);
-    bytes.reserve(size);
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error("cannot open it: " + std::generic_category().message(errno));
-  std::string block(std::size_t{1} << 20, '\0');
-  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
-    bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
-    check_size(bytes.size());
-  }
-  if (file.bad()) throw Error("cannot read it: " + std::generic_category().message(errno));
-  return bytes;
+  refuse_containers(bytes, "CSV");
 }
 
 /// The first word of the first line that is neither blank nor a comment, in lower case.
@@ -84,7 +37,7 @@ Cloud parse_by_format(std::string bytes, std::string const& extension, Columns c
   bool const binary =
       first_word(bytes) == "ply" &&
       lower_case(std::string_view(bytes).substr(0, 4096)).find("_endian") != std::string::npos;
-  if (!binary) bytes = decode_text(std::move(bytes));
+  if (!binary) bytes = decode_text(std::move(bytes), "XYZ, CSV, OBJ or PLY");
 
   std::string const word = first_word(bytes);
   bool const is_obj =
@@ -104,8 +57,8 @@ Cloud parse_points(std::string bytes, std::string_view extension, Columns const&
 
 Cloud read_points(std::string const& path, Columns const& columns) {
   try {
-    return parse_points(read_bytes(path), std::filesystem::path(path).extension().string(),
-                        columns);
+    return parse_points(read_bytes(path, max_file_bytes),
+                        std::filesystem::path(path).extension().string(), columns);
   } catch (Error const& error) {
     throw Error(path + ": " + error.what());
   }

@@ -118,14 +118,14 @@ std::optional<double> parse_plain(std::string_view text) {
 
 }  // namespace
 
-std::string decode_text(std::string bytes) {
+std::string decode_text(std::string bytes, std::string_view formats) {
   if (auto const encoding = wide_encoding(bytes)) bytes = to_utf8(bytes, *encoding);
   if (bytes.ends_with('\x1A')) bytes.pop_back();  // DOS marks the end of a file so.
   if (auto const zero = bytes.find('\0'); zero != std::string::npos) {
     Lines lines(std::string_view(bytes).substr(0, zero + 1));
     while (lines.next()) {
     }
-    fail_at(lines.number(), "a zero byte: the file is damaged, or is not XYZ, CSV, OBJ or PLY");
+    fail_at(lines.number(), fmt::format("a zero byte: the file is damaged, or is not {}", formats));
   }
   replace_typography(bytes);
   return bytes;

@@ -11,8 +11,8 @@
 namespace berth::apps {
 
 /// Turns UTF-16 and UTF-32 into UTF-8, drops byte-order marks, and replaces typographic minus signs
-/// and spaces. Throws Error for bytes that are no text.
-std::string decode_text(std::string bytes);
+/// and spaces. Throws Error for bytes that are no text, and so none of the `formats`.
+std::string decode_text(std::string bytes, std::string_view formats = "text");
 
 /// Splits text at LF, CRLF or CR.
 class Lines {
