@@ -1,4 +1,5 @@
-# The tests docs.* compile the manual's C++ samples. docs/building.md has the convention.
+# The tests docs.* compile the manual's C++ samples, and follow its links.
+# docs/building.md has the convention.
 
 set(docs_work ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
@@ -29,6 +30,9 @@ else()
   add_test(NAME docs.kokkos_samples COMMAND ${CMAKE_COMMAND} -E echo "It needs a Kokkos for the host")
   set_tests_properties(docs.kokkos_samples PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
 endif()
+
+add_test(NAME docs.links
+         COMMAND ${CMAKE_COMMAND} "-DPAGES=${manual}" -P ${CMAKE_CURRENT_LIST_DIR}/links.cmake)
 
 # Of this page's samples, only the last is wrong.
 berth_docs_test(stale_sample ${CMAKE_CURRENT_LIST_DIR}/stale.md 0 host_tests)
