@@ -68,6 +68,14 @@ function(berth_portable_sources target)
   endif()
 endfunction()
 
+# With BERTH_QUICK_BUILD, the target's CUDA code is compiled only as far as PTX. The tests take the
+# same kernels through ptxas.
+function(berth_stop_at_ptx target)
+  if(BERTH_QUICK_BUILD AND CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]+")
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES ${CMAKE_MATCH_0}-virtual)
+  endif()
+endfunction()
+
 # Compiles the target's sources in each of the folders as one, since most of a file's time goes to
 # the headers that all share. A file with flags of its own stays apart.
 function(berth_unite_folders target)

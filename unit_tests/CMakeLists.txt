@@ -38,6 +38,12 @@ function(berth_test_unit target unit)
   endif()
 endfunction()
 
+# For C++ units whose tests do so little that even -O1 costs more than it saves.
+function(berth_unoptimised_units)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_BINARY_DIR}/units/)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endfunction()
+
 function(berth_portable_tests target extension)
   berth_test_unit(${target} loops.${extension}
     portable/box portable/bvh portable/hints portable/memory portable/range portable/team)
@@ -50,12 +56,13 @@ berth_test_program(host_tests host)
 berth_test_unit(host_tests core.cpp
   core/calculator core/pattern_planner core/planner_property core/planner core/residency)
 berth_test_unit(host_tests host.cpp
-  host/divider host/host host/launcher host/patterns host/recording host/workspace)
-berth_test_unit(host_tests policies.cpp policies/policy policies/property)
+  host/divider host/host host/launcher host/patterns host/recording host/workspace
+  policies/policy policies/property)
 berth_test_unit(host_tests spread.cpp host/spread_choice portable/spread)
 berth_test_unit(host_tests tuning.cpp
   tuning/measure tuning/online tuning/search tuning/tune portable/tuning)
 berth_portable_tests(host_tests cpp)
+berth_unoptimised_units(host.cpp tuning.cpp)
 target_compile_definitions(host_tests PRIVATE
   BERTH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" BERTH_TEST_RAPIDCHECK=$<BOOL:${rapidcheck_FOUND}>)
 if(rapidcheck_FOUND)
@@ -76,7 +83,9 @@ foreach(gpu IN LISTS BERTH_GPUS)
 endforeach()
 
 if(BERTH_BUILD_PROGRAMS)
-  berth_test_program(apps_tests apps apps/libsvm_test.cpp apps/points_test.cpp apps/programs_test.cpp)
+  berth_test_program(apps_tests apps)
+  berth_test_unit(apps_tests apps.cpp apps/libsvm apps/points apps/programs)
+  berth_unoptimised_units(apps.cpp)
   target_link_libraries(apps_tests PRIVATE berth_apps)
   target_compile_definitions(apps_tests PRIVATE BERTH_TEST_PROGRAMS="${PROJECT_BINARY_DIR}/bin")
   add_dependencies(apps_tests berth-cli berth-neighbors berth-bench)

@@ -16,6 +16,7 @@ if(BERTH_BUILD_PROGRAMS)
 else()
   berth_test_unit(cache_tests cache.cpp cache/file cache/format cache/store)
 endif()
+berth_unoptimised_units(cache.cpp)
 
 add_executable(cache_probe cache/probe.cpp)
 berth_own_target(cache_probe)

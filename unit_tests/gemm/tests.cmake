@@ -13,3 +13,6 @@ foreach(gpu IN LISTS BERTH_GPUS)
 endforeach()
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/units/gemm_on_gpu.cpp PROPERTIES
   COMPILE_DEFINITIONS BERTH_TEST_GEMM_ON_GPU)
+if(BERTH_QUICK_BUILD)
+  berth_unoptimised_units(gemm_on_gpu.cpp)
+endif()
