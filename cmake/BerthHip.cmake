@@ -51,4 +51,9 @@ set(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)
     endif()
   endif()
   enable_language(HIP)
+  if(NOT CMAKE_HIP_COMPILER_ID)
+    message(FATAL_ERROR "${CMAKE_HIP_COMPILER} cannot build a HIP program. It needs the lld and the "
+                        "clang-offload-bundler of its own version, which Debian has in lld-N and clang-tools-N. "
+                        "Install them and use a new build folder, or configure with -DBERTH_ENABLE_HIP=OFF.")
+  endif()
 endmacro()
