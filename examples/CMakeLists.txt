@@ -1,10 +1,20 @@
-# Each example is also a test of what it prints.
+include(united.cmake)
+
+# Each example is also a test of what it prints. Further arguments are those of its command.
+# Sets `${name}_code` to the target that compiles it.
 function(berth_example name expected)
   add_executable(example_${name})
   berth_own_target(example_${name})
-  berth_portable_sources(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE Berth::berth)
-  add_test(NAME example.${name} COMMAND example_${name})
+  if(name IN_LIST berth_united_examples)
+    berth_unite_example(${name})
+    set(${name}_code examples_united PARENT_SCOPE)
+  else()
+    set(${name}_code example_${name} PARENT_SCOPE)
+    berth_stop_at_ptx(example_${name})
+    berth_portable_sources(example_${name} ${name}.cpp)
+  endif()
+  add_test(NAME example.${name} COMMAND example_${name} ${ARGN})
   set_tests_properties(example.${name} PROPERTIES
     PASS_REGULAR_EXPRESSION "${expected}" SKIP_REGULAR_EXPRESSION "no (CUDA|HIP) device is available")
 endfunction()
@@ -26,14 +36,14 @@ if(BERTH_APPS_GPU STREQUAL "Cuda" AND TARGET CUDA::cufft)
 endif()
 if(has_fftw OR has_cufft)
   berth_example(nufft "Every error is within 10 times its tolerance")
-  target_compile_definitions(example_nufft PRIVATE
+  target_compile_definitions(${nufft_code} PRIVATE
     EXAMPLE_HAS_FFTW=$<BOOL:${has_fftw}> EXAMPLE_HAS_CUFFT=$<BOOL:${has_cufft}>)
   if(has_fftw)
-    target_include_directories(example_nufft SYSTEM PRIVATE ${BERTH_FFTW_INCLUDE})
-    target_link_libraries(example_nufft PRIVATE ${BERTH_FFTW_LIBRARY})
+    target_include_directories(${nufft_code} SYSTEM PRIVATE ${BERTH_FFTW_INCLUDE})
+    target_link_libraries(${nufft_code} PRIVATE ${BERTH_FFTW_LIBRARY})
   endif()
   if(has_cufft)
-    target_link_libraries(example_nufft PRIVATE CUDA::cufft)
+    target_link_libraries(${nufft_code} PRIVATE CUDA::cufft)
   endif()
 else()
   message(STATUS "Berth: the nufft example is left out, since there is neither cuFFT nor FFTW")
