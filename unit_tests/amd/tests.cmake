@@ -6,3 +6,19 @@ if(BERTH_TEST_CLANG)
   set_source_files_properties(amd/remarks_test.cpp PROPERTIES
     COMPILE_DEFINITIONS BERTH_TEST_CLANG="${BERTH_TEST_CLANG}")
 endif()
+
+# A quick build compiles all tests for the first of AMD's targets. The others get the kernels that
+# use AMD's primitives, which differ with the lanes of a warp.
+if(BERTH_QUICK_BUILD AND BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
+  set(others ${CMAKE_HIP_ARCHITECTURES})
+  list(POP_FRONT others first)
+  set_target_properties(hip_tests PROPERTIES HIP_ARCHITECTURES ${first})
+  if(others)
+    add_library(hip_lanes OBJECT)
+    berth_own_target(hip_lanes)
+    set_target_properties(hip_lanes PROPERTIES BERTH_GPU Hip HIP_ARCHITECTURES "${others}")
+    target_compile_options(hip_lanes PRIVATE --cuda-device-only)
+    target_link_libraries(hip_lanes PRIVATE berth_test_support)
+    berth_test_unit(hip_lanes lanes.gpu portable/collectives portable/scan gpu/patterns)
+  endif()
+endif()
