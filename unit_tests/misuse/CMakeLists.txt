@@ -3,17 +3,27 @@ add_library(misuse_control OBJECT misuse.cpp)
 berth_own_target(misuse_control)
 target_link_libraries(misuse_control PRIVATE Berth::berth)
 
+# Nearly all of a case's time would go to parsing Berth's headers again.
+set(flags -std=c++20 -w -I${PROJECT_BINARY_DIR}/include)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/precompiled.hpp)
+  file(CONFIGURE OUTPUT ${header} CONTENT "#include <berth/berth.hpp>\n")
+  add_test(NAME misuse.precompile COMMAND ${CMAKE_CXX_COMPILER} ${flags} ${header} -o ${header}.gch)
+  set_tests_properties(misuse.precompile PROPERTIES FIXTURES_SETUP misuse)
+  set(precompiled -include ${header})
+endif()
+
 # The further arguments are the compiler, if it is not the C++ one.
 function(berth_misuse mistake expected)
   set(command ${ARGN})
   if(NOT command)
-    set(command ${CMAKE_CXX_COMPILER} -fsyntax-only)
+    set(command ${CMAKE_CXX_COMPILER} -fsyntax-only ${precompiled})
   endif()
-  list(APPEND command -std=c++20 -w -D${mistake} -DGPU=${gpu} -I${PROJECT_BINARY_DIR}/include
-       ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+  list(APPEND command ${flags} -D${mistake} -DGPU=${gpu} ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
   add_test(NAME misuse.${mistake}${suffix}
            COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" "-DEXPECTED=${expected}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_error.cmake)
+  set_tests_properties(misuse.${mistake}${suffix} PROPERTIES FIXTURES_REQUIRED misuse)
 endfunction()
 
 berth_misuse(PERCENT_TOO_HIGH "must be from 0 to 100")
