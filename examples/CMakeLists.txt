@@ -25,6 +25,18 @@ berth_example(team_scratch "starts with 299")
 berth_example(tuning "terms: .*Tuned.*Each sum is 12000")
 berth_example(charge_deposition "method.*The grid holds a charge of 200,")
 
+if(BERTH_BUILD_PROGRAMS)
+  berth_example(histogram "^6 rows, 3 features.*\n +7 +4 +0.5 +1.25\n.*feature 7 is present and at most 0.5,"
+                ${CMAKE_CURRENT_SOURCE_DIR}/six_rows.libsvm)
+  target_link_libraries(${histogram_code} PRIVATE berth_apps)
+  set(BERTH_MUSHROOM_FILE ${PROJECT_SOURCE_DIR}/../shared/data/mushroom.libsvm
+      CACHE FILEPATH "A copy of XGBoost's agaricus.txt.train, for an optional test")
+  add_test(NAME example.histogram.mushroom
+           COMMAND ${CMAKE_COMMAND} -DEXAMPLE=$<TARGET_FILE:example_histogram> -DDATA=${BERTH_MUSHROOM_FILE}
+                   -P ${PROJECT_SOURCE_DIR}/unit_tests/apps/libsvm_mushroom.cmake)
+  set_tests_properties(example.histogram.mushroom PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+endif()
+
 # The non-uniform FFT needs cuFFT for a GPU, or FFTW for the host.
 find_path(BERTH_FFTW_INCLUDE fftw3.h)
 find_library(BERTH_FFTW_LIBRARY fftw3)

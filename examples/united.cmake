@@ -6,7 +6,7 @@ set(berth_united_examples "")
 if(NOT BERTH_UNITE_GPU_SOURCES OR NOT BERTH_APPS_GPU)
   return()
 endif()
-set(berth_united_examples charge_deposition compaction nufft occupancy team_scratch tuning)
+set(berth_united_examples charge_deposition compaction histogram nufft occupancy team_scratch tuning)
 
 add_library(examples_united STATIC)
 berth_own_target(examples_united)
