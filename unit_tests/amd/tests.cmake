@@ -19,6 +19,7 @@ if(BERTH_QUICK_BUILD AND BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
     set_target_properties(hip_lanes PROPERTIES BERTH_GPU Hip HIP_ARCHITECTURES "${others}")
     target_compile_options(hip_lanes PRIVATE --cuda-device-only)
     target_link_libraries(hip_lanes PRIVATE berth_test_support)
-    berth_test_unit(hip_lanes lanes.gpu portable/collectives portable/scan gpu/patterns)
+    berth_test_unit(hip_lanes lanes.gpu
+      portable/bvh portable/team portable/collectives portable/scan gpu/patterns scatter/scatter)
   endif()
 endif()
