@@ -1,10 +1,20 @@
-# Each example is also a test of what it prints.
+include(united.cmake)
+
+# Each example is also a test of what it prints. Further arguments are those of its command.
+# Sets `${name}_code` to the target that compiles it.
 function(berth_example name expected)
   add_executable(example_${name})
   berth_own_target(example_${name})
-  berth_portable_sources(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE Berth::berth)
-  add_test(NAME example.${name} COMMAND example_${name})
+  if(name IN_LIST berth_united_examples)
+    berth_unite_example(${name})
+    set(${name}_code examples_united PARENT_SCOPE)
+  else()
+    set(${name}_code example_${name} PARENT_SCOPE)
+    berth_stop_at_ptx(example_${name})
+    berth_portable_sources(example_${name} ${name}.cpp)
+  endif()
+  add_test(NAME example.${name} COMMAND example_${name} ${ARGN})
   set_tests_properties(example.${name} PROPERTIES
     PASS_REGULAR_EXPRESSION "${expected}" SKIP_REGULAR_EXPRESSION "no (CUDA|HIP) device is available")
 endfunction()
@@ -14,6 +24,18 @@ berth_example(compaction "333334 are kept, and the largest is 999999")
 berth_example(team_scratch "starts with 299")
 berth_example(tuning "terms: .*Tuned.*Each sum is 12000")
 berth_example(charge_deposition "method.*The grid holds a charge of 200,")
+
+if(BERTH_BUILD_PROGRAMS)
+  berth_example(histogram "^6 rows, 3 features.*\n +7 +4 +0.5 +1.25\n.*feature 7 is present and at most 0.5,"
+                ${CMAKE_CURRENT_SOURCE_DIR}/six_rows.libsvm)
+  target_link_libraries(${histogram_code} PRIVATE berth_apps)
+  set(BERTH_MUSHROOM_FILE ${PROJECT_SOURCE_DIR}/../shared/data/mushroom.libsvm
+      CACHE FILEPATH "A copy of XGBoost's agaricus.txt.train, for an optional test")
+  add_test(NAME example.histogram.mushroom
+           COMMAND ${CMAKE_COMMAND} -DEXAMPLE=$<TARGET_FILE:example_histogram> -DDATA=${BERTH_MUSHROOM_FILE}
+                   -P ${PROJECT_SOURCE_DIR}/unit_tests/apps/libsvm_mushroom.cmake)
+  set_tests_properties(example.histogram.mushroom PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+endif()
 
 # The non-uniform FFT needs cuFFT for a GPU, or FFTW for the host.
 find_path(BERTH_FFTW_INCLUDE fftw3.h)
@@ -26,14 +48,14 @@ if(BERTH_APPS_GPU STREQUAL "Cuda" AND TARGET CUDA::cufft)
 endif()
 if(has_fftw OR has_cufft)
   berth_example(nufft "Every error is within 10 times its tolerance")
-  target_compile_definitions(example_nufft PRIVATE
+  target_compile_definitions(${nufft_code} PRIVATE
     EXAMPLE_HAS_FFTW=$<BOOL:${has_fftw}> EXAMPLE_HAS_CUFFT=$<BOOL:${has_cufft}>)
   if(has_fftw)
-    target_include_directories(example_nufft SYSTEM PRIVATE ${BERTH_FFTW_INCLUDE})
-    target_link_libraries(example_nufft PRIVATE ${BERTH_FFTW_LIBRARY})
+    target_include_directories(${nufft_code} SYSTEM PRIVATE ${BERTH_FFTW_INCLUDE})
+    target_link_libraries(${nufft_code} PRIVATE ${BERTH_FFTW_LIBRARY})
   endif()
   if(has_cufft)
-    target_link_libraries(example_nufft PRIVATE CUDA::cufft)
+    target_link_libraries(${nufft_code} PRIVATE CUDA::cufft)
   endif()
 else()
   message(STATUS "Berth: the nufft example is left out, since there is neither cuFFT nor FFTW")
