@@ -136,6 +136,7 @@ std::vector<double> scattered(Space const& space, std::vector<std::int64_t> cons
   Buffer<double, Space> target(space, size);
   parallel_scatter("listed", prefer(RangePolicy(space, 0, std::ssize(values)), hints),
                    Listed{their_indices.data(), their_values.data()}, target);
+  space.fence();  // An empty target has nothing to copy.
   return target.to_host();
 }
 
