@@ -61,6 +61,11 @@ extern struct Sum {
 } const functor;
 }  // namespace reduce_and_scan_md
 
+namespace scatter_md {
+extern int const* const cell_of;
+extern double const* const masses;
+}  // namespace scatter_md
+
 namespace spreading_md {
 extern berth::Buffer<float> x, y, z;
 extern berth::Buffer<std::complex<float>> strengths, grid, values;
