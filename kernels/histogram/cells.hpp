@@ -1,5 +1,5 @@
 // Where a part's bins lie in a team's shared memory. Each class has two walks:
-// `visit_row` calls `add(cell)` for a row's values, and `visit_bins` calls
+// `visit_row` calls `add(cells, count)` for a row's values, four at a time, and `visit_bins` calls
 // `take(bin, first cell, step to a replica, replicas)` for one member's share of the bins.
 #pragma once
 
@@ -30,11 +30,13 @@ class StripCells {
     for (int i = 0; i < count; ++i) {
       int const column = (4 * i + (rank & ~3)) & (columns - 1);
       unsigned const word = words[(column / 4) & (count - 1)];
+      int cells[4];
       BERTH_DETAIL_UNROLLED
       for (int j = 0; j < 4; ++j) {
         int const byte = (j + rank) & 3;
-        add(static_cast<int>((word >> (8 * byte)) & 0xFFU) * columns + column + byte);
+        cells[j] = static_cast<int>((word >> (8 * byte)) & 0xFFU) * columns + column + byte;
       }
+      add(cells, 4);
     }
   }
 
@@ -75,10 +77,15 @@ class BandCells {
 
   template <class Add>
   BERTH_INLINE_FUNCTION void visit_row(std::int64_t row, int /*rank*/, Add const& add) const {
-    std::uint16_t const* const entries = entries_ + offsets_[row];
-    auto const count = static_cast<int>(offsets_[row + 1] - offsets_[row]);
+    std::uint16_t const* entries = entries_ + offsets_[row];
     BERTH_DETAIL_ROLLED
-    for (int i = 0; i < count; ++i) add(entries[i]);
+    for (auto left = static_cast<int>(offsets_[row + 1] - offsets_[row]); left > 0;
+         left -= 4, entries += 4) {
+      int cells[4];
+      BERTH_DETAIL_UNROLLED
+      for (int j = 0; j < 4; ++j) cells[j] = j < left ? entries[j] : 0;
+      add(cells, left);
+    }
   }
 
   template <class Take>

@@ -67,11 +67,20 @@ struct SplitSums {
   unsigned* low;
   unsigned* high;
 
-  BERTH_INLINE_FUNCTION void add(int cell, std::int64_t digit) const {
+  /// To the first `count` cells. All low halves go first, so that no carry is waited for.
+  BERTH_INLINE_FUNCTION void add(int const (&cells)[4], int count, std::int64_t digit) const {
     auto const bits = static_cast<std::uint64_t>(digit);
     auto const half = static_cast<unsigned>(bits);
-    bool const carry = atomic_fetch_add(low + cell, half) + half < half;
-    atomic_add(high + cell, static_cast<unsigned>(bits >> 32) + (carry ? 1U : 0U));
+    unsigned before[4]{};
+    BERTH_DETAIL_UNROLLED
+    for (int i = 0; i < 4; ++i) {
+      if (i < count) before[i] = atomic_fetch_add(low + cells[i], half);
+    }
+    BERTH_DETAIL_UNROLLED
+    for (int i = 0; i < 4; ++i) {
+      unsigned const carry = before[i] + half < half ? 1 : 0;
+      if (i < count) atomic_add(high + cells[i], static_cast<unsigned>(bits >> 32) + carry);
+    }
   }
 
   BERTH_INLINE_FUNCTION std::int64_t operator[](int cell) const {

@@ -123,9 +123,9 @@ class TeamWork {
       GradientPair const pair = arrays_.gradients[row];
       std::int64_t const digits[]{gradient.of(pair.gradient, more), hessian.of(pair.hessian, more)};
       if (digits[0] == 0 && digits[1] == 0) continue;
-      cells.visit_row(row, member_.team_rank(), [&](int cell) {
-        plane(0).add(cell, digits[0]);
-        plane(1).add(cell, digits[1]);
+      cells.visit_row(row, member_.team_rank(), [&](int const(&found)[4], int count) {
+        plane(0).add(found, count, digits[0]);
+        plane(1).add(found, count, digits[1]);
       });
     }
     if (more) raise_word(rounds_needed, round + 1);
