@@ -130,8 +130,9 @@ __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
     ProbeCount& count = probe[Vendor::multiprocessor() % probe_slots];
     atomic_max(&count.most, atomic_fetch_add(&count.now, 1) + 1);
     Vendor::linger(150'000);
-    atomic_sub(&count.now, 1);
-    memory_fence();
+    // Using the result waits for it. With a fence anywhere in a kernel, ptxas would fetch the
+    // results of all its atomics, which slows the functor's by a third.
+    atomic_max(&count.most, atomic_fetch_sub(&count.now, 1));
   }
   __syncthreads();
 }
