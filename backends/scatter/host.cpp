@@ -22,13 +22,16 @@ class PrivateCopies {
       : work_(work),
         target_(plan.request.scatter),
         copies_(plan.scatter.copies),
-        spacing_(copy_spacing(target_.size * target_.value_bytes)),
+        spacing_(copy_spacing(bytes())),
         memory_(memory) {}
 
   [[nodiscard]] void* begin(int worker) const {
     if (worker == 0) return work_.target;
-    return std::memset(memory_ + (worker - 1) * spacing_, 0, static_cast<std::size_t>(spacing_));
+    return std::memset(memory_ + (worker - 1) * spacing_, 0, static_cast<std::size_t>(bytes()));
   }
+
+  /// Of one copy.
+  [[nodiscard]] std::int64_t bytes() const { return target_.size * target_.value_bytes; }
 
   /// Adds one share of all copies to the target, in steps that stay in the first cache.
   void merge(int share, int shares) const {
@@ -72,7 +75,7 @@ void scatter_into_copies(HostScatter const& work, LaunchPlan const& plan, Scatte
   PrivateCopies const copies(work, plan, memory);
   deal_scatter(work, plan, route, [&](int worker) { return copies.begin(worker); });
   Merging const merging;
-  if (plan.temporary_bytes < worth_threads) {
+  if (plan.scatter.copies * copies.bytes() < worth_threads) {
     copies.merge(0, 1);
   } else {
     run_workers(plan, [&](int worker) { copies.merge(worker, plan.threads); });

@@ -50,20 +50,21 @@ class HostScatterModel {
   /// Into one of so many copies.
   [[nodiscard]] double addition(int copies) const {
     if (bytes_ <= caches_.first) return 1;
-    if (bytes_ <= caches_.second) return 2;
-    return bytes_ <= caches_.last / 4 / copies ? 5 : 10;
+    if (bytes_ <= caches_.second / 2) return 2;
+    return bytes_ <= caches_.last / 4 / copies ? 4 : 15;
   }
 
   /// Threads queue for the cache lines of a small target.
   [[nodiscard]] double atomic_addition(int threads) const {
-    double const lines = 1 + static_cast<double>(bytes_) / cache_line;
-    return 50 + 10.0 * request_.scatter.members + 200 * threads / lines;
+    return 35 + 10.0 * request_.scatter.members + 200 * threads / lines();
   }
+
+  [[nodiscard]] double lines() const { return 1 + static_cast<double>(bytes_) / cache_line; }
 
   void price_copies(HostOption& option) const {
     if (copy_spacing(bytes_) > memory_cap(request_) / (option.threads - 1)) return;
     option.bytes = (option.threads - 1) * copy_spacing(bytes_);
-    double const per_byte = bytes_ <= caches_.second ? 0.3 : 0.25 + 0.02 * option.threads;
+    double const per_byte = 0.25 + 0.03 * option.threads;
     option.time = 2 * wake_ + 100.0 * option.threads + per_byte * static_cast<double>(bytes_) +
                   items_ * addition(option.threads) / option.threads;
   }
@@ -72,12 +73,14 @@ class HostScatterModel {
     constexpr std::int64_t fewest_entries = 8;
     std::int64_t const parts = parts_for(option.threads);
     std::int64_t const entry = round_up(request_.scatter.value_bytes, 16) + 16;  // At most.
-    std::int64_t const least = copy_spacing(parts * fewest_entries * entry);
+    std::int64_t const least = parts * fewest_entries * entry;
     std::int64_t const room = memory_cap(request_) / option.threads / 128 * 128;
     if (room < least) return;
     option.bytes = option.threads * std::clamp(copy_spacing(caches_.second / 4), least, room);
-    option.time = wake_ + 400.0 * static_cast<double>(parts) +
-                  items_ * (8 + addition(1) / 2) / option.threads;
+    // Each thread waits its turn at each part, and a small target has few parts that get values.
+    double const per_item = std::min(6 + 3 * addition(1), 35.0) / option.threads;
+    option.time = wake_ + 75.0 * static_cast<double>(parts * option.threads) +
+                  items_ * std::max(per_item, 8 / lines());
   }
 
   LaunchRequest const& request_;

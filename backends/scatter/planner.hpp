@@ -52,9 +52,10 @@ constexpr double scattering_items(LaunchRequest const& request) {
          request.vector_length;
 }
 
-/// The bytes from one private copy to the next.
+/// The bytes from one private copy to the next. A core prefetches within a page, and would take
+/// lines from its neighbours.
 constexpr std::int64_t copy_spacing(std::int64_t bytes) {
-  return round_up<std::int64_t>(bytes, 128);
+  return round_up<std::int64_t>(bytes, 4096);
 }
 
 /// Changes the plan's outcome for `setting`, if it has one.

@@ -6,8 +6,9 @@
 
 namespace berth {
 
-/// Makes Berth combine values in an order that depends only on the work. A reduction or a scan then
-/// gives the same bits on every run of one back end, whatever its other properties are.
+/// Makes Berth combine values in an order that depends only on the work. A reduction, a scan, a
+/// scatter or a histogram then gives the same bits on every run of one back end, whatever its other
+/// properties are.
 /// Spreading gives the same bits on every run with one tile shape and subproblem size.
 struct Deterministic {
   using category = Deterministic;

@@ -33,8 +33,13 @@ TEST(HostScatterPlans, AutoGoesByTheTargetAndTheItems) {
   EXPECT_EQ(on_sixteen_cores(scatter_of(2000, 1000)).threads, 1);
 }
 
+TEST(HostScatterPlans, OwnersDoNotQueueForATinyTarget) {
+  EXPECT_EQ(on_sixteen_cores(scatter_of(1 << 24, 16), Deterministic{}).threads, 1);
+  EXPECT_EQ(on_sixteen_cores(scatter_of(1 << 24, 4096), Deterministic{}).threads, 16);
+}
+
 TEST(HostScatterPlans, CopiesStayWithinTheCap) {
-  for (std::int64_t const cap : {0, 7999, 8064, 50'000, 1 << 20}) {
+  for (std::int64_t const cap : {0, 8191, 8192, 50'000, 1 << 20}) {
     for (SpreadMethod const method :
          {SpreadMethod::Auto, SpreadMethod::Subproblem, SpreadMethod::OutputDriven}) {
       LaunchPlan const plan = on_sixteen_cores(scatter_of(1 << 24, 1000), method, MemoryCap(cap));
