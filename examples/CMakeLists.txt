@@ -29,8 +29,7 @@ if(BERTH_BUILD_PROGRAMS)
   berth_example(histogram "^6 rows, 3 features.*\n +7 +4 +0.5 +1.25\n.*feature 7 is present and at most 0.5,"
                 ${CMAKE_CURRENT_SOURCE_DIR}/six_rows.libsvm)
   target_link_libraries(${histogram_code} PRIVATE berth_apps)
-  set(BERTH_MUSHROOM_FILE ${PROJECT_SOURCE_DIR}/../shared/data/mushroom.libsvm
-      CACHE FILEPATH "A copy of XGBoost's agaricus.txt.train, for an optional test")
+  set(BERTH_MUSHROOM_FILE "" CACHE FILEPATH "A copy of XGBoost's agaricus.txt.train, for an optional test")
   add_test(NAME example.histogram.mushroom
            COMMAND ${CMAKE_COMMAND} -DEXAMPLE=$<TARGET_FILE:example_histogram> -DDATA=${BERTH_MUSHROOM_FILE}
                    -P ${PROJECT_SOURCE_DIR}/unit_tests/apps/libsvm_mushroom.cmake)

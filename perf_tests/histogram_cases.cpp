@@ -9,6 +9,7 @@
 #include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/measure/stopwatch.hpp>
 
+#include "raw_loops.hpp"
 #include "xgboost_peer.hpp"
 
 #if BERTH_HAS_OPENMP
@@ -62,6 +63,10 @@ class HistogramSeries {
       }
     }
     if (on_gpu) enter("raw", [this] { runs_->run_raw(); });
+    if (problem.series == "dense") {
+      auto const run = [=, this] { raw_host_arithmetic(threads, data_.rows / 8); };
+      contenders_.push_back({std::string(machine_row), run, [] { return ""; }});
+    }
 
     auto const rows = harness_.compare(problem, contenders_);
     for (std::size_t i = 0; i < hints_.size(); ++i) describe(rows[i], hints_[i]);
@@ -176,7 +181,8 @@ class HistogramSeries {
 std::vector<Case> cases_of_series(std::string const& series, int host_threads) {
   if (host_threads == 0) return {{.name = series}};
   std::vector<Case> cases;
-  for (int threads = 1; threads <= std::min(host_threads, 16); threads *= 2) {
+  for (int const threads : {1, 2, 4, 8, 12, 16}) {
+    if (threads > host_threads) break;
     cases.push_back({.name = series + "/threads=" + std::to_string(threads),
                      .series = series,
                      .threads = threads});

@@ -1,5 +1,7 @@
 #include "raw_loops.hpp"
 
+#include <array>
+
 namespace berth::bench {
 
 template <class Work>
@@ -12,6 +14,22 @@ void raw_host_loop(bool parallel, std::int64_t items, Work const& work) {
 #endif
   } else {
     for (std::int64_t i = 0; i < items; ++i) mine(i);
+  }
+}
+
+void raw_host_arithmetic([[maybe_unused]] int threads, std::int64_t thousands) {
+#if BERTH_HAS_OPENMP
+#pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
+#endif
+  for (std::int64_t i = 0; i < thousands; ++i) {
+    std::array<std::int64_t, 8> words{};
+#pragma GCC unroll 4
+    for (int round = 0; round < 1000; ++round) {
+      for (std::int64_t& word : words) {
+        word ^= i;
+        asm volatile("" : "+r"(word));  // Keeps the compiler from working it out.
+      }
+    }
   }
 }
 

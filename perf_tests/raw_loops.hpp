@@ -17,6 +17,10 @@ namespace berth::bench {
 template <class Work>
 void raw_host_loop(bool parallel, std::int64_t items, Work const& work);
 
+/// So many thousand rounds of independent operations on registers. Threads speed it up only as far
+/// as each has a core to itself.
+void raw_host_arithmetic(int threads, std::int64_t thousands);
+
 /// OpenMP's `reduction` clause, and its `scan` directive.
 template <class T>
 T raw_host_sum(bool parallel, std::int64_t items, T const* in);

@@ -111,17 +111,28 @@ class ByteRows {
 
   void stage(ItemRun block, std::int64_t horizon) {
     rows_ = static_cast<int>(block.last - block.first);
-    int const groups = band_.groups;
-    for (int i = 0; i < rows_; ++i) {
-      std::int64_t const row = arrays_.row_in(block.first + i);
+    constexpr int line_rows = 8;  // Stores to one cache line cost less if they follow each other.
+    int i = 0;
+    for (; i + line_rows <= rows_; i += line_rows) stage_rows<line_rows>(block.first, i);
+    for (; i < rows_; ++i) stage_rows<1>(block.first, i);
+    ahead_ = {block.last, std::min(block.last + rows_, horizon)};
+  }
+
+  template <int Count>
+  void stage_rows(std::int64_t block, int first) {
+    std::uint8_t const* bytes[Count];
+    for (int i = 0; i < Count; ++i) {
+      std::int64_t const row = arrays_.row_in(block + first + i);
       if (!arrays_.has_row(row)) job_.refuse_row(row);
-      staging_.gradients[i] = widened(arrays_.gradients[row]);
-      std::uint8_t const* bytes = bytes_of(row);
-      for (int group = 0; group < groups; ++group, bytes += group_features) {
-        std::memcpy(&staging_.words[group][i], bytes, group_features);
+      staging_.gradients[first + i] = widened(arrays_.gradients[row]);
+      bytes[i] = bytes_of(row);
+    }
+    auto* words = staging_.words;
+    for (int at = 0, end = band_.groups * group_features; at < end; at += group_features, ++words) {
+      for (int i = 0; i < Count; ++i) {
+        std::memcpy(&(*words)[first + i], bytes[i] + at, group_features);
       }
     }
-    ahead_ = {block.last, std::min(block.last + rows_, horizon)};
   }
 
   /// `sums` is the group's first. Meanwhile it fetches its share of the next block.

@@ -16,6 +16,9 @@ namespace berth::bench {
 /// Of the JSON. It changes only if a reader of the last one would misread the file.
 inline constexpr int report_format = 1;
 
+/// The row that shows how far the machine itself scales. It does other work than the rest.
+inline constexpr std::string_view machine_row = "arithmetic";
+
 enum class Clock : std::uint8_t {
   events,  ///< Device events on the space's stream. The host has none, so there it means `wall`.
   wall     ///< The host's, from an idle device to an idle device.

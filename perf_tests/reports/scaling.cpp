@@ -51,7 +51,9 @@ void write_scaling(std::ostream& out, Report const& report) {
     lines.push_back({row->problem.series, row->implementation, std::to_string(threads),
                      row->ok() ? as_time(row->timing.median) : row->status,
                      times_as_long(rows, *row, row->implementation, 1),
-                     times_as_long(rows, *row, scaling_peer, threads)});
+                     row->implementation == machine_row
+                         ? ""
+                         : times_as_long(rows, *row, scaling_peer, threads)});
   }
   out << '\n';
   write_columns(out, "<<>>>>", lines);

@@ -54,6 +54,10 @@ int main() try {
   berth::parallel_scan(range, [](int, int&) {}, sum);
 #elif defined(SCAN_OVER_TEAMS)
   berth::parallel_scan(berth::TeamPolicy<berth::Serial>(1, 1), [](auto, int&, bool) {}, sum);
+#elif defined(SCATTER_OF_ANOTHER_TYPE)
+  berth::parallel_scatter(range, [](int, berth::Scatter<float> const&) {}, std::span(&sum, 1));
+#elif defined(SCATTER_INTO_CONST)
+  berth::parallel_scatter(range, [](int, auto const&) {}, std::span<int const>(&sum, 1));
 #elif defined(RESULT_OUT_OF_REACH)
   berth::Buffer<int, berth::GPU> far(1);
   berth::parallel_reduce(range, [](int, int&) {}, far);
