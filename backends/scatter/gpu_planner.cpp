@@ -68,7 +68,7 @@ class GpuScatterPlanner {
 
   [[nodiscard]] LaunchPlan atomic(std::string_view reason) const {
     LaunchPlan plan = plain_;
-    plan.scatter = {.method = Method::atomic, .reason = reason, .parts = 1, .passes = 1};
+    plan.scatter = ScatterPlan{.method = Method::atomic, .reason = reason, .parts = 1, .passes = 1};
     return plan;
   }
 
@@ -99,12 +99,12 @@ class GpuScatterPlanner {
     plan.capped_grid = true;
     plan.grid_size =
         parts * std::min(plan.grid_size, std::max<std::int64_t>(wave(plan) / parts, 1));
-    plan.scatter = {.method = method,
-                    .reason = reason,
-                    .copies = plan.grid_size,
-                    .parts = parts,
-                    .passes = parts,
-                    .replicas = replicas};
+    plan.scatter = ScatterPlan{.method = method,
+                               .reason = reason,
+                               .copies = plan.grid_size,
+                               .parts = parts,
+                               .passes = parts,
+                               .replicas = replicas};
     return plan;
   }
 

@@ -157,12 +157,12 @@ LaunchPlan plan_host_scatter(std::string_view space, int max_threads, LaunchRequ
   bool const owned = best.threads > 1 && is_ownership(best.method);
   plan.threads = best.threads;
   plan.temporary_bytes = best.bytes;
-  plan.scatter = {.method = best.method,
-                  .reason = reason_for(best, request),
-                  .copies = best.method == Method::subproblem ? best.threads - 1 : 0,
-                  .parts = owned ? HostScatterModel::parts_for(best.threads) : 1,
-                  .passes = 1,
-                  .awake = awake};
+  plan.scatter = ScatterPlan{.method = best.method,
+                             .reason = reason_for(best, request),
+                             .copies = best.method == Method::subproblem ? best.threads - 1 : 0,
+                             .parts = owned ? HostScatterModel::parts_for(best.threads) : 1,
+                             .passes = 1,
+                             .awake = awake};
   if (best.threads < awake) {
     overrule(plan, Setting::thread_count, {Status::clamped, "the memory cap allows no more"});
   }

@@ -50,9 +50,10 @@ struct AddOnHost {
   }
 };
 
-std::vector<Mixed> sprinkled(int size, std::int64_t items, Mixed const& start = {}) {
+std::vector<Mixed> sprinkled(int size, std::int64_t item_count, Mixed const& start = {}) {
   std::vector<Mixed> sums(static_cast<std::size_t>(size), start);
-  for (std::int64_t item = 0; item < items; ++item) sprinkle(item, size, AddOnHost{sums.data()});
+  for (std::int64_t item = 0; item < item_count; ++item)
+    sprinkle(item, size, AddOnHost{sums.data()});
   return sums;
 }
 
@@ -73,11 +74,11 @@ struct Sprinkle {
 
   /// The items pass through scratch memory and a collective, which a copy must leave alone.
   BERTH_FUNCTION void operator()(TeamMember const& member, Scatter<Mixed> const& target) const {
-    auto* const items = static_cast<int*>(member.team_shmem().get_shmem(5 * sizeof(int)));
+    auto* const passed = static_cast<int*>(member.team_shmem().get_shmem(5 * sizeof(int)));
     int const rank = member.team_scan(1);
-    items[4 - rank] = 5 * member.league_rank() + rank;
+    passed[4 - rank] = 5 * member.league_rank() + rank;
     member.team_barrier();
-    (*this)(items[rank], target);
+    (*this)(passed[rank], target);
   }
 };
 
@@ -86,17 +87,17 @@ TYPED_TEST(Scatters, EveryMethodAddsTheSerialSumsToTheTarget) {
   auto const space = this->space();
   for (unsigned seed = 0; seed < 90; ++seed) {
     int const size = 1 + random_size(seed, 1 << (seed % 5 * 4 + 1));
-    int const items = random_size(seed + 500, 60'000);
+    int const item_count = random_size(seed + 500, 60'000);
     Mixed const start{1, {2, -3}, 4};
     Buffer target(space, std::vector(static_cast<std::size_t>(size), start));
     Buffer<int, TypeParam> calls(space, 1);
-    auto const policy = prefer(RangePolicy(space, 0, std::int64_t{items}),
+    auto const policy = prefer(RangePolicy(space, 0, std::int64_t{item_count}),
                                AddingHints{seed, nth_method(seed), seed % 7 == 3});
     parallel_scatter(policy, Sprinkle{calls.data()}, target);
-    ASSERT_TRUE(target.to_host() == sprinkled(size, items, start))
+    ASSERT_TRUE(target.to_host() == sprinkled(size, item_count, start))
         << "seed " << seed << '\n'
         << explain_scatter(policy, Sprinkle{}, target);
-    ASSERT_EQ(calls.to_host()[0], items) << "seed " << seed;
+    ASSERT_EQ(calls.to_host()[0], item_count) << "seed " << seed;
   }
 }
 
