@@ -118,7 +118,7 @@ struct NameMembers {
 template <class T>
 concept PlainStruct =
     std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_empty_v<T> &&
-    !requires { std::tuple_size<T>::value; } && direct_members<T>() <= max_struct_members;
+    !requires { sizeof(std::tuple_size<T>); } && direct_members<T>() <= max_struct_members;
 
 template <PlainStruct T>
 struct Numbers<T> : decltype(with_members(std::declval<T const&>(), NameMembers{})){};

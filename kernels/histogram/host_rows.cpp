@@ -177,7 +177,7 @@ class ByteRows {
 
 template <class Entry>
 void add_entries(Job const& job, Band const& band, ItemRun slots, Both* sums) {
-  constexpr int ahead = 8;
+  constexpr std::int64_t ahead = 8;
   Arrays const arrays = job.arrays;
   std::int64_t const* const offsets = arrays.matrix.band(band.first);
   auto const* const entries = static_cast<Entry const*>(arrays.matrix.cells);

@@ -36,8 +36,8 @@ void write_scaling(std::ostream& out, Report const& report) {
   bool has_peer = false;
   for (Row const& row : report.rows) {
     if (row.problem.threads == 0) continue;
-    auto const last = std::find_if(rows.rbegin(), rows.rend(),
-                                   [&](Row const* other) { return on_one_curve(row, *other); });
+    auto const last = std::ranges::find_if(
+        rows.rbegin(), rows.rend(), [&](Row const* other) { return on_one_curve(row, *other); });
     rows.insert(last == rows.rend() ? rows.end() : last.base(), &row);
     has_peer = has_peer || row.implementation == scaling_peer;
   }

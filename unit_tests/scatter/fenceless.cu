@@ -3,6 +3,7 @@
 #include <berth/berth.hpp>
 
 namespace berth::test {
+namespace {
 
 struct AddsOne {
   double* target;
@@ -11,6 +12,9 @@ struct AddsOne {
   BERTH_FUNCTION void operator()(int i, Scatter<double> const& sums) const { sums.add(i, 1); }
 };
 
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): unused, it would have no kernels
 void add_ones(RangePolicy<Cuda> const& range, std::span<double> target) {
   parallel_for(range, AddsOne{target.data()});
   parallel_scatter(range, AddsOne{target.data()}, target);
