@@ -10,6 +10,8 @@ find_package(xgboost 3 QUIET CONFIG)
 if(xgboost_FOUND)
   target_sources(berth-bench PRIVATE xgboost_peer.cpp)
   target_link_libraries(berth-bench PRIVATE xgboost::xgboost)
+  # It may bring a C++ library that is newer than the compiler's, as conda-forge's does.
+  target_link_options(berth-bench PRIVATE LINKER:--allow-shlib-undefined)
 endif()
 target_compile_definitions(berth-bench PRIVATE BERTH_BENCH_XGBOOST=$<BOOL:${xgboost_FOUND}>)
 message(STATUS "Berth: histogram peer: XGBoost '${xgboost_VERSION}'")
