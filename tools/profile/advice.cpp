@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <berth/backends/scatter/planner.hpp>
 #include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/advice.hpp>
 #include <berth/tools/profile/text.hpp>
@@ -49,6 +50,15 @@ std::string on_small_work(Row const& row) {
                  ", or put more work in each launch."});
 }
 
+std::string_view cure_for_imbalance(LaunchPlan const& plan) {
+  // Owners take no schedule.
+  if (is_ownership(plan.scatter.method)) {
+    return plan.request.deterministic ? "doing without Deterministic."
+                                      : "SpreadMethod::Subproblem.";
+  }
+  return plan.chunk > 0 ? "a smaller chunk, or split the largest items." : "Schedule{Dynamic{}}.";
+}
+
 std::string on_imbalance(Row const& row, int processors) {
   ThreadUse const& use = row.use;
   Nanoseconds const lost = use.balance.longest - use.balance.mean;
@@ -58,17 +68,13 @@ std::string on_imbalance(Row const& row, int processors) {
   auto const busiest = std::ranges::max_element(use.threads, {}, &ThreadTime::busiest);
   bool const same_thread = 4 * busiest->busiest >= 3 * use.forked_calls;
   // Threads that take turns on a core look uneven, but not always in the same way.
-  if (threads_at_once(row) > processors && (!same_thread || use.balance.imbalance() < 1.5)) {
-    return {};
-  }
+  bool const plain = same_thread && use.forked_calls >= 3 && use.balance.imbalance() >= 1.5;
+  if (!row.plan || (threads_at_once(row) > processors && !plain)) return {};
   std::string const who = same_thread ? "Thread " + std::to_string(busiest - use.threads.begin())
                                       : "The busiest thread";
-  bool const dynamic = row.plan && row.plan->chunk > 0;
-  return joined(
-      {"the load is uneven. ", who, " works ", with_decimals(use.balance.imbalance(), 1),
-       " times as long as the average one, which costs ", percent_text(lost, row.host),
-       " of the time. Try ",
-       dynamic ? "a smaller chunk, or split the largest items." : "Schedule{Dynamic{}}."});
+  return joined({"the load is uneven. ", who, " works ", with_decimals(use.balance.imbalance(), 1),
+                 " times as long as the average one, which costs ", percent_text(lost, row.host),
+                 " of the time. Try ", cure_for_imbalance(*row.plan)});
 }
 
 std::string on_merge(Row const& row) {

@@ -17,6 +17,7 @@ struct MadeUpCall {
   int overhead = 2;
   int merge = 0;
   int items = 1000;
+  Method method = Method::automatic;
 };
 
 class ProfileAdvice : public ::testing::Test {
@@ -38,7 +39,8 @@ class ProfileAdvice : public ::testing::Test {
     time += call.merge * microsecond;
     forks.end_merge(time);
 
-    LaunchPlan const plan = plan_host_launch("OpenMP", threads, {.items = call.items});
+    LaunchPlan plan = plan_host_launch("OpenMP", threads, {.items = call.items});
+    plan.scatter.method = call.method;
     row.add_plan(plan);
     for (int i = 0; i < calls; ++i) forks.add_to(row.use, time, plan);
     row.calls += calls;
@@ -71,6 +73,17 @@ TEST_F(ProfileAdvice, NamesTheThreadWithTooMuchWork) {
   EXPECT_EQ(advice(), "imbalance;");
   EXPECT_TRUE(says("Thread 2 works 2.5 times as long"));
   EXPECT_TRUE(says("costs 60%"));
+}
+
+TEST_F(ProfileAdvice, OffersOwnersCopiesAndNoSchedule) {
+  add(100, {.busy = {100, 100, 500, 100}, .method = Method::output_driven});
+  EXPECT_TRUE(says("Try SpreadMethod::Subproblem."));
+}
+
+TEST_F(ProfileAdvice, TakesOneUnevenCallOnTooFewProcessorsForChance) {
+  profile.processors = 2;
+  add(1, {.busy = {1000, 1000, 9000, 1000}});
+  EXPECT_EQ(advice(), "oversubscription;");
 }
 
 TEST_F(ProfileAdvice, LeavesOutBerthsOwnSteps) {
