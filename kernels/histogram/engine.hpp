@@ -8,6 +8,7 @@
 #include <berth/kernels/histogram/host.hpp>
 #include <berth/kernels/histogram/kernels.hpp>
 #include <berth/kernels/histogram/matrix.hpp>
+#include <berth/kernels/launch_hints.hpp>
 #include <berth/kernels/reachable.hpp>
 
 namespace berth::detail::histogram {
@@ -22,16 +23,8 @@ struct SameHints {
   int threads = 0;
 
   void apply(LaunchRequest& request) const {
-    request.block_size = asked->block_size;
-    request.occupancy_percent = asked->occupancy_percent;
-    request.maximize_occupancy = asked->maximize_occupancy;
-    request.items_per_thread = asked->items_per_thread;
-    request.schedule = asked->schedule;
-    request.chunk = asked->chunk;
-    request.thread_count = threads > 0 ? threads : asked->thread_count;
-    request.max_block_size = asked->max_block_size;
-    request.min_blocks = asked->min_blocks;
-    request.deterministic = asked->deterministic;
+    forward_launch_hints(*asked, request);
+    if (threads > 0) request.thread_count = threads;
     if (request.teams) {
       request.favoured_block_size = max_team_size;
     } else {

@@ -53,6 +53,12 @@ LaunchPlan as_plan_of_job(LaunchPlan plan, LaunchRequest const& asked, ScatterPl
       kept.push_back(outcome);
     }
   }
+  if (asked.max_block_size > 0) {
+    kept.push_back({.property = "LaunchBounds",
+                    .status = Status::ignored,
+                    .setting = Setting::launch_bounds,
+                    .reason = "the histograms' kernels take no launch bounds"});
+  }
   plan.outcomes = kept;
   overrule(plan, Setting::determinism, {Status::honoured, "no order shows in the sums"});
   plan.request = asked;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <tuple>
 
+#include <berth/kernels/launch_hints.hpp>
 #include <berth/kernels/spread/choice.hpp>
 #include <berth/kernels/spread/costs.hpp>
 
@@ -144,14 +145,7 @@ void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan
 }
 
 void Forwarded::apply(LaunchRequest& request) const {
-  request.block_size = from->block_size;
-  request.occupancy_percent = from->occupancy_percent;
-  request.maximize_occupancy = from->maximize_occupancy;
-  request.items_per_thread = from->items_per_thread;
-  request.schedule = from->schedule;
-  request.chunk = from->chunk;
-  request.thread_count = from->thread_count;
-  request.deterministic = from->deterministic;
+  forward_launch_hints(*from, request);
 }
 
 }  // namespace berth::detail::spread

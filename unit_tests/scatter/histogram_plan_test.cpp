@@ -72,6 +72,17 @@ TEST(HistogramPlans, ARecordingKeepsOnePlanWithTheHintsOutcomes) {
   EXPECT_EQ(loaded.explain(loaded.policy).scatter.method, SpreadMethod::Subproblem);
 }
 
+TEST(HistogramPlans, LaunchBoundsAreIgnoredAndSaySo) {
+  Table const table(1, 600, 8, 16, 100);
+  Loaded loaded(Recording(known_device("h200")), table);
+  for (SpreadMethod const method : {SpreadMethod::Subproblem, SpreadMethod::Atomic}) {
+    auto const plain = prefer(loaded.policy, method);
+    LaunchPlan const bounded = loaded.explain(prefer(plain, LaunchBounds<32>{}));
+    EXPECT_THAT(bounded, HasOutcome("LaunchBounds", Status::ignored));
+    EXPECT_EQ(bounded.block_size, loaded.explain(plain).block_size);
+  }
+}
+
 TEST(HistogramPlans, NarrowerStripsFitTheSharedMemoryOfAnAmdGpu) {
   Table table(2, 3000, 21, 256, 100);
   table.deal(2, 3);
