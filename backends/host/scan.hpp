@@ -8,11 +8,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <thread>
 #include <utility>
 
 #include <berth/backends/host/arena.hpp>
 #include <berth/backends/host/loops.hpp>
+#include <berth/backends/host/waiting.hpp>
 #include <berth/backends/patterns/reduction.hpp>
 #include <berth/backends/profiled.hpp>
 #include <berth/core/host_planner.hpp>
@@ -63,17 +63,10 @@ class Relay {
 
   /// Waits for the prefix of a tile. Returns null if it will never come.
   [[nodiscard]] Element const* take(std::int64_t tile) const {
-    constexpr int spins_before_yielding = 4000;
     Place const& place = places_[tile % count_];
-    for (int spins = 0; spins < spins_before_yielding; ++spins) {
-      if (place.tile.load(std::memory_order_acquire) == tile) return &place.prefix;
-    }
-    Waiting const waiting;
-    while (place.tile.load(std::memory_order_acquire) != tile) {
-      if (broken_.load(std::memory_order_relaxed)) return nullptr;
-      std::this_thread::yield();
-    }
-    return &place.prefix;
+    auto const has_come = [&] { return place.tile.load(std::memory_order_acquire) == tile; };
+    wait_until([&] { return has_come() || broken_.load(std::memory_order_relaxed); });
+    return has_come() ? &place.prefix : nullptr;
   }
 
   void pass(std::int64_t tile, Element const& prefix) const {

@@ -2,11 +2,11 @@
 #include <atomic>
 #include <cstring>
 #include <deque>
-#include <thread>
 
 #include <omp.h>
 
 #include <berth/backends/host/dealing.hpp>
+#include <berth/backends/host/waiting.hpp>
 #include <berth/backends/openmp/openmp.hpp>
 #include <berth/backends/profiled.hpp>
 
@@ -52,11 +52,8 @@ class alignas(cache_line) Crew final : public HostBarrier {
       phase_.store(phase + 1, std::memory_order_release);
     }
     constexpr int spins_before_yielding = 2000;
-    for (int spins = 0; spins < spins_before_yielding; ++spins) {
-      if (phase_.load(std::memory_order_acquire) != phase) return all_ended_;
-    }
-    Waiting const waiting;  // To time a shorter wait would slow the team down.
-    while (phase_.load(std::memory_order_acquire) == phase) std::this_thread::yield();
+    wait_until([&] { return phase_.load(std::memory_order_acquire) != phase; },
+               spins_before_yielding);
     return all_ended_;
   }
 

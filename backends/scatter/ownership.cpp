@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <thread>
 #include <vector>
 
-#include <berth/backends/profiled.hpp>
+#include <berth/backends/host/waiting.hpp>
 #include <berth/backends/scatter/ownership.hpp>
 
 namespace berth::detail {
@@ -72,13 +71,9 @@ class Owner final : public ScatterLog {
 
   /// Returns false if the launch has failed, since the turn may then never come.
   [[nodiscard]] bool wait_for(std::size_t part) const {
-    constexpr int spins_before_yielding = 4000;
-    Waiting const waiting;
-    for (int spins = 0; !owns(part); spins = std::min(spins + 1, spins_before_yielding)) {
-      if (error_.raised()) return false;
-      if (spins == spins_before_yielding) std::this_thread::yield();
-    }
-    return true;
+    Waiting const waiting;  // Short waits count too, since a tile has many.
+    wait_until([&] { return owns(part) || error_.raised(); });
+    return owns(part);
   }
 
   void add_bucket(std::size_t part) {
