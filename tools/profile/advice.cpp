@@ -59,7 +59,7 @@ std::string_view cure_for_imbalance(LaunchPlan const& plan) {
   return plan.chunk > 0 ? "a smaller chunk, or split the largest items." : "Schedule{Dynamic{}}.";
 }
 
-std::string on_imbalance(Row const& row, int processors) {
+std::string on_imbalance(Row const& row, LaunchPlan const& plan, int processors) {
   ThreadUse const& use = row.use;
   Nanoseconds const lost = use.balance.longest - use.balance.mean;
   if (2 * use.uneven_calls <= use.forked_calls || lost < worth_advice || 7 * lost < row.host) {
@@ -69,12 +69,12 @@ std::string on_imbalance(Row const& row, int processors) {
   bool const same_thread = 4 * busiest->busiest >= 3 * use.forked_calls;
   // Threads that take turns on a core look uneven, but not always in the same way.
   bool const plain = same_thread && use.forked_calls >= 3 && use.balance.imbalance() >= 1.5;
-  if (!row.plan || (threads_at_once(row) > processors && !plain)) return {};
+  if (threads_at_once(row) > processors && !plain) return {};
   std::string const who = same_thread ? "Thread " + std::to_string(busiest - use.threads.begin())
                                       : "The busiest thread";
   return joined({"the load is uneven. ", who, " works ", with_decimals(use.balance.imbalance(), 1),
                  " times as long as the average one, which costs ", percent_text(lost, row.host),
-                 " of the time. Try ", cure_for_imbalance(*row.plan)});
+                 " of the time. Try ", cure_for_imbalance(plan)});
 }
 
 std::string on_merge(Row const& row) {
@@ -125,7 +125,7 @@ std::vector<Finding> advise(Profile const& profile) {
     crowded = crowded || add("oversubscription", on_crowding(*row, profile.processors));
     // Berth's own steps take no properties, so nobody could follow more advice.
     if (!row->plan || row->label.starts_with("berth::bvh::")) continue;
-    add("imbalance", on_imbalance(*row, profile.processors));
+    add("imbalance", on_imbalance(*row, *row->plan, profile.processors));
     add("merge", on_merge(*row));
     add("small_work", on_small_work(*row));
     add("few_items", on_few_items(*row));
