@@ -34,6 +34,7 @@ add_library(berth STATIC
   backends/gpu/workspace_pool.cpp
   backends/host/fiber.cpp
   backends/host/teams.cpp
+  backends/keep_loaded.cpp
   tools/measure/sampler.cpp
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
@@ -65,7 +66,7 @@ target_compile_features(berth PUBLIC cxx_std_20)
 target_include_directories(berth PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(berth PUBLIC Threads::Threads)
+target_link_libraries(berth PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 include(cmake/BerthCache.cmake)
 include(backends/scatter/sources.cmake)
