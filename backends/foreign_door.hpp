@@ -7,13 +7,7 @@
 
 #include <berth/core/adapter.hpp>
 
-namespace berth {
-
-/// An execution space on a real GPU.
-template <class Space>
-concept GpuExecutionSpace = ExecutionSpace<Space> && requires { Space::device_count(); };
-
-namespace detail {
+namespace berth::detail {
 
 enum class Action : std::uint8_t { run, explain, measure };
 
@@ -43,5 +37,4 @@ struct ForeignDoor {
   }
 };
 
-}  // namespace detail
-}  // namespace berth
+}  // namespace berth::detail

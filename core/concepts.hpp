@@ -17,6 +17,10 @@ concept ExecutionSpace = requires(Space const& space) {
   space.fence();
 };
 
+/// An execution space on a real GPU.
+template <class Space>
+concept GpuExecutionSpace = ExecutionSpace<Space> && requires { Space::device_count(); };
+
 /// Something to `prefer` or `require`. A policy holds at most one property of each `category`.
 /// docs/adding-a-property.md describes the optional members.
 template <class P>

@@ -145,7 +145,7 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
     plan.partials = plan.grid_size;
   }
   auto const bytes = plan.partials * request.value_bytes + plan.grid_size * arrays;
-  if (bytes > 0 || plan.chunk > 0) plan.temporary_bytes = counter_bytes + bytes;
+  if (bytes > 0 || plan.chunk > 0) plan.temporary_bytes = partials_offset(request) + bytes;
 }
 
 constexpr void size_scan(DeviceFacts const& device, LaunchPlan& plan) {

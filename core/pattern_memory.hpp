@@ -33,6 +33,30 @@ constexpr bool takes_tickets(DeviceFacts const& device, KernelFacts const& kerne
 /// Temporary memory begins with the counters of the launch.
 inline constexpr int counter_bytes = 64;
 
+/// The largest alignment of a value of a reduction or a scan. Allocations have it.
+inline constexpr int max_value_alignment = 256;
+
+/// That of dynamic shared memory.
+inline constexpr int shared_alignment = 16;
+
+/// The largest alignment that a type of this size can have, since it divides the size.
+BERTH_FUNCTION constexpr int alignment_within(int bytes) {
+  return bytes % max_value_alignment == 0 ? max_value_alignment : bytes & -bytes;
+}
+
+/// The bytes of shared memory that may have to be skipped to align values of this size.
+BERTH_FUNCTION constexpr int shared_slack(int value_bytes) {
+  int const alignment = alignment_within(value_bytes);
+  return alignment > shared_alignment ? alignment - shared_alignment : 0;
+}
+
+/// Where in temporary memory the partial results begin.
+constexpr int partials_offset(LaunchRequest const& request) {
+  return request.pattern == Pattern::reduce
+             ? std::max(counter_bytes, alignment_within(request.value_bytes))
+             : counter_bytes;
+}
+
 /// Arrays of run-time length are too large to give every thread of a GPU one. A launch has fewer
 /// threads rather than more temporary memory for them than this.
 inline constexpr std::int64_t array_budget = std::int64_t{128} << 20;
@@ -54,8 +78,9 @@ inline constexpr int scan_fan_in = 32;
 /// works on one row at a time, `steps` items a lane. Before the rows come the block's pace, a
 /// value for each level of the tree, and the two tiles' totals.
 struct ScanLayout {
-  static constexpr int pace_bytes = 16;
+  static constexpr int pace_bytes = shared_alignment;
   static constexpr int most_levels = 7;  ///< For 2^31 tiles.
+  static constexpr unsigned header_values = most_levels + 2;
 
   int value_bytes;
 
@@ -81,8 +106,8 @@ struct ScanLayout {
     return slot(lanes * steps) + 1;
   }
 
-  [[nodiscard]] BERTH_FUNCTION constexpr int header_bytes() const {
-    return pace_bytes + (most_levels + 2) * value_bytes;
+  [[nodiscard]] constexpr int header_bytes() const {
+    return pace_bytes + shared_slack(value_bytes) + int{header_values} * value_bytes;
   }
 
   /// Tiles tell each other their totals in words that hold four bytes and a mark.
@@ -154,7 +179,11 @@ constexpr PatternShared pattern_shared(DeviceFacts const& device, KernelFacts co
     return {.fixed = header, .per_warp = rows.bytes, .lanes = rows.lanes};
   }
   int const lanes = device.warp_size;
-  if (arrays_in_shared(request)) return {.per_warp = lanes * request.value_bytes, .lanes = lanes};
+  if (arrays_in_shared(request)) {
+    return {.fixed = shared_slack(request.value_bytes),
+            .per_warp = lanes * request.value_bytes,
+            .lanes = lanes};
+  }
   bool const exchanges = request.collectives || request.pattern == Pattern::reduce;
   return {.between_warps = exchanges ? exchange_bytes : 0, .lanes = lanes};
 }

@@ -35,11 +35,12 @@
 /// Opens a lambda that can be launched on any execution space. It captures by value.
 #define BERTH_LAMBDA [=] BERTH_FUNCTION
 
-// Goes before a host-device template that calls its argument, which may be host-only code.
+// Goes before a host-device template to let it call host-only code. In a kernel nvcc would drop
+// such a call in silence, so whatever it calls must also be checked by policies/callers.hpp.
 #if defined(__NVCC__)
-#define BERTH_DETAIL_CALLS_ANY_FUNCTOR _Pragma("nv_exec_check_disable")
+#define BERTH_DETAIL_UNCHECKED _Pragma("nv_exec_check_disable")
 #else
-#define BERTH_DETAIL_CALLS_ANY_FUNCTOR
+#define BERTH_DETAIL_UNCHECKED
 #endif
 
 // Goes before a deduction guide that kernels use. Clang before 22 takes it for the host's.

@@ -47,7 +47,6 @@ struct NestedRange {
     if (level == Level::lanes) wait_for_lanes(seat);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class Functor>
   BERTH_INLINE_FUNCTION void for_each(Functor const& functor) const {
     Count const count = this->count();
@@ -55,7 +54,7 @@ struct NestedRange {
 #if BERTH_ON_DEVICE
     // Interleaved, so that neighbouring threads touch neighbouring memory.
     for (auto i = static_cast<Count>(part()); i < count; i += stride) {
-      functor(advance(begin, i));
+      NestedCaller::invoke(functor, advance(begin, i));
       if (count - i <= stride) break;  // The step could wrap.
     }
     join_lanes();
@@ -65,7 +64,7 @@ struct NestedRange {
     Count const extra = count % stride;
     Count const first = count / stride * mine + (mine < extra ? mine : extra);
     Index const last = advance(begin, first + count / stride + (mine < extra ? 1U : 0U));
-    for (Index i = advance(begin, first); i < last; ++i) functor(Index{i});
+    for (Index i = advance(begin, first); i < last; ++i) NestedCaller::invoke(functor, Index{i});
 #endif
   }
 };

@@ -6,6 +6,7 @@
 #include <berth/config.hpp>
 #include <berth/core/portability.hpp>
 #include <berth/core/prefer.hpp>
+#include <berth/policies/callers.hpp>
 
 namespace berth::detail {
 
@@ -49,24 +50,6 @@ class PolicyBase {
 /// Whether a policy with `Properties` could not hold what `From` holds.
 template <class From, class Properties>
 concept WouldChange = Policy<From> && !SameProperties<typename From::property_set, Properties>;
-
-// A functor may take its index as any integer type; Kokkos's mostly take an int.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-
-/// Calls a functor as Kokkos does: with the work tag first, if there is one.
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
-template <class Tag, class Functor, class... Arguments>
-BERTH_INLINE_FUNCTION void call(Functor const& functor, Arguments&&... arguments) {
-  if constexpr (std::is_void_v<Tag>) {
-    functor(arguments...);
-  } else {
-    functor(Tag{}, arguments...);
-  }
-}
-
-#pragma GCC diagnostic pop
 
 template <class Functor, class Tag, class... Arguments>
 concept CallableWith =

@@ -4,6 +4,7 @@
 #include <limits>
 #include <type_traits>
 
+#include <berth/policies/callers.hpp>
 #include <berth/policies/results.hpp>
 
 namespace berth {
@@ -11,6 +12,7 @@ namespace berth {
 /// The identity of each operator. Specialise it to use the reducers with a type of your own.
 template <class T>
 struct reduction_identity {
+  BERTH_DETAIL_UNCHECKED
   static BERTH_FUNCTION constexpr T sum() { return T{}; }
   static BERTH_FUNCTION constexpr T prod() { return T(1); }
   static BERTH_FUNCTION constexpr T land() { return T(1); }
@@ -59,17 +61,6 @@ struct MinMaxLocScalar {
 
 namespace detail {
 
-/// `+=` for any type, without a warning for the integers that are narrower than int.
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
-template <class T>
-BERTH_INLINE_FUNCTION void add_to(T& into, T const& from) {
-  if constexpr (std::is_arithmetic_v<T>) {
-    into = static_cast<T>(into + from);
-  } else {
-    into += from;
-  }
-}
-
 /// Of equal values, the lowest location wins, so the result does not depend on who came first.
 template <class T, class Index>
 BERTH_INLINE_FUNCTION void take_if(bool better, T& value, Index& location, T const& other,
@@ -86,7 +77,9 @@ template <ReductionValue T>
 struct Sum : detail::ResultOf<T> {
   using detail::ResultOf<T>::ResultOf;
   static BERTH_FUNCTION void init(T& value) { value = reduction_identity<T>::sum(); }
-  static BERTH_FUNCTION void join(T& into, T const& from) { detail::add_to(into, from); }
+  static BERTH_FUNCTION void join(T& into, T const& from) {
+    detail::WarningCaller::add(into, from);
+  }
 };
 
 template <ReductionValue T>

@@ -38,7 +38,7 @@ concept Holder = HasElements<T> && (!ReductionValue<std::remove_const_t<T>> ||
                                     std::ranges::borrowed_range<std::remove_const_t<T>>);
 
 /// The address of the one value that a result is, or leads to.
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
+BERTH_DETAIL_UNCHECKED
 template <class Result>
 BERTH_INLINE_FUNCTION auto* address_of_value(Result& result) {
   if constexpr (Holder<Result>) {

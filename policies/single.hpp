@@ -8,32 +8,28 @@ namespace berth {
 namespace detail {
 
 struct Single {
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <std::invocable Functor>
   BERTH_INLINE_FUNCTION void operator()(PerTeam const& scope, Functor const& functor) const {
-    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) functor();
+    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) NestedCaller::invoke(functor);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <std::invocable Functor>
   BERTH_INLINE_FUNCTION void operator()(PerThread const& scope, Functor const& functor) const {
-    if (scope.seat.lane == 0) functor();
+    if (scope.seat.lane == 0) NestedCaller::invoke(functor);
     wait_for_lanes(scope.seat);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <ReductionValue T, std::invocable<T&> Functor>
   BERTH_INLINE_FUNCTION void operator()(PerTeam const& scope, Functor const& functor,
                                         T& value) const {
-    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) functor(value);
+    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) NestedCaller::invoke(functor, value);
     TeamCollectives<T>::broadcast(scope.seat, value, 0);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <ReductionValue T, std::invocable<T&> Functor>
   BERTH_INLINE_FUNCTION void operator()(PerThread const& scope, Functor const& functor,
                                         T& value) const {
-    if (scope.seat.lane == 0) functor(value);
+    if (scope.seat.lane == 0) NestedCaller::invoke(functor, value);
     wait_for_lanes(scope.seat);
     TeamCollectives<T>::broadcast_to_lanes(scope.seat, value);
   }

@@ -8,6 +8,7 @@
 #include <berth/core/atomics.hpp>
 #include <berth/core/integers.hpp>
 #include <berth/core/portability.hpp>
+#include <berth/policies/callers.hpp>
 #include <berth/policies/results.hpp>
 
 namespace berth {
@@ -73,6 +74,14 @@ struct Seat {
   bool has_scratch = false;
 };
 
+BERTH_INLINE_FUNCTION void wait_for_team([[maybe_unused]] Seat const& seat) {
+#if BERTH_ON_DEVICE
+  __syncthreads();
+#else
+  if (seat.barrier != nullptr) seat.barrier->wait();
+#endif
+}
+
 /// Defined with the back ends.
 template <class T>
 struct TeamCollectives;
@@ -100,13 +109,7 @@ class TeamMember {
   [[nodiscard]] BERTH_FUNCTION int team_size() const { return shape_.team_size; }
 
   /// Waits for all members of the team, and makes their writes visible to each other.
-  BERTH_FUNCTION void team_barrier() const {
-#if BERTH_ON_DEVICE
-    __syncthreads();
-#else
-    if (seat_.barrier != nullptr) seat_.barrier->wait();
-#endif
-  }
+  BERTH_FUNCTION void team_barrier() const { detail::wait_for_team(seat_); }
 
   // The collectives. All members must reach each, and it is a barrier too.
 
@@ -117,10 +120,9 @@ class TeamMember {
   }
 
   /// The same, after the member `source` has called `functor(value)`.
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <ReductionValue T, std::invocable<T&> Functor>
   BERTH_INLINE_FUNCTION void team_broadcast(Functor const& functor, T& value, int source) const {
-    if (seat_.team_rank == source && seat_.lane == 0) functor(value);
+    if (seat_.team_rank == source && seat_.lane == 0) detail::NestedCaller::invoke(functor, value);
     team_broadcast(value, source);
   }
 
@@ -130,7 +132,6 @@ class TeamMember {
     detail::TeamCollectives<typename R::value_type>::reduce(seat_, reducer, value);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <Reducer R>
   BERTH_INLINE_FUNCTION void team_reduce(R const& reducer) const {
     team_reduce(reducer, reducer.reference());

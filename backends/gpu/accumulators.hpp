@@ -43,7 +43,7 @@ class InMemory {
       : reduction_(reduction) {
     bool const near = combining.arrays_in_shared;
     std::size_t const before = near ? 0 : combining.partials + std::size_t{blockIdx.x} * blockDim.x;
-    value_ = reinterpret_cast<Element*>(near ? dynamic_shared() : combining.memory) +
+    value_ = (near ? shared_values<Element>() : reinterpret_cast<Element*>(combining.memory)) +
              (before + threadIdx.x) * reduction.stride();
     reduction.init(value_);
   }

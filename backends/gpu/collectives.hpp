@@ -13,8 +13,19 @@
 namespace berth::detail {
 
 __device__ __forceinline__ std::byte* dynamic_shared() {
-  extern __shared__ __attribute__((aligned(16))) std::byte berth_scratch[];
+  extern __shared__ __attribute__((aligned(shared_alignment))) std::byte berth_scratch[];
   return berth_scratch;
+}
+
+/// The first place for a `T` in dynamic shared memory, from `offset` on. That is a multiple of
+/// `shared_alignment`, and the planner has left room for `shared_slack`.
+template <class T>
+__device__ __forceinline__ T* shared_values(int offset = 0) {
+  std::byte* first = dynamic_shared() + offset;
+  if constexpr (alignof(T) > shared_alignment) {
+    first += (0 - reinterpret_cast<std::uintptr_t>(first)) % alignof(T);
+  }
+  return reinterpret_cast<T*>(first);
 }
 
 __device__ __forceinline__ unsigned this_lane() {
@@ -118,7 +129,7 @@ class Exchange {
   template <class T, class Visit>
   __device__ __forceinline__ void visit_warps(T const& value, Visit const& visit) const {
     unsigned const warps = (blockDim.x + Warp::size - 1) / Warp::size;
-    if constexpr (sizeof(T) > exchange_bytes) {
+    if constexpr (sizeof(T) > exchange_bytes || alignof(T) > shared_alignment) {
       for (unsigned warp = 0; warp < warps; ++warp) {
         T theirs = value;
         broadcast(theirs, warp * Warp::size);

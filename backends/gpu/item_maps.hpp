@@ -18,7 +18,7 @@ class RangeMap {
 
   template <class Functor>
   BERTH_INLINE_FUNCTION void operator()(Functor const& functor, std::uint64_t item) const {
-    call<Tag>(functor, advance(begin_, item));
+    call<GpuCaller, Tag>(functor, advance(begin_, item));
   }
 
  private:
@@ -79,7 +79,7 @@ class BoxMap {
   template <class Functor, std::size_t... D>
   static BERTH_INLINE_FUNCTION void call_with(Functor const& functor, Index const (&cell)[rank],
                                               std::index_sequence<D...> /*dimensions*/) {
-    call<Tag>(functor, cell[D]...);
+    call<GpuCaller, Tag>(functor, cell[D]...);
   }
 
   Interval<Index> sides_[rank];

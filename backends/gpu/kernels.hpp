@@ -106,7 +106,7 @@ struct TeamLoop {
 #pragma unroll 1
       for (seat.league_rank = static_cast<int>(first); seat.league_rank < last;
            ++seat.league_rank) {
-        call<Tag>(functor, TeamMember(shape, seat));
+        call<GpuCaller, Tag>(functor, TeamMember(shape, seat));
         __syncthreads();  // The next team takes over the scratch memory.
       }
       after(first);

@@ -44,7 +44,7 @@ class Mail {
 
  private:
   static std::size_t room_for(Target const& target) {
-    return round_up(target.bytes, std::size_t{cache_line});
+    return round_up(target.bytes, std::size_t{max_value_alignment});
   }
 
   std::span<Target> targets_;
@@ -88,9 +88,10 @@ void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream
                           .mailbox_bytes = id ? mail.bytes() : 0},
                          id);
   if (bytes > 0) {
+    auto const offset = static_cast<std::size_t>(partials_offset(plan.request));
     combining.counters = reinterpret_cast<Counters*>(lease->memory);
-    combining.memory = lease->memory + counter_bytes;
-    combining.bytes = bytes - counter_bytes;
+    combining.memory = lease->memory + offset;
+    combining.bytes = bytes - offset;
   }
   if (!id) {
     runtime.on_graph_destroyed(stream, [kept = std::make_shared<WorkspacePool::Lease>(

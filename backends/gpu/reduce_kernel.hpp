@@ -138,7 +138,9 @@ struct ReduceLoop {
     Reduction const mine = with_functor(reduction, functor);
     Accumulator<Reduction> sum(mine, combining);
     accumulate(loop, walk, mine, combining, sum);
-    if (!combining.deterministic) {
+    if (walk.items == 0) {
+      // There is one block, and the result is what `init` gives, with nothing joined to it.
+    } else if (!combining.deterministic) {
       if (!join_blocks(mine, combining, sum)) return;
     } else {
       if (!arrives_last(combining)) return;

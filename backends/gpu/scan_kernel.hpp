@@ -85,7 +85,7 @@ struct ScanTile {
   }
 
   static __device__ __forceinline__ Element& of_level(unsigned level) {
-    return reinterpret_cast<Element*>(dynamic_shared() + ScanLayout::pace_bytes)[level];
+    return shared_values<Element>(ScanLayout::pace_bytes)[level];
   }
 
   [[nodiscard]] __device__ __forceinline__ Element& total() const {
@@ -93,7 +93,7 @@ struct ScanTile {
   }
 
   [[nodiscard]] __device__ __forceinline__ Element* row_at(unsigned number) const {
-    return reinterpret_cast<Element*>(dynamic_shared() + layout().header_bytes()) +
+    return &of_level(ScanLayout::header_values) +
            (buffer * combining.rows + number) * layout().row_values(walk.lanes, walk.steps);
   }
 
@@ -128,7 +128,14 @@ struct ScanLoop {
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
     Reduction const mine = with_functor(reduction, functor);
-    unsigned const tiles = max(combining.partials, 1U);  // An empty range has a total too.
+    unsigned const tiles = combining.partials;
+    if (tiles == 0) {  // The total is what `init` gives, with nothing joined to it.
+      if (threadIdx.x != 0) return;
+      auto const total = mine.identity();
+      mine.deliver_total(&total);
+      leave_stamp(combining);
+      return;
+    }
     auto const tile = [&](unsigned number, unsigned buffer) {
       return ScanTile<Index, Reduction>{mine, combining, walk, begin, number, buffer};
     };

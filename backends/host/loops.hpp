@@ -28,7 +28,7 @@ template <class Tag, class Index, class Functor>
                                              std::int64_t last, Functor const& shared) {
   LoopFunctor<Functor> functor = shared;
   Index const end = advance(range.begin, last);
-  for (Index i = advance(range.begin, first); i < end; ++i) call<Tag>(functor, i);
+  for (Index i = advance(range.begin, first); i < end; ++i) call<HostCaller, Tag>(functor, i);
 }
 
 /// Runs `count` cells of the box `sides` in the given order, after skipping `skipped`.
@@ -51,7 +51,7 @@ template <class Tag, Iterate Order, class Index, std::size_t N, class Functor>
     Index const end = advance(cell[fastest], row);
     [&]<std::size_t... D>(std::index_sequence<D...>) __attribute__((always_inline)) {
       for (Index i = cell[fastest]; i < end; ++i) {
-        call<Tag>(functor, (D == fastest ? i : cell[D])...);
+        call<HostCaller, Tag>(functor, (D == fastest ? i : cell[D])...);
       }
     }(std::make_index_sequence<N>{});
 

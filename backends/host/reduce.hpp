@@ -170,7 +170,7 @@ void reduce_on_host(Threads const& threads, LaunchPlan const& plan, Domain const
   threads.start(*reduction.functor, [&](auto const& started, auto const& functor) {
     fill_partials(started, plan, domain, with_functor(reduction, functor), partials);
   });
-  if (plan.partials > 1) {
+  if (plan.partials > 1 && plan.request.items > 0) {
     Merging const merging;
     for (std::int64_t i = 1; i < plan.partials; ++i) reduction.join(partials[0], partials[i]);
   }

@@ -16,7 +16,9 @@ namespace berth::detail {
 
 template <class Tag, class Functor>
 auto team_body(Functor const& functor) {
-  return [&functor](TeamMember const& member, int /*thread*/) { call<Tag>(functor, member); };
+  return [&functor](TeamMember const& member, int /*thread*/) {
+    call<HostCaller, Tag>(functor, member);
+  };
 }
 
 /// Runs all of a launch on the calling thread, in order.

@@ -17,27 +17,27 @@ namespace berth::detail::kokkos {
 /// Whether `make_reduction` understands these arguments.
 template <Policy P, class Functor, class... Results>
 constexpr bool readable() {
-  using Own = OwnOperator<typename P::work_tag>;
+  using Tag = typename P::work_tag;
   if constexpr (sizeof...(Results) == 0) {
-    using Value = DeclaredValue<typename P::work_tag, Functor>;
+    using Value = DeclaredValue<Tag, Functor>;
     if constexpr (!ReductionValue<Value>) {
       return false;
     } else if constexpr (DeclaresArray<Functor>) {
-      return Own::template well_formed<Functor, Value*, Value const*>;
+      return operators_are_callable<Functor, Tag, Value[]>();
     } else {
-      return Own::template well_formed<Functor, Value>;
+      return operators_are_callable<Functor, Tag, Value>();
     }
   } else if constexpr (sizeof...(Results) == 1 &&
                        (means_array<P, Functor, std::remove_reference_t<Results>>() && ...)) {
     return ((ReductionValue<ElementOf<Results>> &&
-             Own::template well_formed<Functor, ElementOf<Results>*, ElementOf<Results> const*>) &&
+             operators_are_callable<Functor, Tag, ElementOf<Results>[]>()) &&
             ...);
   } else if constexpr (sizeof...(Results) > max_results || !(ValueResult<Results> && ...)) {
     return false;
   } else if constexpr (sizeof...(Results) > 1 || (ReducerArgument<Results> || ...)) {
     return true;
   } else {
-    return (Own::template well_formed<Functor, ValueOf<Results>> && ...);
+    return (operators_are_callable<Functor, Tag, ValueOf<Results>>() && ...);
   }
 }
 
@@ -58,6 +58,8 @@ constexpr std::string_view reduction_obstacle() {
   } else if constexpr (pattern == Pattern::scan &&
                        sizeof(typename Reduction::Element) > max_scan_value_bytes) {
     return "Berth scans values of at most 512 bytes";
+  } else if constexpr (alignof(typename Reduction::Element) > max_value_alignment) {
+    return "Berth aligns values to at most 256 bytes";
   } else {
     using Functor = typename Reduction::functor_type;
     bool callable = signature_hidden<Functor>;
@@ -109,11 +111,12 @@ struct Gate {
   static auto enter(std::string_view label, P const& policy, Functor const& functor,
                     Results&&... results) {
     using Instance = typename P::execution_space::instance_type;
+    using Caller = std::conditional_t<KnownGpu<Instance>, GpuCaller, HostCaller>;
     constexpr Pattern pattern = Door::door_pattern;
     constexpr bool alone = sizeof...(Results) == 1;
     constexpr std::string_view why =
         obstacle<pattern, P, Functor,
-                 decltype(own_result<alone>(label, std::declval<Results>()))...>();
+                 decltype(own_result<Caller, alone>(label, std::declval<Results>()))...>();
 
     Unobserved const reported_as_kokkos_would;
     if constexpr (!why.empty()) {
@@ -124,11 +127,12 @@ struct Gate {
       bool const waits = (waits_for(results) || ...);
       LockPointer::set_all();
       Reported<pattern, Functor> const reported(label, policy.space().original.space());
-      Door{}(label, own, functor, own_result<alone>(label, std::forward<Results>(results))...);
+      Door{}(label, own, functor,
+             own_result<Caller, alone>(label, std::forward<Results>(results))...);
       if (waits) own.space().fence();
     } else {
       return Door{}(label, own_policy(policy), functor,
-                    own_result<alone>(label, std::forward<Results>(results))...);
+                    own_result<Caller, alone>(label, std::forward<Results>(results))...);
     }
   }
 };

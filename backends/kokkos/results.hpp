@@ -10,6 +10,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <berth/backends/patterns/operators.hpp>
 #include <berth/core/resolve.hpp>
 #include <berth/policies/reducers.hpp>
 
@@ -22,24 +23,21 @@ template <class T>
 concept IsReducer = static_cast<bool>(Kokkos::is_reducer<std::remove_cvref_t<T>>::value);
 
 /// A reducer of Kokkos, whose `reference` may refuse to name device memory on the host.
-template <class Original>
+template <class Caller, class Original>
 struct Lent {
   using value_type = typename Original::value_type;
 
   Original original;
   value_type* result;
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
-  BERTH_INLINE_FUNCTION void init(value_type& value) const { original.init(value); }
+  BERTH_INLINE_FUNCTION void init(value_type& value) const { Caller::init(original, value); }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   BERTH_INLINE_FUNCTION void join(value_type& into, value_type const& from) const {
-    original.join(into, from);
+    Caller::join(original, into, from);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
-  BERTH_INLINE_FUNCTION void final([[maybe_unused]] value_type& value) const {
-    if constexpr (requires { original.final(value); }) original.final(value);
+  BERTH_INLINE_FUNCTION void final(value_type& value) const {
+    Calling<Caller, void>::template final<value_type>(original, value);
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION value_type& reference() const { return *result; }
@@ -47,8 +45,8 @@ struct Lent {
 
 /// Kokkos leaves open which of equal values wins, so a hint could change it. Here the lowest
 /// location does, as with Berth's own reducers.
-template <class Original, bool Least, bool Greatest>
-struct LentWithLocation : Lent<Original> {
+template <class Caller, class Original, bool Least, bool Greatest>
+struct LentWithLocation : Lent<Caller, Original> {
   using value_type = typename Original::value_type;
   using breaks_ties = void;
 
@@ -63,51 +61,55 @@ struct LentWithLocation : Lent<Original> {
   }
 };
 
-template <class Original>
+template <class Caller, class Original>
 struct Lender {
-  using type = Lent<Original>;
+  using type = Lent<Caller, Original>;
 };
 
-template <class T, Integer Index, class Space>
-struct Lender<Kokkos::MinLoc<T, Index, Space>> {
-  using type = LentWithLocation<Kokkos::MinLoc<T, Index, Space>, true, false>;
+template <class Caller, class T, Integer Index, class Space>
+struct Lender<Caller, Kokkos::MinLoc<T, Index, Space>> {
+  using type = LentWithLocation<Caller, Kokkos::MinLoc<T, Index, Space>, true, false>;
 };
 
-template <class T, Integer Index, class Space>
-struct Lender<Kokkos::MaxLoc<T, Index, Space>> {
-  using type = LentWithLocation<Kokkos::MaxLoc<T, Index, Space>, false, true>;
+template <class Caller, class T, Integer Index, class Space>
+struct Lender<Caller, Kokkos::MaxLoc<T, Index, Space>> {
+  using type = LentWithLocation<Caller, Kokkos::MaxLoc<T, Index, Space>, false, true>;
 };
 
-template <class T, Integer Index, class Space>
-struct Lender<Kokkos::MinMaxLoc<T, Index, Space>> {
-  using type = LentWithLocation<Kokkos::MinMaxLoc<T, Index, Space>, true, true>;
+template <class Caller, class T, Integer Index, class Space>
+struct Lender<Caller, Kokkos::MinMaxLoc<T, Index, Space>> {
+  using type = LentWithLocation<Caller, Kokkos::MinMaxLoc<T, Index, Space>, true, true>;
 };
 
 /// One of several results, for which Kokkos starts from its own `reduction_identity`.
-template <class T>
+template <class Caller, class T>
 struct KokkosSum : Sum<T> {
   using Sum<T>::Sum;
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
-  static BERTH_INLINE_FUNCTION void init(T& value) { value = Kokkos::reduction_identity<T>::sum(); }
+  static BERTH_INLINE_FUNCTION void init(T& value) {
+    Caller::template start_sum<Kokkos::reduction_identity<T>>(value);
+  }
+
+  static BERTH_INLINE_FUNCTION void join(T& into, T const& from) { Caller::add(into, from); }
 };
 
-template <bool Alone, class Result>
+template <class Caller, bool Alone, class Result>
 decltype(auto) own_result([[maybe_unused]] std::string_view label, Result&& result) {
   using Plain = std::remove_cvref_t<Result>;
   if constexpr (IsReducer<Plain>) {
-    return typename Lender<Plain>::type{Lent<Plain>{result, result.view().data()}};
+    return typename Lender<Caller, Plain>::type{Lent<Caller, Plain>{result, result.view().data()}};
   } else if constexpr (IsView<Plain>) {
     if (!result.span_is_contiguous()) {
       fail_in_launch(label, Error("a View that takes a result must be contiguous"));
     }
     std::size_t const size = Plain::rank == 0 ? std::size_t{1} : result.size();
-    return own_result<Alone>(label, std::span<typename Plain::value_type>(result.data(), size));
+    return own_result<Caller, Alone>(label,
+                                     std::span<typename Plain::value_type>(result.data(), size));
   } else if constexpr (!Alone && requires {
                          requires !Reducer<Plain> && std::is_class_v<ValueOf<Result>>;
                          Kokkos::reduction_identity<ValueOf<Result>>::sum();
                        }) {
-    return KokkosSum<ValueOf<Result>>(result);
+    return KokkosSum<Caller, ValueOf<Result>>(result);
   } else {
     // NOLINTNEXTLINE(readability-redundant-casting): a reference only to an lvalue
     return static_cast<Result>(result);

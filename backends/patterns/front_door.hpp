@@ -42,6 +42,9 @@ constexpr bool check_pattern() {
   } else if constexpr (!(within_reach<typename P::execution_space, Results>() && ...)) {
     static_assert(!Policy<P>, "berth: this launch cannot write to a Buffer on that GPU");
     return false;
+  } else if constexpr (alignof(typename Reduction::Element) > max_value_alignment) {
+    static_assert(!Policy<P>, "berth: a value's alignment must be at most 256 bytes");
+    return false;
   } else if constexpr (pattern == Pattern::reduce) {
     constexpr bool callable = signature_hidden<Functor> ||
                               (Reduction::template fits<P> && !changes_a_copy<P, Reduction>());
@@ -171,12 +174,12 @@ struct PatternDoor : ForeignDoor<PatternDoor<pattern, action>, pattern, action> 
   BERTH_INLINE_FUNCTION void operator()(NestedRange<Index, level> const& range,
                                         Functor const& functor, Results&&... results) const {
     if constexpr (pattern == Pattern::reduce) {
-      nested_reduce(range, make_value_reduction<void>(functor, results...));
+      nested_reduce(range, make_nested_reduction(functor, results...));
     } else if constexpr (sizeof...(Results) > 0) {
-      nested_scan(range, make_value_reduction<void>(functor, results...));
+      nested_scan(range, make_nested_reduction(functor, results...));
     } else {
       DeclaredValue<void, Functor> total{};
-      nested_scan(range, make_value_reduction<void>(functor, total));
+      nested_scan(range, make_nested_reduction(functor, total));
     }
   }
 };

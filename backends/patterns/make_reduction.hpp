@@ -18,50 +18,66 @@ struct NoReduction {};
 template <class Result>
 concept ReducerArgument = Reducer<std::remove_cvref_t<Result>>;
 
+template <class Result>
+concept SumReducer = std::is_same_v<Result, Sum<typename Result::value_type>>;
+
 /// As in Kokkos, a plain result among several is a sum, whatever the functor defines.
-template <class Tag, bool Alone, class Result>
+template <class Calls, bool Alone, class Result>
 BERTH_INLINE_FUNCTION auto operator_of(Result& result) {
-  if constexpr (ReducerArgument<Result>) {
-    return ByReducer<std::remove_const_t<Result>>{result};
+  using Caller = typename Calls::Caller;
+  using Plain = std::remove_const_t<Result>;
+  if constexpr (SumReducer<Plain>) {
+    return BySum<Caller, typename Plain::value_type>{};  // So that the caller checks `+=`.
+  } else if constexpr (ReducerArgument<Result>) {
+    return ByReducer<Caller, Plain>{result};
   } else if constexpr (Alone) {
-    return ByFunctor<Tag, ValueOf<Result>>{};
+    return ByFunctor<Calls, ValueOf<Result>>{};
   } else {
-    return BySum<ValueOf<Result>>{};
+    return BySum<Caller, ValueOf<Result>>{};
   }
 }
 
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
-template <class Result>
+template <class Caller, class Result>
 BERTH_INLINE_FUNCTION Target target_of(Result& result) {
   if constexpr (ReducerArgument<Result>) {
-    return {__builtin_addressof(result.reference()), sizeof(typename Result::value_type)};
+    return {__builtin_addressof(Caller::reference(result)), sizeof(typename Result::value_type)};
   } else {
     return {address_of_value(result), sizeof(ValueOf<Result>)};
   }
 }
 
-template <class Tag, class Functor, class Value, class From = Value>
+template <class Tag, class Functor, class Value>
 BERTH_INLINE_FUNCTION constexpr void check_own_operator() {
-  static_assert(OwnOperator<Tag>::template well_formed<Functor, Value, From>,
+  static_assert(operators_are_callable<Functor, Tag, Value>(),
                 "berth: a functor's init, join and final must be const, and so must join's second "
-                "argument");
+                "argument; no other overload may make a call to them ambiguous");
 }
 
 template <class Result>
 concept ValueResult = ReducerArgument<Result> || Writable<Result>;
 
-template <class Tag, class Functor, class... Results>
+/// `Maker` is the caller for the code that runs now, which for a whole launch is on the host.
+template <class Calls, class Maker, class Functor, class... Results>
 BERTH_INLINE_FUNCTION auto make_value_reduction(Functor const& functor, Results&... results) {
   constexpr bool alone = sizeof...(Results) == 1;
   if constexpr (alone && !(ReducerArgument<Results> || ...)) {
-    check_own_operator<Tag, Functor, ValueOf<Results>...>();
+    check_own_operator<typename Calls::Tag, Functor, ValueOf<Results>...>();
   }
-  return ValueReduction<Tag, Functor, std::index_sequence_for<Results...>,
-                        decltype(operator_of<Tag, alone>(results))...>{
+  return ValueReduction<Calls, Functor, std::index_sequence_for<Results...>,
+                        decltype(operator_of<Calls, alone>(results))...>{
       __builtin_addressof(functor),
-      {{operator_of<Tag, alone>(results)}...},
-      {target_of(results)...}};
+      {{operator_of<Calls, alone>(results)}...},
+      {target_of<Maker>(results)...}};
 }
+
+/// For a reduction or a scan inside a team.
+template <class Functor, class... Results>
+BERTH_INLINE_FUNCTION auto make_nested_reduction(Functor const& functor, Results&... results) {
+  return make_value_reduction<Calling<NestedCaller, void>, NestedCaller>(functor, results...);
+}
+
+/// Stands in for a work tag where there is none. No member function takes it.
+struct NoTag {};
 
 /// Finds the value in the signature of a functor's one call operator that fits.
 template <class Tag, class... After>
@@ -70,7 +86,7 @@ struct Signature {
     requires std::is_void_v<Tag>
   static Value find(R (Class::*)(Item, Value&, After...) const);
 
-  using Tagged = typename OwnOperator<Tag>::Tag;
+  using Tagged = std::conditional_t<std::is_void_v<Tag>, NoTag, Tag>;
   template <class R, class Class, class Item, class Value>
   static Value find(R (Class::*)(Tagged, Item, Value&, After...) const);
   template <class R, class Class, class Item, class Value>
@@ -118,9 +134,9 @@ template <class Result>
 using ElementOf = std::remove_pointer_t<decltype(first_element(std::declval<Result&>()))>;
 
 /// `size` is the result's, or -1 if it does not know it.
-template <class Tag, class Functor, class T>
+template <class Calls, class Functor, class T>
 auto make_array_reduction(Functor const& functor, T* result, std::ptrdiff_t size) {
-  check_own_operator<Tag, Functor, T*, T const*>();
+  check_own_operator<typename Calls::Tag, Functor, T[]>();
   constexpr std::size_t most = (std::size_t{1} << 30) / sizeof(T);
   std::size_t count = 0;
   if constexpr (requires { functor.value_count; }) {
@@ -131,7 +147,7 @@ auto make_array_reduction(Functor const& functor, T* result, std::ptrdiff_t size
   } else {
     count = checked<std::size_t>("the length of a reduction's array", size, 0, most);
   }
-  return ArrayReduction<Tag, Functor, T>{std::addressof(functor), {{result, count * sizeof(T)}}};
+  return ArrayReduction<Calls, Functor, T>{std::addressof(functor), {{result, count * sizeof(T)}}};
 }
 
 /// Whether a launch of `P` with this one result reduces an array.
@@ -155,6 +171,7 @@ constexpr bool means_array() {
 template <Policy P, class Functor, class... Results>
 auto make_reduction(Functor const& functor, Results&&... results) {
   using Tag = typename P::work_tag;
+  using Calls = Calling<CallerOn<typename P::execution_space>, Tag, (sizeof...(Results) > 0)>;
   if constexpr (sizeof...(Results) == 0) {
     using Value = DeclaredValue<Tag, Functor>;
     if constexpr (!ReductionValue<Value>) {
@@ -162,10 +179,10 @@ auto make_reduction(Functor const& functor, Results&&... results) {
                     "berth: pass a result, or give the functor a value_type");
       return NoReduction{};
     } else if constexpr (DeclaresArray<Functor>) {
-      return make_array_reduction<Tag>(functor, static_cast<Value*>(nullptr), -1);
+      return make_array_reduction<Calls>(functor, static_cast<Value*>(nullptr), -1);
     } else {
       check_own_operator<Tag, Functor, Value>();
-      return ValueReduction<Tag, Functor, std::index_sequence<0>, ByFunctor<Tag, Value>>{
+      return ValueReduction<Calls, Functor, std::index_sequence<0>, ByFunctor<Calls, Value>>{
           std::addressof(functor), {}, {}};
     }
   } else if constexpr (sizeof...(Results) == 1 &&
@@ -177,11 +194,11 @@ auto make_reduction(Functor const& functor, Results&&... results) {
               "berth: give the array's length: pass a span, or add a value_count");
           std::ptrdiff_t size = -1;
           if constexpr (Sized<Result>) size = static_cast<std::ptrdiff_t>(std::size(result));
-          return make_array_reduction<Tag>(functor, first_element(result), size);
+          return make_array_reduction<Calls>(functor, first_element(result), size);
         }(results),
         ...);
   } else if constexpr ((ValueResult<Results> && ...)) {
-    return make_value_reduction<Tag>(functor, results...);
+    return make_value_reduction<Calls, HostCaller>(functor, results...);
   } else {
     static_assert((ValueResult<Results> && ...),
                   "berth: a result is a reducer, a variable that is not const, or a pointer, span "

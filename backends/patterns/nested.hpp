@@ -19,7 +19,6 @@ BERTH_INLINE_FUNCTION T share_of_lane(Seat const& seat, Reduction const& reducti
   return level == Level::members && seat.lane != 0 ? reduction.identity() : value;
 }
 
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
 template <Level level, class Reduction, class T>
 BERTH_INLINE_FUNCTION Prefix<T> scan_across(Seat const& seat, Reduction const& reduction,
                                             T const& value) {
@@ -54,23 +53,37 @@ BERTH_INLINE_FUNCTION T reduce_across(Seat const& seat, Reduction const& reducti
 #endif
 }
 
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
+/// An empty range joins nothing, so its result is what `init` gives. It is still a barrier.
+template <Level level>
+BERTH_INLINE_FUNCTION void wait_instead(Seat const& seat) {
+  if constexpr (level == Level::lanes) {
+    wait_for_lanes(seat);
+  } else {
+    wait_for_team(seat);
+  }
+}
+
 template <class Index, Level level, class Reduction>
 BERTH_INLINE_FUNCTION void nested_reduce(NestedRange<Index, level> const& range,
                                          Reduction const& reduction) {
   auto value = reduction.identity();
   range.for_each(AddTo<Reduction>{reduction, &value});
-  value = reduce_across<level>(range.seat, reduction, value);
+  if (range.count() > 0) {
+    value = reduce_across<level>(range.seat, reduction, value);
+  } else {
+    wait_instead<level>(range.seat);
+  }
   reduction.deliver(&value);
 }
 
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
 template <class Index, Level level, class Reduction>
 BERTH_INLINE_FUNCTION void nested_scan(NestedRange<Index, level> const& range,
                                        Reduction const& reduction) {
   auto total = reduction.identity();
   if (range.parts() == 1) {
     range.for_each([&](Index i) { reduction.scan(&total, i, true); });
+  } else if (range.count() == 0) {
+    wait_instead<level>(range.seat);
   } else {
 #if BERTH_ON_DEVICE
     // One index each at a time, so that neighbouring threads touch neighbouring memory.
@@ -103,7 +116,6 @@ struct TeamCollectives {
   /// There is no functor; a reducer's operators and a sum's need none.
   struct Nothing {};
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   static BERTH_INLINE_FUNCTION void broadcast(Seat const& seat, T& value, int source) {
 #if BERTH_ON_DEVICE
     broadcast_in_block(value, static_cast<unsigned>(source * seat.lanes), seat.has_scratch);
@@ -119,20 +131,18 @@ struct TeamCollectives {
 #endif
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class R>
   static BERTH_INLINE_FUNCTION void reduce(Seat const& seat, R const& reducer, T& value) {
     Nothing const nothing;
-    auto const reduction = make_value_reduction<void>(nothing, reducer);
+    auto const reduction = make_nested_reduction(nothing, reducer);
     auto mine = reduction.identity();
     at<0>(mine) = value;
     value = at<0>(reduce_across<Level::members>(seat, reduction, mine));
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   static BERTH_INLINE_FUNCTION Prefix<T> scan(Seat const& seat, T value) {
     Nothing const nothing;
-    auto const reduction = make_value_reduction<void>(nothing, value);
+    auto const reduction = make_nested_reduction(nothing, value);
     auto mine = reduction.identity();
     at<0>(mine) = value;
     auto const prefix = scan_across<Level::members>(seat, reduction, mine);

@@ -37,15 +37,17 @@ BERTH_INLINE_FUNCTION T const& at(Slot<I, T> const& slot) {
   return slot.value;
 }
 
-template <class Tag, class Functor, class Indices, class... Operators>
+template <class Calls, class Functor, class Indices, class... Operators>
 struct ValueReduction;
 
-/// One or several values of fixed size.
-template <class Tag, class Functor, std::size_t... I, class... Operators>
-struct ValueReduction<Tag, Functor, std::index_sequence<I...>, Operators...> {
+/// One or several values of fixed size. `Calls` is a Calling.
+template <class Calls, class Functor, std::size_t... I, class... Operators>
+struct ValueReduction<Calls, Functor, std::index_sequence<I...>, Operators...> {
   static_assert(sizeof...(I) <= max_results, "berth: a launch has at most 32 results");
 
   using functor_type = Functor;
+  using Caller = typename Calls::Caller;
+  using Tag = typename Calls::Tag;
   using Element = Pack<std::index_sequence<I...>, typename Operators::value_type...>;
   static constexpr bool is_array = false;
 
@@ -84,22 +86,22 @@ struct ValueReduction<Tag, Functor, std::index_sequence<I...>, Operators...> {
   }
 
   /// Lets the functor add one item to the value.
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  BERTH_DETAIL_UNCHECKED
   template <class... Arguments>
   BERTH_INLINE_FUNCTION void add(Element* value, Arguments const&... arguments) const {
     if constexpr ((breaks_ties<Operators> || ...)) {
       // Else the functor would settle the ties among one thread's items, which hints decide.
       Element item = identity();
-      call<Tag>(*functor, arguments..., at<I>(item)...);
+      call<Caller, Tag>(*functor, arguments..., at<I>(item)...);
       join(value, &item);
     } else {
-      call<Tag>(*functor, arguments..., at<I>(*value)...);
+      call<Caller, Tag>(*functor, arguments..., at<I>(*value)...);
     }
   }
 
   template <class Index>
   BERTH_INLINE_FUNCTION void scan(Element* value, Index const& index, bool final) const {
-    call<Tag>(*functor, index, at<I>(*value)..., static_cast<bool const&>(final));
+    call<Caller, Tag>(*functor, index, at<I>(*value)..., static_cast<bool const&>(final));
   }
 
   /// Applies `final`, and writes the results.
@@ -113,33 +115,33 @@ struct ValueReduction<Tag, Functor, std::index_sequence<I...>, Operators...> {
     (store(targets[I].address, at<I>(*value)), ...);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  BERTH_DETAIL_UNCHECKED
   [[nodiscard]] BERTH_INLINE_FUNCTION Element identity() const {
     Element value{};
     init(&value);
     return value;
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
+  BERTH_DETAIL_UNCHECKED
   [[nodiscard]] BERTH_INLINE_FUNCTION Element joined(Element left, Element const& right) const {
     join(&left, &right);
     return left;
   }
 
  private:
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class T>
   static BERTH_INLINE_FUNCTION void store(void* address, T const& value) {
-    if (address != nullptr) *static_cast<T*>(address) = value;
+    if (address != nullptr) Caller::assign(*static_cast<T*>(address), value);
   }
 };
 
 /// An array whose length is known at run time.
-template <class Tag, class Functor, class T>
+template <class Calls, class Functor, class T>
 struct ArrayReduction {
   using functor_type = Functor;
+  using Caller = typename Calls::Caller;
+  using Tag = typename Calls::Tag;
   using Element = T;
-  using Own = OwnOperator<Tag>;
   static constexpr bool is_array = true;
   static constexpr bool of_numbers = false;
 
@@ -157,39 +159,39 @@ struct ArrayReduction {
     return {pattern, static_cast<int>(stride() * sizeof(T)), true};
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   BERTH_INLINE_FUNCTION void init(T* value) const {
-    if constexpr (Own::template has_init<Functor const, T*>) {
-      Own::init(*functor, value);
+    using Init = InitOf<Functor const, Tag, T[]>;
+    if constexpr (Init::exists) {
+      Init::template call<Caller>(*functor, value);
     } else {
-      for (std::size_t i = 0; i < count(); ++i) value[i] = reduction_identity<T>::sum();
+      for (std::size_t i = 0; i < count(); ++i) BySum<Caller, T>::init(*functor, value[i]);
     }
   }
 
   BERTH_INLINE_FUNCTION void join(T* into, T const* from) const {
-    if constexpr (Own::template has_join<Functor const, T*, T const*>) {
-      Own::join(*functor, into, from);
+    using Join = JoinOf<Functor const, Tag, T[]>;
+    if constexpr (Join::exists) {
+      Join::template call<Caller>(*functor, into, from);
     } else {
-      for (std::size_t i = 0; i < count(); ++i) add_to(into[i], from[i]);
+      for (std::size_t i = 0; i < count(); ++i) Caller::add(into[i], from[i]);
     }
   }
 
   template <class... Arguments>
   BERTH_INLINE_FUNCTION void add(T* value, Arguments const&... arguments) const {
-    call<Tag>(*functor, arguments..., value);
+    call<Caller, Tag>(*functor, arguments..., value);
   }
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   BERTH_INLINE_FUNCTION void deliver(T* value) const {
-    Own::final(*functor, value);
+    Calls::template final<T[]>(*functor, value);
     if (auto* const result = static_cast<T*>(targets[0].address)) {
-      for (std::size_t i = 0; i < count(); ++i) result[i] = value[i];
+      for (std::size_t i = 0; i < count(); ++i) Caller::assign(result[i], value[i]);
     }
   }
 };
 
 /// The same reduction, with another copy of its functor.
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
+BERTH_DETAIL_UNCHECKED
 template <class Reduction, class Functor>
 BERTH_INLINE_FUNCTION Reduction with_functor(Reduction reduction, Functor const& functor) {
   reduction.functor = __builtin_addressof(functor);

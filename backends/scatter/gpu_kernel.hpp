@@ -31,7 +31,8 @@ struct ScatterLoop {
     if (route.parts > 1) share.round = std::uint64_t{gridDim.x / route.parts} * walk.span;
     unsigned const replica = threadIdx.x & ((1U << route.replica_bits) - 1);
     loop.run_as(blockIdx.x / route.parts,
-                WithScatter<Tag, Functor const&, T>{functor, {route, copy + replica, first, size}},
+                WithScatter<GpuCaller, Tag, Functor const&, T>{
+                    functor, {route, copy + replica, first, size}},
                 share);
     if (size > 0) merge(copy, size, static_cast<T*>(route.target) + first);
   }

@@ -57,7 +57,7 @@ void scatter_on_host(std::string_view label, LaunchPlan const& plan, P const& po
                      Functor const& functor, T* target) {
   auto const piece = [&](std::int64_t first, std::int64_t last, ScatterRoute const& route,
                          void* copy) {
-    WithScatter<typename P::work_tag, LoopFunctor<Functor>, T> const loop{
+    WithScatter<HostCaller, typename P::work_tag, LoopFunctor<Functor>, T> const loop{
         functor, {route, static_cast<T*>(copy), 0, copy != nullptr ? route.size : 0}};
     if constexpr (OfTeams<P>) {
       run_teams(policy.domain().shape(plan), first, last, 0,

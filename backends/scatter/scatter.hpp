@@ -72,14 +72,14 @@ class Scatter {
 namespace detail {
 
 /// Makes a loop's functor of a scatter's. `Held` is the functor, or a reference to it.
-template <class Tag, class Held, class T>
+template <class Caller, class Tag, class Held, class T>
 struct WithScatter {
   Held functor;
   Scatter<T> scatter;
 
   template <class... Item>
   BERTH_INLINE_FUNCTION void operator()(Item const&... item) const {
-    call<Tag>(functor, item..., scatter);
+    call<Caller, Tag>(functor, item..., scatter);
   }
 };
 

@@ -42,21 +42,18 @@ struct CountWithin {
   }
 };
 
-template <class Real, class Callback>
+template <class Caller, class Real, class Callback>
 struct VisitWithin {
   BvhView<Real> tree;
   Queries<Real> queries;
   Real radius;
   Callback callback;
 
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
-  BERTH_INLINE_FUNCTION void visit(int query, int index) const { callback(query, index); }
-
   BERTH_INLINE_FUNCTION void operator()(std::int64_t item) const {
     int const query = queries.at(item);
     if (query < 0) return;
     tree.for_each_within(Point<Real>(queries.points.data()[query]), radius,
-                         [&](int index) { visit(query, index); });
+                         [&](int index) { Caller::invoke(callback, query, index); });
   }
 };
 

@@ -80,7 +80,8 @@ class Bvh {
   [[nodiscard]] auto for_each_within(Queries<Real> const& queries, Real radius,
                                      Callback callback) const {
     check(queries, radius);
-    return detail::VisitWithin<Real, Callback>{view(), queries, radius, std::move(callback)};
+    return detail::VisitWithin<detail::CallerOn<Space>, Real, Callback>{view(), queries, radius,
+                                                                        std::move(callback)};
   }
 
   /// Writes the `k` points nearest to query `q`, nearest first, from `indices[q * k]` and

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <berth/berth.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
 
 namespace berth {
@@ -46,7 +47,6 @@ class BvhView {
       : nodes_(nodes), points_(points), root_(root) {}
 
   /// Calls `found(index)` for each point at most `radius` from `centre`, in no particular order.
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class Found>
   BERTH_INLINE_FUNCTION void for_each_within(Point<Real> const& centre, Real radius,
                                              Found const& found) const {
@@ -69,7 +69,7 @@ class BvhView {
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
         if (squared_distance(centre, stored.point) <= reach) {
-          found(static_cast<int>(stored.index));
+          detail::NestedCaller::invoke(found, static_cast<int>(stored.index));
         }
       }
     }
@@ -78,7 +78,6 @@ class BvhView {
   /// Offers points to `best`, near ones first, until none is left that it would take.
   /// `best.reach()` is the squared distance that a point must beat; `best.take(squared_distance,
   /// index)` takes one.
-  BERTH_DETAIL_CALLS_ANY_FUNCTOR
   template <class Best>
   BERTH_INLINE_FUNCTION void search_nearest(Point<Real> const& centre, Best& best) const {
     using detail::squared_distance;

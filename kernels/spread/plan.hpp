@@ -146,7 +146,8 @@ class SpreadPlan {
   static_assert(detail::CanLaunchHere<Space>,
                 "berth: to spread on a GPU, compile this file with that GPU's compiler");
 
-  using Kind = detail::spread::Kind<Dimensions, real_type, SpreadReal<Value> ? 1 : 2, Window>;
+  using Kind = detail::spread::Kind<Dimensions, real_type, SpreadReal<Value> ? 1 : 2, Window,
+                                    detail::CallerOn<Space>>;
   using Cell = typename Kind::Value;
   using AllAxes = std::array<std::span<real_type const>, std::size_t{Dimensions}>;
 

@@ -13,7 +13,7 @@
 namespace berth::detail::spread {
 
 /// The types of a plan.
-template <int Dimensions, class RealType, int Parts, class WindowType>
+template <int Dimensions, class RealType, int Parts, class WindowType, class ItsCaller>
 struct Kind {
   static constexpr int dimensions = Dimensions;
   static constexpr int parts = Parts;
@@ -21,6 +21,7 @@ struct Kind {
   using Real = RealType;
   using Value = Cell<Real, Parts>;
   using Window = WindowType;
+  using Caller = ItsCaller;  ///< Of the window.
 };
 
 template <class T>
@@ -91,14 +92,15 @@ struct Job {
         viewed_as<Fixed<Vector, 2>>(record + i) = {};
       }
     }
-    weigh(window, shape.grid.width, placed.fractions, [&](std::size_t axis, int i, Real weight) {
-      auto const d = static_cast<int>(axis);
-      if constexpr (fill != Fill::whole) i += placed.offsets[d];
-      if (fill != Fill::clipped ||
-          static_cast<unsigned>(i) < static_cast<unsigned>(layout.spans[d])) {
-        record[layout.rows[d] + i] = weight;
-      }
-    });
+    weigh<typename K::Caller>(
+        window, shape.grid.width, placed.fractions, [&](std::size_t axis, int i, Real weight) {
+          auto const d = static_cast<int>(axis);
+          if constexpr (fill != Fill::whole) i += placed.offsets[d];
+          if (fill != Fill::clipped ||
+              static_cast<unsigned>(i) < static_cast<unsigned>(layout.spans[d])) {
+            record[layout.rows[d] + i] = weight;
+          }
+        });
   }
 };
 

@@ -185,8 +185,7 @@ using StoredWindow = std::conditional_t<std::same_as<Window, ExpSemicircle<Real>
 
 /// Calls `emit(k, i, weight)` with the weight of node `i` of a window whose first node lies
 /// `fractions[k]` cells inside its lower end. It may do so twice.
-BERTH_DETAIL_CALLS_ANY_FUNCTOR
-template <class Window, class Real, std::size_t Count, class Emit>
+template <class Caller, class Window, class Real, std::size_t Count, class Emit>
 BERTH_INLINE_FUNCTION void weigh(Window const& window, int width,
                                  std::array<Real, Count> const& fractions, Emit const& emit) {
   if constexpr (std::same_as<Window, PolynomialWindow<Real>>) {
@@ -196,7 +195,7 @@ BERTH_INLINE_FUNCTION void weigh(Window const& window, int width,
     for (int i = 0; i < width; ++i) {
       Real const node = static_cast<Real>(2 * i - width) / 2;
       for (std::size_t k = 0; k < Count; ++k) {
-        emit(k, i, static_cast<Real>(window(node + fractions[k])));
+        emit(k, i, Caller::template invoke<Real>(window, node + fractions[k]));
       }
     }
   }
