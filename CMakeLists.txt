@@ -28,13 +28,17 @@ add_library(berth STATIC
   core/intern.cpp
   core/plan.cpp
   core/resolve.cpp
+  backends/gpu/fault_table.cpp
   backends/gpu/launcher.cpp
   backends/gpu/pattern_launch.cpp
+  backends/gpu/process_state.cpp
   backends/gpu/ticket_pool.cpp
   backends/gpu/workspace_pool.cpp
   backends/host/fiber.cpp
+  backends/host/fiber_stacks.cpp
   backends/host/teams.cpp
   backends/keep_loaded.cpp
+  backends/loaded_objects.cpp
   tools/measure/sampler.cpp
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
@@ -60,8 +64,12 @@ add_library(berth STATIC
   kernels/spread/windows.cpp)
 set_source_files_properties(kernels/spread/host.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 add_library(Berth::berth ALIAS berth)
+# The library's checks for NaN and its exact sums must hold whatever flags a parent project sets.
+target_compile_options(berth PRIVATE -fno-fast-math)
 berth_own_target(berth)
 set_target_properties(berth PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# With link-time optimisation, the note in this file could be parted from the variable it names.
+set_source_files_properties(backends/gpu/process_state.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 target_compile_features(berth PUBLIC cxx_std_20)
 target_include_directories(berth PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
@@ -80,7 +88,7 @@ if(BERTH_HAS_OPENMP)
   target_link_libraries(berth PUBLIC OpenMP::OpenMP_CXX)
 endif()
 if(BERTH_HAS_CUDA)
-  target_sources(berth PRIVATE backends/cuda/runtime.cpp)
+  target_sources(berth PRIVATE backends/cuda/driver.cpp backends/cuda/runtime.cpp)
   target_link_libraries(berth PUBLIC CUDA::cudart_static)
   target_compile_options(berth INTERFACE
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;--expt-relaxed-constexpr>")

@@ -29,9 +29,9 @@ endif()
 berth_decide_backend(OPENMP "${OpenMP_CXX_FOUND}" "the C++ compiler has no OpenMP")
 
 if(BERTH_ENABLE_CUDA)
-  find_package(CUDAToolkit 12.8 QUIET)
+  find_package(CUDAToolkit 12.4 QUIET)
 endif()
-berth_decide_backend(CUDA "${CUDAToolkit_FOUND}" "no CUDA toolkit 12.8 or newer was found")
+berth_decide_backend(CUDA "${CUDAToolkit_FOUND}" "no CUDA toolkit 12.4 or newer was found")
 
 if(BERTH_HAS_CUDA)
   include(${CMAKE_CURRENT_LIST_DIR}/BerthCudaStandard.cmake)

@@ -6,6 +6,10 @@
 #include <string>
 #include <string_view>
 
+#if !defined(__cpp_exceptions) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#error "berth: errors are reported by exceptions; compile this file without -fno-exceptions"
+#endif
+
 namespace berth {
 
 /// Bad input, a refused `require`, or a failed call to a GPU runtime. `what()` names the cause.

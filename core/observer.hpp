@@ -10,6 +10,8 @@
 namespace berth::detail {
 
 struct Observer {
+  /// Called before every launch on a GPU, also one within another launch.
+  void (*prepare_gpu)();
   /// Returns whether it wants `end` to be called, with what it left in `event`.
   bool (*begin)(Pattern pattern, std::string_view label, bool on_gpu, std::uint64_t& event);
   void (*end)(Pattern pattern, std::uint64_t event);
@@ -46,6 +48,7 @@ class Observed {
 
  private:
   [[gnu::noinline]] void begin(Observer const& observer, std::string_view label, bool on_gpu) {
+    if (on_gpu) observer.prepare_gpu();
     if (Unobserved::depth_ > 0 || !observer.begin(pattern_, label, on_gpu, event_)) return;
     observer_ = &observer;
     ++Unobserved::depth_;

@@ -104,9 +104,6 @@ inline constexpr int max_team_size = 1024;
 /// A block of a scan holds the values of at least 32 lanes in shared memory.
 inline constexpr int max_scan_value_bytes = 512;
 
-/// The order of a deterministic launch on a GPU is that of a warp of this width.
-inline constexpr int deterministic_lanes = 32;
-
 constexpr void validate(LaunchRequest const& request) {
   checked<std::int64_t>("the number of items", request.items, 0);
   checked("the block size", request.block_size, 0);
@@ -140,7 +137,7 @@ constexpr int smallest_block(LaunchRequest const& request, int lanes) {
 }
 
 /// Whether there are launch bounds that leave room for the smallest block.
-constexpr bool bounds_apply(LaunchRequest const& request, int warp_size = deterministic_lanes) {
+constexpr bool bounds_apply(LaunchRequest const& request, int warp_size) {
   return request.max_block_size >= smallest_block(request, warp_size);
 }
 

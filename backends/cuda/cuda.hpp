@@ -32,6 +32,10 @@ namespace detail {
 /// HIP uses it too, for what its API lacks on NVIDIA's GPUs.
 [[gnu::visibility("hidden")]] GpuRuntime& cuda_runtime();
 
+/// Whether the toolkit, the driver or a profiler cannot take a carveout with a launch. Then every
+/// launch sets it on the kernel first.
+[[gnu::visibility("hidden")]] bool cuda_sets_carveout_on_kernel();
+
 }  // namespace detail
 }  // namespace berth
 

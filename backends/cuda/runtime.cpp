@@ -1,5 +1,6 @@
 // The runtime table for CUDA.
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
@@ -11,7 +12,9 @@
 #define BERTH_DETAIL_API_HAS_USER_OBJECTS 1
 
 #include <berth/backends/cuda/cuda.hpp>
+#include <berth/backends/cuda/driver.hpp>
 #include <berth/backends/gpu/common_runtime.hpp>
+#include <berth/backends/gpu/process_state.hpp>
 #include <berth/core/intern.hpp>
 #include <berth/core/known_devices.hpp>
 
@@ -29,6 +32,8 @@ struct Platform {
   static Result allocate_mapped(void** memory, std::size_t bytes) {
     return cudaHostAlloc(memory, bytes, cudaHostAllocMapped);
   }
+
+  static Result free_mapped(void* memory) { return cudaFreeHost(memory); }
 };
 
 /// Such as "580.65.06", or nothing. The runtime tells only the CUDA version, which many drivers
@@ -42,6 +47,18 @@ std::string driver_release() {
     }
   }
   return {};
+}
+
+// From this version on, a carveout can be passed with a launch.
+#define BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE 12060
+
+cudaLaunchAttribute carveout_attribute([[maybe_unused]] int percent) {
+  cudaLaunchAttribute attribute{};
+#if CUDART_VERSION >= BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE
+  attribute.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
+  attribute.val.sharedMemCarveout = static_cast<unsigned>(percent);
+#endif
+  return attribute;
 }
 
 cudaPointerAttributes look_up(void const* address) {
@@ -82,11 +99,11 @@ class CudaRuntime final : public CommonRuntime<Platform> {
   }
 
   int device_of(Stream stream) override {
-    if (capturing(native(stream)))
-      return current_device();  // Asking the stream could end the capture.
-    int device = 0;
-    check(cudaStreamGetDevice(native(stream), &device), "cudaStreamGetDevice");
-    return device;
+    bool const is_default =
+        stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    // Asking a stream could end its capture.
+    if (is_default || capturing(native(stream))) return current_device();
+    return cuda_driver::device_of(native(stream));
   }
 
   KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& device) override {
@@ -94,30 +111,27 @@ class CudaRuntime final : public CommonRuntime<Platform> {
     check(cudaFuncGetAttributes(&given, kernel), "loading the kernel for compute capability ",
           device.architecture / 10, ".", device.architecture % 10);
     auto const static_shared = static_cast<int>(given.sharedSizeBytes);
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               device.max_shared_per_block - static_shared),
-          "cudaFuncSetAttribute");
+    cuda_driver::set_max_dynamic_shared(kernel, device.max_shared_per_block - static_shared);
     return {given.numRegs, static_shared, given.maxThreadsPerBlock};
   }
 
   void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
               Stream stream) override {
+    cudaLaunchConfig_t config{};
+    config.gridDim = dim3(static_cast<unsigned>(plan.grid_size));
+    config.blockDim = dim3(static_cast<unsigned>(plan.block_size));
+    config.dynamicSmemBytes = static_cast<std::size_t>(plan.dynamic_shared);
+    config.stream = native(stream);
     cudaLaunchAttribute carveout{};
-    carveout.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
-    carveout.val.sharedMemCarveout = static_cast<unsigned>(plan.carveout_percent);
-    cudaLaunchConfig_t const config{
-        .gridDim = dim3(static_cast<unsigned>(plan.grid_size)),
-        .blockDim = dim3(static_cast<unsigned>(plan.block_size)),
-        .dynamicSmemBytes = static_cast<std::size_t>(plan.dynamic_shared),
-        .stream = native(stream),
-        .attrs = &carveout,
-        .numAttrs = plan.carveout_percent == default_carveout ? 0U : 1U};
-    std::unique_lock lock(profiled_launch_, std::defer_lock);
-    if (under_nsight_compute_) {
-      lock.lock();
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                 plan.carveout_percent),
-            "cudaFuncSetAttribute");
+    std::unique_lock<std::mutex> lock;
+    if (carveout_on_kernel_) {
+      // A launch, and a capture too, takes the value that the kernel has at that moment.
+      lock = std::unique_lock(process_state().attributes_of(kernel));
+      cuda_driver::set_carveout(kernel, plan.carveout_percent);
+    } else if (plan.carveout_percent != default_carveout) {
+      carveout = carveout_attribute(plan.carveout_percent);
+      config.attrs = &carveout;
+      config.numAttrs = 1;
     }
     check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
   }
@@ -153,22 +167,26 @@ class CudaRuntime final : public CommonRuntime<Platform> {
   }
 
   std::string driver() override {
-    int version = 0;
-    check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
-    static std::string const release = driver_release();
+    int const version = cuda_driver::version();
+    static std::string_view const release = intern(driver_release());
     return "CUDA " + as_text(version / 1000) + "." + as_text(version % 1000 / 10) +
-           (release.empty() ? "" : ", " + release);
+           (release.empty() ? "" : ", " + as_text(release));
   }
 
  private:
-  // Nsight Compute drops a carveout that is passed with the launch, and would then profile another
-  // occupancy than the program has. So under it the carveout is also set on the kernel.
-  bool under_nsight_compute_ = std::getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR") != nullptr;
-  std::mutex profiled_launch_;
+  bool carveout_on_kernel_ = cuda_sets_carveout_on_kernel();
 };
 
 }  // namespace
 }  // namespace detail::cuda_api
+
+bool detail::cuda_sets_carveout_on_kernel() {
+  // Nsight Compute drops a carveout that is passed with the launch, and would then profile another
+  // occupancy than the program has.
+  return std::min(CUDART_VERSION, cuda_driver::assumed_version()) <
+             BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE ||
+         std::getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR") != nullptr;
+}
 
 // Never destroyed, so that static objects can still launch and free.
 
@@ -178,7 +196,8 @@ detail::GpuRuntime& detail::cuda_runtime() {
 }
 
 detail::GpuLauncher& Cuda::launcher() {
-  static auto& launcher = *new detail::GpuLauncher("CUDA", detail::cuda_runtime());
+  static auto& launcher = *new detail::GpuLauncher(
+      "CUDA", detail::cuda_runtime(), detail::process_state().faults_of(GpuVendor::nvidia));
   return launcher;
 }
 

@@ -15,6 +15,9 @@
 #define BERTH_DETAIL_CALL(Name, ...) \
   check(BERTH_DETAIL_API(Name)(__VA_ARGS__), BERTH_DETAIL_EXPANDED_TEXT(BERTH_DETAIL_API(Name)))
 
+// Each shared library has its own copy of a static runtime, and must not call into another's.
+#pragma GCC visibility push(hidden)
+
 namespace berth::detail::BERTH_DETAIL_API(_api) {
 
 using Result = BERTH_DETAIL_API(Error_t);
@@ -41,6 +44,7 @@ inline auto native(Stream stream) {
 ///
 ///     static Result exchange_capture_mode(StreamCaptureMode*);
 ///     static Result allocate_mapped(void**, std::size_t);
+///     static Result free_mapped(void*);
 ///     static constexpr Result unloading;  // What calls return once the runtime has shut down.
 template <class Platform>
 class CommonRuntime : public GpuRuntime {
@@ -84,9 +88,14 @@ class CommonRuntime : public GpuRuntime {
     return memory;
   }
 
+  void deallocate_mailbox(void* memory) override {
+    check(beside_captures([&] { return Platform::free_mapped(memory); }),
+          "freeing pinned host memory");
+  }
+
   void deallocate(void* memory) override {
     // A static Buffer can outlive the runtime, which has then freed everything.
-    Result const result = BERTH_DETAIL_API(Free)(memory);
+    Result const result = beside_captures([&] { return BERTH_DETAIL_API(Free)(memory); });
     if (result != Platform::unloading) check(result, "freeing device memory");
   }
 
@@ -155,7 +164,8 @@ class CommonRuntime : public GpuRuntime {
   template <class Call>
   static Result beside_captures(Call const& call) {
     BERTH_DETAIL_API(StreamCaptureMode) mode = BERTH_DETAIL_API(StreamCaptureModeRelaxed);
-    check(Platform::exchange_capture_mode(&mode), "setting the thread's capture mode");
+    if (Result const failed = Platform::exchange_capture_mode(&mode); failed != success)
+      return failed;
     Result const result = call();
     return first_error(result, Platform::exchange_capture_mode(&mode));
   }
@@ -192,3 +202,5 @@ inline void release_with(BERTH_DETAIL_API(Graph_t) graph, std::function<void()> 
 #endif
 
 }  // namespace berth::detail::BERTH_DETAIL_API(_api)
+
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include <berth/backends/gpu/fault_table.hpp>
 #include <berth/backends/gpu/launcher.hpp>
 #include <berth/backends/gpu/pattern_launch.hpp>
 #include <berth/backends/gpu/plan_cache.hpp>
@@ -46,15 +47,21 @@ struct GpuLauncher::Device {
   std::unordered_map<void const*, KernelFacts> kernels;
   TicketPool tickets;
   WorkspacePool workspaces;
-  std::atomic<IndexFault*> fault = nullptr;
+  FaultTable* faults = nullptr;
+  std::unique_ptr<FaultTable> own_faults;
   std::set<std::string> subjects;  ///< Of its alarms.
 };
 
-GpuLauncher::GpuLauncher(std::string_view vendor, GpuRuntime& runtime)
+GpuLauncher::GpuLauncher(std::string_view vendor, GpuRuntime& runtime,
+                         std::span<FaultTable> shared_faults)
     : vendor_(vendor), runtime_(runtime), serial_(++launchers_made) {
   DeviceCensus census = runtime.count_devices();
   why_none_ = std::move(census.why_none);
-  for (int i = 0; i < census.count; ++i) devices_.push_back(std::make_unique<Device>());
+  for (std::size_t i = 0; std::cmp_less(i, census.count); ++i) {
+    Device& device = *devices_.emplace_back(std::make_unique<Device>());
+    if (i >= shared_faults.size()) device.own_faults = std::make_unique<FaultTable>();
+    device.faults = i < shared_faults.size() ? &shared_faults[i] : device.own_faults.get();
+  }
 }
 
 GpuLauncher::~GpuLauncher() = default;
@@ -113,7 +120,7 @@ KernelFacts GpuLauncher::kernel_facts(int device, void const* kernel) {
 
 LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest const& request) {
   DeviceFacts const& limits = facts(device);
-  PlanCache::Key key{serial_, kernel.form_for(request), device, request};
+  PlanCache::Key key{serial_, kernel.form_for(limits, request), device, request};
   key.request.items = 0;
   auto const& cached = plan_cache.find_or_make(key, [&] {
     KernelFacts const needs = kernel_facts(device, key.kernel);
@@ -127,14 +134,20 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
   if (plan.grid_size == 0) return;
   try {
     on_device(queue.device, [&] {
-      Walk walk = walk_of(facts(queue.device), plan);
+      DeviceFacts const& limits = facts(queue.device);
+      Walk walk = walk_of(limits, plan);
+      auto const start = [&](std::uint64_t* counter) {
+        walk.tickets = counter;
+        QueuedKernel const queued;
+        runtime_.launch(kernel.form_for(limits, plan.request), plan,
+                        arguments(functor, domain, walk).data(), queue.stream);
+      };
       if (plan.chunk > 0) {
         auto& tickets = devices_[static_cast<std::size_t>(queue.device)]->tickets;
-        walk.tickets = tickets.counter_for(runtime_, queue.stream);
+        tickets.with_counter(runtime_, queue.stream, start);
+      } else {
+        start(nullptr);
       }
-      QueuedKernel const queued;
-      runtime_.launch(kernel.form_for(plan.request), plan, arguments(functor, domain, walk).data(),
-                      queue.stream);
     });
   } catch (Error const& error) {
     fail_in_launch(label, error);
@@ -144,7 +157,8 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
 void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kernel,
                          LaunchPlan const& plan, void const* functor, void const* domain,
                          Combining& combining, std::span<Target> targets) {
-  Walk walk = walk_of(facts(queue.device), plan);
+  DeviceFacts const& limits = facts(queue.device);
+  Walk walk = walk_of(limits, plan);
   combining = Combining{.partials = static_cast<std::uint32_t>(plan.partials),
                         .rows = walk.span / (walk.lanes * walk.steps),
                         .deterministic = plan.request.deterministic,
@@ -153,8 +167,8 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
     if (plan.chunk > 0 && combining.counters != nullptr)
       walk.tickets = &combining.counters->tickets;
     QueuedKernel const queued;
-    runtime_.launch(kernel.form_for(plan.request), plan, arguments(functor, domain, walk).data(),
-                    queue.stream);
+    runtime_.launch(kernel.form_for(limits, plan.request), plan,
+                    arguments(functor, domain, walk).data(), queue.stream);
   };
   try {
     on_device(queue.device, [&] {
@@ -182,7 +196,7 @@ MeasuredOccupancy GpuLauncher::probe(Queue queue, Kernel const& kernel, LaunchPl
       std::min(plan.grid_size, std::int64_t{2} * limits.max_blocks * limits.multiprocessors);
   Walk walk{.probe = static_cast<ProbeCount*>(memory.get())};
   on_device(queue.device, [&] {
-    runtime_.launch(kernel.form_for(plan.request), shortened,
+    runtime_.launch(kernel.form_for(limits, plan.request), shortened,
                     arguments(functor, domain, walk).data(), queue.stream);
   });
   copy(queue, counts.data(), memory.get(), bytes);
@@ -199,36 +213,29 @@ WorkspacePool& GpuLauncher::workspaces(int device) const {
   return devices_.at(static_cast<std::size_t>(device))->workspaces;
 }
 
-IndexAlarm GpuLauncher::alarm(int device, std::string_view label, std::string_view noun) const {
-  Device& state = *devices_.at(static_cast<std::size_t>(device));
-  if (state.fault.load() == nullptr) {
-    std::scoped_lock const lock(state.mutex);
-    if (state.fault.load() == nullptr) {
-      on_device(device, [&] {
-        state.fault = new (runtime_.allocate_mailbox(sizeof(IndexFault))) IndexFault{};
-      });
-    }
-  }
+IndexAlarm GpuLauncher::alarm(Queue queue, std::string_view label, std::string_view noun) const {
+  Device& state = *devices_.at(static_cast<std::size_t>(queue.device));
   // Labels that a program makes up as it goes must not fill the memory.
   constexpr std::size_t most_labels = 4096;
   std::string subject(noun);
   if (!label.empty()) subject = "launch '" + std::string(label) + "': " + subject;
-  std::scoped_lock const lock(state.mutex);
+  std::unique_lock lock(state.mutex);
   if (state.subjects.size() >= most_labels && !state.subjects.contains(subject)) subject = noun;
-  return {state.fault, reinterpret_cast<std::uintptr_t>(&*state.subjects.insert(subject).first)};
+  char const* const lasting = state.subjects.insert(subject).first->c_str();
+  lock.unlock();
+
+  IndexAlarm alarm;
+  on_device(queue.device, [&] { alarm = state.faults->alarm(runtime_, queue.stream, lasting); });
+  return alarm;
 }
 
-void GpuLauncher::throw_index_fault(int device) const {
-  IndexFault* const fault = devices_[static_cast<std::size_t>(device)]->fault.load();
-  if (fault == nullptr || atomic_load(&fault->subject) == 0) return;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel can write only a number atomically
-  auto const* subject = reinterpret_cast<std::string const*>(atomic_exchange(&fault->subject, 0));
-  if (subject != nullptr) fail_out_of_range(*subject, fault->index, fault->size);
+void GpuLauncher::synchronize(Queue queue) const {
+  runtime_.synchronize(queue.stream);
+  devices_[static_cast<std::size_t>(queue.device)]->faults->throw_if_raised(runtime_, queue.stream);
 }
 
 void GpuLauncher::fence(Queue queue) const {
-  on_device(queue.device, [&] { runtime_.synchronize(queue.stream); });
-  throw_index_fault(queue.device);
+  on_device(queue.device, [&] { synchronize(queue); });
 }
 
 void* GpuLauncher::allocate(Queue queue, std::size_t bytes) const {
@@ -260,9 +267,8 @@ void GpuLauncher::zero(Queue queue, void* memory, std::size_t bytes) const {
 void GpuLauncher::copy(Queue queue, void* to, void const* from, std::size_t bytes) const {
   on_device(queue.device, [&] {
     runtime_.copy(to, from, bytes, queue.stream);
-    runtime_.synchronize(queue.stream);
+    synchronize(queue);
   });
-  throw_index_fault(queue.device);
 }
 
 }  // namespace berth::detail

@@ -25,6 +25,7 @@ struct MeasuredOccupancy {
 
 namespace detail {
 
+class FaultTable;
 class WorkspacePool;
 
 /// Where work goes.
@@ -39,8 +40,10 @@ struct Kernel {
   void const* bounded = nullptr;  ///< Null if there are no launch bounds.
   int bound = 0;
 
-  [[nodiscard]] void const* form_for(LaunchRequest const& request) const {
-    bool const as_compiled = request.max_block_size == bound && bounds_apply(request);
+  [[nodiscard]] void const* form_for(DeviceFacts const& device,
+                                     LaunchRequest const& request) const {
+    bool const as_compiled =
+        request.max_block_size == bound && bounds_apply(request, device.warp_size);
     return plain == nullptr || as_compiled ? bounded : plain;
   }
 };
@@ -49,7 +52,9 @@ struct Kernel {
 /// passed with the launch.
 class GpuLauncher {
  public:
-  GpuLauncher(std::string_view vendor, GpuRuntime& runtime);
+  /// `shared_faults` has the devices' tables that other launchers use too; the rest are its own.
+  GpuLauncher(std::string_view vendor, GpuRuntime& runtime,
+              std::span<FaultTable> shared_faults = {});
   GpuLauncher(GpuLauncher const&) = delete;
   GpuLauncher& operator=(GpuLauncher const&) = delete;
   ~GpuLauncher();
@@ -92,12 +97,13 @@ class GpuLauncher {
   [[nodiscard]] WorkspacePool& workspaces(int device) const;
 
   /// For the launch `label`. Its error calls the index `noun`.
-  [[nodiscard]] IndexAlarm alarm(int device, std::string_view label, std::string_view noun) const;
+  [[nodiscard]] IndexAlarm alarm(Queue queue, std::string_view label, std::string_view noun) const;
 
  private:
   struct Device;
 
-  void throw_index_fault(int device) const;
+  /// Waits for the stream, and throws Error if its work failed. The device must be current.
+  void synchronize(Queue queue) const;
 
   template <class Function>
   void on_device(int device, Function const& function) const;

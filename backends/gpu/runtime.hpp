@@ -23,7 +23,8 @@ struct DeviceCensus {
   std::string why_none;
 };
 
-/// Every function acts on the calling thread's current device, and throws Error if it fails.
+/// Every function acts on the calling thread's current device, and throws Error if it fails. If it
+/// succeeds, an error that the user's own call left pending stays so.
 class GpuRuntime {
  public:
   GpuRuntime() = default;
@@ -54,12 +55,14 @@ class GpuRuntime {
   virtual void* allocate(std::size_t bytes) = 0;
   /// Unlike `allocate` and `zero`, allowed during a capture, and complete when it returns.
   virtual void* allocate_zeroed_now(std::size_t bytes) = 0;
-  /// Host memory that kernels write at the same address. It is never freed.
+  /// Host memory that kernels write at the same address.
   virtual void* allocate_mailbox(std::size_t bytes) = 0;
+  virtual void deallocate_mailbox(void* memory) = 0;
   /// None for host memory.
   virtual std::optional<int> device_holding(void const* address) = 0;
   /// Whether kernels can use memory at `address`, as far as the runtime knows.
   virtual bool reaches(void const* address) = 0;
+  /// Waits for the kernels that may use the memory. Allowed while another stream is being captured.
   virtual void deallocate(void* memory) = 0;
   virtual void zero(void* memory, std::size_t bytes, Stream stream) = 0;
   /// Between any two memories, in stream order.

@@ -1,13 +1,16 @@
 // The counters of dynamic schedules on one device.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
 
 #include <berth/backends/gpu/runtime.hpp>
+#include <berth/core/function_ref.hpp>
 
 namespace berth::detail {
 
@@ -16,8 +19,14 @@ namespace berth::detail {
 /// as its graph lives. Kernels leave their counter at zero, so none is ever cleared.
 class TicketPool {
  public:
-  /// The pool's device must be current.
-  std::uint64_t* counter_for(GpuRuntime& runtime, Stream stream);
+  /// Nothing tells when a stream is destroyed. So many keep their counter for good. Later streams
+  /// borrow one, and pay for an event after each launch, which shows when it is free again.
+  static constexpr std::size_t permanent_streams = 256;
+
+  using Launch = FunctionRef<void(std::uint64_t* counter)>;
+
+  /// Calls `launch`, which queues a kernel on `stream`. The pool's device must be current.
+  void with_counter(GpuRuntime& runtime, Stream stream, Launch launch);
 
  private:
   /// Shared with the graphs, which may outlive the pool.
@@ -26,11 +35,22 @@ class TicketPool {
     std::vector<std::uint64_t*> counters;
   };
 
+  struct Borrowed {
+    std::uint64_t* counter;
+    Event last_use;
+    std::uint64_t stream;
+    bool launching;  ///< Its event does not yet follow its last kernel.
+  };
+
   std::uint64_t* take_spare(GpuRuntime& runtime);
+  /// Null if the stream has to borrow.
+  std::uint64_t* permanent_counter(GpuRuntime& runtime, std::uint64_t stream);
+  Borrowed& borrow(GpuRuntime& runtime, std::uint64_t stream);
 
   std::shared_ptr<Spares> spares_ = std::make_shared<Spares>();
   std::mutex mutex_;
-  std::unordered_map<std::uint64_t, std::uint64_t*> by_stream_;
+  std::unordered_map<std::uint64_t, std::uint64_t*> permanent_;
+  std::list<Borrowed> borrowed_;
 };
 
 }  // namespace berth::detail

@@ -10,10 +10,31 @@
 namespace berth::detail {
 namespace {
 
-/// Freeing would wait for the whole device, so outgrown workspaces stay. Doubling keeps them few.
+/// Freeing waits for the whole device, so a workspace below this size stays when it is outgrown.
+constexpr std::size_t worth_freeing = std::size_t{1} << 20;
+
+/// Sizes rise by a factor, so that a growing need seldom allocates: by 2, and later by up to 1.25.
 std::size_t size_class(std::size_t bytes) {
-  constexpr std::size_t large = std::size_t{16} << 20;
-  return bytes > large ? round_up(bytes, large) : std::bit_ceil(bytes);
+  if (bytes == 0) return 0;
+  return bytes > worth_freeing ? round_up(bytes, std::bit_floor(bytes) / 4) : std::bit_ceil(bytes);
+}
+
+/// Whether the workspace can serve without freeing anything.
+bool fits(Workspace const& workspace, WorkspacePool::Need const& need) {
+  return (workspace.bytes == 0 || need.bytes == 0 ||
+          (workspace.bytes >= need.bytes && workspace.clean == need.clean)) &&
+         (workspace.mailbox == nullptr || workspace.mailbox_bytes >= need.mailbox_bytes);
+}
+
+/// Freeing the device memory waits for the last kernel, which may still write to the mailbox.
+void free_memory(GpuRuntime& runtime, Workspace& workspace, bool mailbox_too) {
+  if (std::exchange(workspace.bytes, 0) > 0) {
+    runtime.deallocate(std::exchange(workspace.memory, nullptr));
+  }
+  if (mailbox_too && std::exchange(workspace.mailbox_bytes, 0) > 0) {
+    workspace.stamp = 0;
+    runtime.deallocate_mailbox(std::exchange(workspace.mailbox, nullptr));
+  }
 }
 
 }  // namespace
@@ -39,26 +60,29 @@ WorkspacePool::Lease::~Lease() {
 
 WorkspacePool::WorkspacePool() : shelf_(std::make_shared<Lease::Shelf>()) {}
 
-/// The smallest free workspace that is large enough; else one without device memory.
+/// The smallest free workspace that is large enough; else the largest that is outgrown, for `take`
+/// to enlarge; else one without device memory.
 WorkspacePool::Lease WorkspacePool::find_or_add(Need const& need,
                                                 std::optional<std::uint64_t> stream) {
   std::scoped_lock const lock(shelf_->mutex);
   auto& free = shelf_->free;
   auto best = free.end();
+  auto outgrown = free.end();
   auto const rank = [&](Workspace const& each) {
     return std::pair(each.bytes < need.bytes, each.bytes);
   };
+  auto const size = [](Workspace const& each) { return each.bytes + each.mailbox_bytes; };
   for (auto each = free.begin(); each != free.end(); ++each) {
     Workspace const& workspace = **each;
-    bool const fits = workspace.bytes == 0 || need.bytes == 0 ||
-                      (workspace.bytes >= need.bytes && workspace.clean == need.clean);
-    bool const mail_fits =
-        workspace.mailbox == nullptr || workspace.mailbox_bytes >= need.mailbox_bytes;
-    if (fits && mail_fits && (best == free.end() || rank(workspace) < rank(**best)) &&
-        (workspace.stream == stream || workspace.idle())) {
-      best = each;
+    if (workspace.stream != stream && !workspace.idle()) continue;
+    if (fits(workspace, need)) {
+      if (best == free.end() || rank(workspace) < rank(**best)) best = each;
+    } else if (stream && workspace.clean == need.clean && size(workspace) >= worth_freeing) {
+      if (outgrown == free.end() || size(workspace) > size(**outgrown)) outgrown = each;
     }
   }
+  if (best == free.end() || (outgrown != free.end() && (*best)->bytes < need.bytes))
+    best = outgrown;
   if (best == free.end()) {
     free.reserve(++shelf_->made);
     return {shelf_, std::make_unique<Workspace>()};
@@ -73,8 +97,10 @@ WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
                                          std::optional<std::uint64_t> stream) {
   // Nothing is locked while the driver allocates: it may end a graph then, and with it a lease.
   Lease lease = find_or_add(need, stream);
-  if (lease->bytes < need.bytes) {
-    std::size_t const bytes = size_class(need.bytes);
+  // It never shrinks, or two needs that take turns could free each other's memory for ever.
+  std::size_t const bytes = std::max(lease->bytes, size_class(need.bytes));
+  if (!fits(*lease, need)) free_memory(runtime, *lease, lease->mailbox_bytes < need.mailbox_bytes);
+  if (lease->bytes < bytes) {
     void* memory = nullptr;
     try {
       memory = runtime.allocate_zeroed_now(bytes);
@@ -88,9 +114,9 @@ WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
   }
   if (lease->mailbox_bytes < need.mailbox_bytes) {
     constexpr std::size_t page = 4096;
-    std::size_t const bytes = size_class(std::max(need.mailbox_bytes, page));
-    lease->mailbox = static_cast<std::byte*>(runtime.allocate_mailbox(bytes));
-    lease->mailbox_bytes = bytes;
+    std::size_t const mailbox_bytes = size_class(std::max(need.mailbox_bytes, page));
+    lease->mailbox = static_cast<std::byte*>(runtime.allocate_mailbox(mailbox_bytes));
+    lease->mailbox_bytes = mailbox_bytes;
     std::memset(lease->mailbox, 0, Workspace::first_result);
   }
   return lease;

@@ -9,6 +9,7 @@
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>
 
+#include <berth/backends/gpu/process_state.hpp>
 #include <berth/config.hpp>
 
 #define BERTH_DETAIL_API(Name) hip##Name
@@ -43,6 +44,8 @@ struct Platform {
   static Result allocate_mapped(void** memory, std::size_t bytes) {
     return hipHostMalloc(memory, bytes, hipHostMallocMapped | hipHostMallocCoherent);
   }
+
+  static Result free_mapped(void* memory) { return hipHostFree(memory); }
 };
 
 /// What is the same on both of HIP's platforms.
@@ -77,7 +80,7 @@ class PlatformRuntime final : public HipRuntime {
  public:
   void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
               Stream stream) override {
-    if (plan.carveout_percent == default_carveout) {
+    if (plan.carveout_percent == default_carveout && !carveout_on_kernel_) {
       HipRuntime::launch(kernel, plan, arguments, stream);
     } else {
       cuda_.launch(kernel, plan, arguments, stream);
@@ -101,6 +104,7 @@ class PlatformRuntime final : public HipRuntime {
 
  private:
   GpuRuntime& cuda_ = cuda_runtime();
+  bool carveout_on_kernel_ = cuda_sets_carveout_on_kernel();
 };
 
 #else
@@ -215,8 +219,10 @@ class PlatformRuntime final : public HipRuntime {
 }  // namespace detail::hip_api
 
 detail::GpuLauncher& Hip::launcher() {
+  constexpr auto vendor = BERTH_HIP_ON_NVIDIA ? GpuVendor::nvidia : GpuVendor::amd;
   // Never destroyed, so that static objects can still launch and free.
-  static auto& launcher = *new detail::GpuLauncher("HIP", *new detail::hip_api::PlatformRuntime);
+  static auto& launcher = *new detail::GpuLauncher("HIP", *new detail::hip_api::PlatformRuntime,
+                                                   detail::process_state().faults_of(vendor));
   return launcher;
 }
 

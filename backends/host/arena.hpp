@@ -1,10 +1,12 @@
 // Host memory that a thread keeps from one launch to the next.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include <berth/backends/host/memory.hpp>
 
@@ -15,18 +17,39 @@ namespace berth::detail {
 template <class T>
 class Recycled {
  public:
-  Recycled() : held_(spare() ? std::move(spare()) : std::make_unique<T>()) {}
+  Recycled()
+      : held_(spare().object != nullptr ? std::exchange(spare().object, nullptr) : new T()) {}
   Recycled(Recycled const&) = delete;
   Recycled& operator=(Recycled const&) = delete;
-  ~Recycled() { spare() = std::move(held_); }
+  ~Recycled() {
+    if (spare().thread_ends || spare().object != nullptr) return;
+    thread_local AtThreadEnd const cleanup;
+    spare().object = held_.release();
+  }
 
   T* operator->() const { return held_.get(); }
   T& operator*() const { return *held_; }
 
  private:
-  static std::unique_ptr<T>& spare() {
-    thread_local std::unique_ptr<T> object;
-    return object;
+  /// It has no destructor, so a launch from a static or thread-local destructor can still use it.
+  struct Spare {
+    T* object = nullptr;
+    bool thread_ends = false;
+  };
+
+  struct AtThreadEnd {
+    AtThreadEnd() = default;
+    AtThreadEnd(AtThreadEnd const&) = delete;
+    AtThreadEnd& operator=(AtThreadEnd const&) = delete;
+    ~AtThreadEnd() {
+      spare().thread_ends = true;
+      delete std::exchange(spare().object, nullptr);
+    }
+  };
+
+  static Spare& spare() {
+    constinit thread_local Spare kept{};
+    return kept;
   }
 
   std::unique_ptr<T> held_;
@@ -38,8 +61,12 @@ class HostArena {
   /// Unset memory, valid until the next call. Throws Error if there is not enough.
   std::byte* reserve(std::int64_t bytes) {
     if (auto const needed = static_cast<std::size_t>(bytes) + 1; needed > size_) {
-      memory_.reset(Memory::allocate({}, needed));
-      size_ = needed;
+      // With room to grow, so that a need that rises at each step seldom allocates.
+      std::size_t const size = std::max(needed, size_ + size_ / 4);
+      memory_.reset();
+      size_ = 0;
+      memory_.reset(Memory::allocate({}, size));
+      size_ = size;
     }
     return static_cast<std::byte*>(memory_.get());
   }

@@ -1,11 +1,4 @@
-#include <cerrno>
-#include <system_error>
-
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <berth/backends/host/fiber.hpp>
-#include <berth/core/error.hpp>
 
 // AddressSanitizer must be told of each change of stack. The symbols are weak, so this works
 // whenever the program is sanitised, even if this library is not.
@@ -23,12 +16,6 @@ namespace {
 
 thread_local Fiber* resumed = nullptr;  // makecontext cannot pass a pointer portably.
 
-void check(bool succeeded, char const* call) {
-  if (!succeeded) {
-    fail("cannot run a team on the host: ", call, ": ", std::generic_category().message(errno));
-  }
-}
-
 void announce_switch(void** saved, void const* stack, std::size_t bytes) {
   if (__sanitizer_start_switch_fiber != nullptr) {
     __sanitizer_start_switch_fiber(saved, stack, bytes);
@@ -41,33 +28,14 @@ void confirm_switch(void* saved, void const** stack, std::size_t* bytes) {
   }
 }
 
-std::byte* map_stack(std::size_t guard_bytes) {
-  std::size_t const bytes = guard_bytes + Fiber::stack_bytes;
-  void* const mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  check(mapping != MAP_FAILED, "mmap");
-  bool const guarded = mprotect(mapping, guard_bytes, PROT_NONE) == 0;
-  if (!guarded) munmap(mapping, bytes);
-  check(guarded, "mprotect");
-  return static_cast<std::byte*>(mapping);
-}
-
 }  // namespace
-
-Fiber::Fiber()
-    : guard_bytes_(static_cast<std::size_t>(sysconf(_SC_PAGESIZE))),
-      mapping_(map_stack(guard_bytes_)) {}
-
-Fiber::~Fiber() {
-  munmap(mapping_, guard_bytes_ + stack_bytes);
-}
 
 void Fiber::start(FunctionRef<void()> function) {
   function_.emplace(function);
   error_ = nullptr;
-  check(getcontext(&context_) == 0, "getcontext");
-  context_.uc_stack.ss_sp = mapping_ + guard_bytes_;
-  context_.uc_stack.ss_size = stack_bytes;
+  check_team_call(getcontext(&context_) == 0, "getcontext");
+  context_.uc_stack.ss_sp = stack_.bottom;
+  context_.uc_stack.ss_size = FiberStack::bytes;
   context_.uc_link = &caller_;
   makecontext(&context_, &Fiber::enter, 0);
 }
@@ -75,10 +43,11 @@ void Fiber::start(FunctionRef<void()> function) {
 void Fiber::resume() {
   resumed = this;
   void* saved = nullptr;
-  announce_switch(&saved, mapping_ + guard_bytes_, stack_bytes);
+  announce_switch(&saved, stack_.bottom, FiberStack::bytes);
   int const result = swapcontext(&caller_, &context_);
   confirm_switch(saved, nullptr, nullptr);
-  check(result == 0, "swapcontext");
+  check_team_call(result == 0, "swapcontext");
+  stack_.check_overflow();
 }
 
 void Fiber::suspend() {
@@ -86,7 +55,7 @@ void Fiber::suspend() {
   announce_switch(&saved, caller_stack_, caller_stack_bytes_);
   int const result = swapcontext(&context_, &caller_);
   confirm_switch(saved, &caller_stack_, &caller_stack_bytes_);
-  check(result == 0, "swapcontext");
+  check_team_call(result == 0, "swapcontext");
 }
 
 void Fiber::enter() {

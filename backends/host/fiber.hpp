@@ -7,19 +7,17 @@
 
 #include <ucontext.h>
 
+#include <berth/backends/host/fiber_stacks.hpp>
 #include <berth/core/function_ref.hpp>
 
 namespace berth::detail {
 
 class Fiber {
  public:
-  /// The stack that a member of a large team has on the host. A guard page lies below it.
-  static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
-
-  Fiber();
+  explicit Fiber(FiberStack stack) : stack_(stack) {}
   Fiber(Fiber const&) = delete;
   Fiber& operator=(Fiber const&) = delete;
-  ~Fiber();
+  ~Fiber() = default;
 
   /// Makes `function` what the next `resume` begins.
   void start(FunctionRef<void()> function);
@@ -37,8 +35,7 @@ class Fiber {
  private:
   static void enter();
 
-  std::size_t guard_bytes_;
-  std::byte* mapping_;
+  FiberStack stack_;
   ucontext_t context_{};
   ucontext_t caller_{};
   void const* caller_stack_ = nullptr;

@@ -1,4 +1,6 @@
+#include <bit>
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -38,7 +40,7 @@ class FiberTeam final : public HostBarrier {
 
     std::size_t used = 0;
     while (next_rank < shape.team_size) {
-      if (used == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>());
+      if (used == fibers_.size()) add_fibers(used == 0 ? 1 : posts.size());
       fibers_[used]->start(members);
       if (resume(*fibers_[used])) ++used;
     }
@@ -54,6 +56,14 @@ class FiberTeam final : public HostBarrier {
   void wait() override { current_->suspend(); }
 
  private:
+  /// Brings their number to at least `total`. Rounding up keeps the mappings few.
+  void add_fibers(std::size_t total) {
+    std::size_t const count = std::bit_ceil(total) - fibers_.size();
+    FiberStacks const& stacks = stacks_.emplace_back(count);
+    for (std::size_t i = 0; i < count; ++i) fibers_.push_back(std::make_unique<Fiber>(stacks[i]));
+  }
+
+  std::list<FiberStacks> stacks_;
   std::vector<std::unique_ptr<Fiber>> fibers_;
   Fiber* current_ = nullptr;
 };

@@ -79,7 +79,6 @@ class Watch {
 
  private:
   static bool begin(Pattern pattern, std::string_view label, bool on_gpu, std::uint64_t& event) {
-    if (on_gpu) LockPointer::set_all();
     if (!Kokkos::Tools::profileLibraryLoaded() || !Kokkos::is_initialized()) return false;
     std::string const shown(label.empty() ? "berth::unlabelled" : label);
     // NOLINTNEXTLINE(bugprone-branch-clone): a Kokkos for the host has one space for both
@@ -88,7 +87,7 @@ class Watch {
     return true;
   }
 
-  Observer observer_{&begin, &end_event};
+  Observer observer_{&LockPointer::set_all, &begin, &end_event};
 };
 
 inline Watch const watch;

@@ -81,7 +81,7 @@ void scatter_on_gpu(GpuScatter const& work, LaunchPlan plan, void* target) {
   route.size = static_cast<std::uint64_t>(plan.request.scatter.size);
   if (plan.chunk == 0) plan.request.schedule = ScheduleKind::fixed;  // Parts overrule it.
   try {
-    route.alarm = work.launcher.alarm(work.queue.device, work.label, target_index);
+    route.alarm = work.launcher.alarm(work.queue, work.label, target_index);
     work.launcher.with_runtime(work.queue.device, [&](GpuRuntime& runtime) {
       if (route.size > 0 && !runtime.reaches(target)) {
         fail("the GPU cannot reach the target in host memory; use a Buffer");

@@ -141,7 +141,7 @@ void Engine<Space>::run(Space const& space, Job const& job, LaunchPlan const& pl
       check_reachable(space, "the gradients", job.arrays.gradients);
       if (job.nodes.rows != nullptr) check_reachable(space, "the list of rows", job.nodes.rows);
     }
-    run_batches(space, job, plan, Space::launcher().alarm(space.device(), job.label, row_noun));
+    run_batches(space, job, plan, Space::launcher().alarm(space.queue(), job.label, row_noun));
   } else if (Space::is_gpu || plan.scatter.method == Method::atomic) {
     IndexFault fault{};
     run_batches(unrecorded(space), job, plan, {&fault, 1});

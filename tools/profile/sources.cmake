@@ -19,4 +19,3 @@ target_sources(berth PRIVATE
   tools/profile/text.cpp
   tools/profile/trace.cpp)
 berth_unite_folders(berth tools/profile)
-target_link_libraries(berth PRIVATE ${CMAKE_DL_LIBS})

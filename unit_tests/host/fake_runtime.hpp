@@ -34,6 +34,7 @@ class FakeRuntime final : public GpuRuntime {
 
   static inline thread_local int current = 0;
   int devices = 2;
+  std::array<DeviceFacts, 2> posed = fake_devices;
   bool fail_launches = false;
   std::atomic<int> queries = 0;
   std::vector<Launch> launches;
@@ -54,7 +55,7 @@ class FakeRuntime final : public GpuRuntime {
 
   DeviceFacts device_facts(int device) override {
     ++queries;
-    return fake_devices.at(static_cast<std::size_t>(device));
+    return posed.at(static_cast<std::size_t>(device));
   }
 
   KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& /*device*/) override {
@@ -99,6 +100,8 @@ class FakeRuntime final : public GpuRuntime {
     return memory;
   }
 
+  void deallocate_mailbox(void* memory) override { memory_.erase(memory); }
+
   void* allocate(std::size_t bytes) override { return allocate_zeroed_now(bytes); }
 
   void deallocate(void* memory) override {
@@ -127,6 +130,13 @@ class FakeRuntime final : public GpuRuntime {
   }
 
   [[nodiscard]] std::size_t events_created() const { return events_.size(); }
+
+  /// Of device memory and mailboxes together.
+  [[nodiscard]] std::size_t bytes_held() const {
+    std::size_t words = 0;
+    for (auto const& each : memory_) words += each.second.size();
+    return words * sizeof(std::uint64_t);
+  }
 
   std::size_t cache_bytes() override { return 1024; }
   std::string driver() override { return driver_version; }

@@ -45,6 +45,7 @@ class WideRuntime final : public GpuRuntime {
   void* allocate_mailbox(std::size_t bytes) override { return cuda_.allocate_mailbox(bytes); }
   std::optional<int> device_holding(void const* at) override { return cuda_.device_holding(at); }
   bool reaches(void const* address) override { return cuda_.reaches(address); }
+  void deallocate_mailbox(void* memory) override { cuda_.deallocate_mailbox(memory); }
   void deallocate(void* memory) override { cuda_.deallocate(memory); }
   void zero(void* memory, std::size_t bytes, Stream stream) override {
     cuda_.zero(memory, bytes, stream);
