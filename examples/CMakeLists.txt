@@ -89,3 +89,7 @@ else()
   add_test(NAME example.kokkos_port COMMAND ${CMAKE_COMMAND} -E echo "It needs Kokkos")
   set_tests_properties(example.kokkos_port PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
 endif()
+
+# An example runs on OpenMP's threads or on the GPU, which the tests of occupancy need to themselves.
+get_property(examples DIRECTORY PROPERTY TESTS)
+set_tests_properties(${examples} PROPERTIES PROCESSORS ${berth_test_threads} RESOURCE_LOCK gpu)

@@ -5,6 +5,7 @@ if(NOT TARGET GTest::gmock)
 endif()
 find_package(rapidcheck QUIET CONFIG)
 include(GoogleTest)
+include(misuse/expect.cmake)
 
 # A test takes far longer to optimise than to run. With nvcc, these flags do not reach device code.
 foreach(language CXX CUDA HIP)
@@ -50,13 +51,16 @@ function(berth_portable_tests target extension)
   berth_test_unit(${target} patterns.${extension}
     portable/collectives portable/deterministic portable/reducers portable/scan)
   berth_test_unit(${target} reduce.${extension} portable/reduce)
+  berth_test_unit(${target} operators.${extension} portable/operators)
 endfunction()
 
+set(berth_test_properties PROCESSORS ${berth_test_threads})
 berth_test_program(host_tests host)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/one_thread.cmake)
 berth_test_unit(host_tests core.cpp
   core/calculator core/pattern_planner core/planner_property core/planner core/residency)
 berth_test_unit(host_tests host.cpp
-  host/divider host/host host/launcher host/patterns host/recording host/workspace
+  host/divider host/faults host/host host/launcher host/patterns host/recording host/workspace
   policies/policy policies/property)
 berth_test_unit(host_tests spread.cpp host/spread_choice portable/spread)
 berth_test_unit(host_tests tuning.cpp
@@ -70,7 +74,7 @@ if(rapidcheck_FOUND)
 endif()
 
 # Occupancy can be counted only while a kernel has the GPU to itself.
-set(berth_test_properties RESOURCE_LOCK gpu)
+list(APPEND berth_test_properties RESOURCE_LOCK gpu)
 
 # The same tests make cuda_tests and hip_tests.
 foreach(gpu IN LISTS BERTH_GPUS)
@@ -91,7 +95,7 @@ if(BERTH_BUILD_PROGRAMS)
   add_dependencies(apps_tests berth-cli berth-neighbors berth-bench)
 endif()
 
-foreach(folder IN ITEMS amd cache docs gemm kokkos package profile reports scatter wide)
+foreach(folder IN ITEMS amd cache docs gemm guest kokkos package profile reports scatter wide)
   include(${folder}/tests.cmake)
 endforeach()
 add_subdirectory(misuse)

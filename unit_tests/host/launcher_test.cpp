@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/gpu/ticket_pool.hpp>
 #include <berth/core/planner.hpp>
 
 #include "host/fake_runtime.hpp"
@@ -99,6 +100,36 @@ TEST_F(Launcher, SharesNoTicketCounterBetweenLaunchesThatCanOverlap) {
   auto* const last = runtime.launches.back().tickets;
   runtime.graphs.back()();
   EXPECT_EQ(counter_of(0, 0), last);
+}
+
+TEST_F(Launcher, ReusesTheTicketCountersOfStreamsThatAreDone) {
+  std::set<std::uint64_t*> counters;
+  std::uint64_t stream = 1;
+  for (; stream < 5000; ++stream) counters.insert(counter_of(0, stream));
+  EXPECT_EQ(counters.size(), TicketPool::permanent_streams + 1);
+  EXPECT_EQ(runtime.events_created(), 1U);
+
+  runtime.queued_seconds = 1;  // From here on, no launch ends.
+  auto* const busy = counter_of(0, stream);
+  EXPECT_NE(counter_of(0, stream + 1), busy);
+  EXPECT_EQ(counter_of(0, stream), busy);
+}
+
+TEST_F(Launcher, DropsBoundsThatAreNarrowerThanADeterministicWarp) {
+  runtime.posed[1] = known_device("mi250x");
+  FakeKernel const narrow{{{.max_block_size = 32}, {.max_block_size = 32}}};
+  Kernel const kernel{.plain = &light, .bounded = &narrow, .bound = 32};
+  LaunchRequest const request{.items = 1000,
+                              .max_block_size = 32,
+                              .pattern = Pattern::reduce,
+                              .value_bytes = 4,
+                              .deterministic = true};
+  auto const status = [&](int device) {
+    auto const outcomes = launcher.plan(device, kernel, request).outcomes;
+    return std::ranges::find(outcomes, Setting::launch_bounds, &Outcome::setting)->status;
+  };
+  EXPECT_EQ(status(0), Status::honoured);
+  EXPECT_EQ(status(1), Status::ignored);
 }
 
 TEST_F(Launcher, NamesADeviceThatIsNotThere) {

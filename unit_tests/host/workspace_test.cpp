@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/gpu/workspace_pool.hpp>
 
 #include "host/fake_runtime.hpp"
 #include "support/errors.hpp"
@@ -73,6 +74,23 @@ TEST_F(Workspaces, GiveWayWhenMemoryRunsOut) {
   finish(launch(2, Pattern::scan, 1 << 28));
   EXPECT_EQ(runtime.bytes_left, 0U);
   EXPECT_NE(launcher.allocate({}, 1 << 19), nullptr);
+}
+
+TEST_F(Workspaces, HoldLessThanTwiceANeedThatKeepsGrowing) {
+  WorkspacePool& pool = launcher.workspaces(0);
+  int const before = runtime.queries;
+  for (std::size_t bytes = 100'000; bytes < 40'000'000; bytes += bytes / 50) {
+    // Two kinds of launch take turns, and the device never catches up.
+    for (std::size_t const mail : {std::size_t{256}, bytes / 2}) {
+      auto const lease = pool.take(runtime, {.bytes = bytes - mail, .mailbox_bytes = mail}, 1);
+      ASSERT_GE(lease->bytes, bytes - mail);
+      ASSERT_GE(lease->mailbox_bytes, mail);
+      lease->stream = 1;
+      ++lease->stamp;
+    }
+    ASSERT_LT(runtime.bytes_held(), 2 * (bytes + bytes / 2) + (std::size_t{4} << 20)) << bytes;
+  }
+  EXPECT_LT(runtime.queries - before, 100);  // Of 600 launches.
 }
 
 TEST_F(Workspaces, StayUsableAfterALaunchFails) {

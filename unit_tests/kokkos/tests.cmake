@@ -17,6 +17,16 @@ if(Kokkos_ENABLE_CUDA)
   berth_test_unit(kokkos_tests kokkos_views.cu kokkos/views)
   # Apart, since it shows something only if Kokkos launches nothing from its file.
   berth_test_unit(kokkos_tests kokkos_locks.cu kokkos/locks)
+  # In a process of its own, since any earlier launch would set up the locks.
+  add_test(NAME kokkos.nested_locks COMMAND kokkos_tests --gtest_filter=*NestedIn*)
+  set_tests_properties(kokkos.nested_locks PROPERTIES
+    RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open;no GPU is present")
+
+  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
+  string(REGEX MATCH "^[0-9]+" architecture ${architecture})
+  berth_expect_rejected(kokkos.host_only ${CMAKE_CURRENT_LIST_DIR}/host_only.cpp HostOnly "${berth_nvcc_error}"
+    ${berth_nvcc} -ptx -o /dev/null -arch=sm_${architecture} -Xcompiler=${OpenMP_CXX_FLAGS}
+    "-I$<JOIN:$<TARGET_PROPERTY:kokkos_tests,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
 else()
   berth_test_program(kokkos_tests kokkos)
   berth_test_unit(kokkos_tests kokkos.cpp

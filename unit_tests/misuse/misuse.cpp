@@ -13,6 +13,19 @@ struct JoinNotConst {
   void operator()(int, int&) const {}
   void join(int&, int const&) {}
 };
+#elif defined(JOIN_AMBIGUOUS)
+struct JoinAmbiguous {
+  void operator()(int, int&) const {}
+  void join(int&, int const&) const {}
+  bool join(int, int) const { return true; }
+};
+#elif defined(REDUCER_JOINS_A_COPY)
+struct JoinsACopy : berth::Max<int> {
+  using Max::Max;
+  void join(int, int) const {}
+};
+#elif defined(VALUE_OVERALIGNED)
+struct alignas(512) Overaligned {};
 #endif
 
 int main() try {
@@ -48,6 +61,13 @@ int main() try {
   berth::parallel_reduce(range, [](int, int&) {}, 0);
 #elif defined(JOIN_NOT_CONST)
   berth::parallel_reduce(range, JoinNotConst{}, sum);
+#elif defined(JOIN_AMBIGUOUS)
+  berth::parallel_reduce(range, JoinAmbiguous{}, sum);
+#elif defined(REDUCER_JOINS_A_COPY)
+  berth::parallel_reduce(range, [](int, int&) {}, JoinsACopy(sum));
+#elif defined(VALUE_OVERALIGNED)
+  Overaligned value;
+  berth::parallel_reduce(range, [](int, Overaligned&) {}, value);
 #elif defined(ARRAY_WITHOUT_LENGTH)
   berth::parallel_reduce(range, [](int, int*) {}, &sum);
 #elif defined(SCAN_WITHOUT_FINAL)

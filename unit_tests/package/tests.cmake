@@ -27,7 +27,8 @@ function(berth_package_test name script missing)
              COMMAND ${CMAKE_COMMAND} -DSETTINGS=${package_settings} ${ARGN}
                      -P ${CMAKE_CURRENT_SOURCE_DIR}/package/${script}.cmake)
   endif()
-  set_tests_properties(package.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "(^|\n)Skipped: " TIMEOUT 1200)
+  set_tests_properties(package.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "(^|\n)Skipped: " TIMEOUT 1200
+                       PROCESSORS ${berth_test_threads})
 endfunction()
 
 function(berth_package_way way folder missing)

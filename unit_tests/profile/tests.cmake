@@ -27,7 +27,7 @@ foreach(part IN ITEMS Launches Outputs Threads Kernels Gpu)
     add_test(NAME profile.${part}
              COMMAND ${BERTH_PYTHON} -B ${CMAKE_CURRENT_LIST_DIR}/profile_test.py -v ${part})
     set_tests_properties(profile.${part} PROPERTIES
-      SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT BERTH_TEST_BUILD=${PROJECT_BINARY_DIR})
+      SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2 ENVIRONMENT BERTH_TEST_BUILD=${PROJECT_BINARY_DIR})
   else()
     add_test(NAME profile.${part} COMMAND ${CMAKE_COMMAND} -E echo "skipped: there is no python3")
     set_tests_properties(profile.${part} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)

@@ -1,0 +1,28 @@
+# Run as a script: COMMAND compiles SOURCE. For each struct there whose name begins with PREFIX, the
+# output must match DIAGNOSTIC, where NAME stands for that name, and LINE for a line of its members.
+
+execute_process(COMMAND ${COMMAND} ${SOURCE} OUTPUT_VARIABLE output ERROR_VARIABLE output)
+file(READ ${SOURCE} text)
+string(REGEX MATCHALL "struct ${PREFIX}[A-Za-z]+" names "${text}")
+list(TRANSFORM names REPLACE "^struct " "")
+if(NOT names)
+  message(FATAL_ERROR "${SOURCE} has no struct ${PREFIX}...")
+endif()
+
+set(accepted "")
+foreach(name IN LISTS names)
+  string(REPLACE NAME "${name}[^A-Za-z]" expected "${DIAGNOSTIC}")
+  string(FIND "${text}" "struct ${name} " at)
+  string(SUBSTRING "${text}" 0 ${at} before)
+  string(REGEX MATCHALL "\n" lines "${before}")
+  list(LENGTH lines count)
+  math(EXPR first "${count} + 2")
+  math(EXPR second "${count} + 3")
+  string(REPLACE LINE "(${first}|${second})" expected "${expected}")
+  if(NOT output MATCHES "${expected}")
+    list(APPEND accepted ${name})
+  endif()
+endforeach()
+if(accepted)
+  message(FATAL_ERROR "The compiler said:\n${output}\nIt said nothing of: ${accepted}")
+endif()
