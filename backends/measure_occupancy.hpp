@@ -22,7 +22,7 @@ struct MeasureOccupancy : ForeignDoor<MeasureOccupancy, Pattern::loop, Action::m
         measured = Backend<typename P::execution_space>::probe(label, chosen, functor);
       });
     }
-    measured.plan.label = intern(label);
+    measured.plan.label = intern_label(label);
     return measured;
   }
 

@@ -125,7 +125,7 @@ struct Explain : ForeignDoor<Explain, Pattern::loop, Action::explain> {
             label, chosen);
       });
     }
-    plan.label = intern(label);
+    plan.label = intern_label(label);
     return plan;
   }
 

@@ -235,7 +235,7 @@ auto delegate(std::string_view why, std::string_view label, P const& policy, Fun
     delegation.run(std::forward<Results>(results)...);
   } else if constexpr (action == Action::explain) {
     LaunchPlan plan = delegation.explain();
-    plan.label = intern(label);
+    plan.label = intern_label(label);
     return plan;
   } else {
     return refuse_probe(label, why);

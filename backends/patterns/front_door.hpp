@@ -145,7 +145,7 @@ struct PatternDoor : ForeignDoor<PatternDoor<pattern, action>, pattern, action> 
               plan = Space::template plan_pattern<pattern>(label, chosen, reduction);
             });
       }
-      plan.label = intern(label);
+      plan.label = intern_label(label);
       return plan;
     } else {
       MeasuredOccupancy measured;
@@ -155,7 +155,7 @@ struct PatternDoor : ForeignDoor<PatternDoor<pattern, action>, pattern, action> 
               measured = Space::template probe_pattern<pattern>(label, chosen, reduction);
             });
       }
-      measured.plan.label = intern(label);
+      measured.plan.label = intern_label(label);
       return measured;
     }
   }

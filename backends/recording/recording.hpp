@@ -94,7 +94,7 @@ struct detail::Backend<Recording> {
   static KernelFacts const& kernel_of(Recording const& space) { return space.state_->kernel; }
 
   static LaunchPlan keep(std::string_view label, Recording const& space, LaunchPlan planned) {
-    planned.label = intern(label);
+    planned.label = intern_label(label);
     std::scoped_lock const lock(space.state_->mutex);
     space.state_->launches.push_back(planned);
     return planned;

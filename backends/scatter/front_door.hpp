@@ -49,7 +49,7 @@ class ScatterLaunch {
   [[nodiscard]] LaunchPlan explain() const {
     LaunchPlan planned;
     guide(false, [&](auto const& chosen) { planned = plan<Purpose::report>(chosen); });
-    planned.label = intern(label_);
+    planned.label = intern_label(label_);
     return planned;
   }
 
