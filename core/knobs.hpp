@@ -22,10 +22,11 @@ enum class Knob : std::uint8_t {
   tile_x,
   tile_y,
   tile_z,
-  subproblem_size
+  subproblem_size,
+  memory_cap  // It stays the last.
 };
 
-inline constexpr std::size_t knob_count = 12;
+inline constexpr std::size_t knob_count = static_cast<std::size_t>(Knob::memory_cap) + 1;
 
 /// A value for some of the knobs. Since a property does nothing but edit a request, this stands for
 /// any properties, a user's too, and can be stored.
@@ -46,21 +47,30 @@ class Knobs {
       set(Knob::dynamic, request.schedule == ScheduleKind::dynamic ? 1 : 0);
       set(Knob::chunk, request.chunk);
     }
+    take(Knob::chunk, request.chunk);
     take(Knob::thread_count, request.thread_count);
     take(Knob::spread_method, static_cast<int>(request.spread.method.value_or(Method::automatic)));
     if (auto const cells = request.spread.tile.value_or(Cells{}); cells != Cells{}) {
       set(Knob::tile_x, cells[0]).set(Knob::tile_y, cells[1]).set(Knob::tile_z, cells[2]);
     }
     take(Knob::subproblem_size, request.spread.subproblem_size);
+    if (request.memory_cap) set(Knob::memory_cap, *request.memory_cap);
   }
 
   [[nodiscard]] constexpr bool has(Knob knob) const { return (*this)[knob] != unset; }
   /// Negative if it has no value.
-  constexpr int operator[](Knob knob) const { return values_[static_cast<std::size_t>(knob)]; }
+  constexpr std::int64_t operator[](Knob knob) const {
+    return knob == Knob::memory_cap ? memory_cap_ : values_[static_cast<std::size_t>(knob)];
+  }
 
   /// A negative value leaves the knob without one.
-  constexpr Knobs& set(Knob knob, int value) {
-    values_[static_cast<std::size_t>(knob)] = value < 0 ? unset : value;
+  constexpr Knobs& set(Knob knob, std::int64_t value) {
+    if (value < 0) value = unset;
+    if (knob == Knob::memory_cap) {
+      memory_cap_ = value;
+    } else {
+      values_[static_cast<std::size_t>(knob)] = static_cast<int>(value);
+    }
     return *this;
   }
 
@@ -73,20 +83,21 @@ class Knobs {
     if (has(Knob::occupancy) || has(Knob::maximize_occupancy)) {
       request.maximize_occupancy = !has(Knob::occupancy);
       request.occupancy_percent =
-          has(Knob::occupancy) ? std::optional((*this)[Knob::occupancy]) : std::optional<int>();
+          has(Knob::occupancy) ? std::optional(or_zero(Knob::occupancy)) : std::optional<int>();
     }
-    if (has(Knob::block_size)) request.block_size = (*this)[Knob::block_size];
-    if (has(Knob::items_per_thread)) request.items_per_thread = (*this)[Knob::items_per_thread];
+    if (has(Knob::block_size)) request.block_size = or_zero(Knob::block_size);
+    if (has(Knob::items_per_thread)) request.items_per_thread = or_zero(Knob::items_per_thread);
     if (has(Knob::dynamic)) {
       request.schedule = (*this)[Knob::dynamic] > 0 ? ScheduleKind::dynamic : ScheduleKind::fixed;
-      request.chunk = or_zero(Knob::chunk);
     }
-    if (has(Knob::thread_count)) request.thread_count = (*this)[Knob::thread_count];
+    if (has(Knob::dynamic) || has(Knob::chunk)) request.chunk = or_zero(Knob::chunk);
+    if (has(Knob::thread_count)) request.thread_count = or_zero(Knob::thread_count);
     if (has(Knob::spread_method)) {
       request.spread.method = std::optional(static_cast<Method>((*this)[Knob::spread_method]));
     }
     if (has(Knob::tile_x)) request.spread.tile = std::optional(tile());
-    if (has(Knob::subproblem_size)) request.spread.subproblem_size = (*this)[Knob::subproblem_size];
+    if (has(Knob::subproblem_size)) request.spread.subproblem_size = or_zero(Knob::subproblem_size);
+    if (has(Knob::memory_cap)) request.memory_cap = std::optional((*this)[Knob::memory_cap]);
   }
 
   friend constexpr bool operator==(Knobs const&, Knobs const&) = default;
@@ -95,9 +106,13 @@ class Knobs {
   using Cells = std::array<int, 3>;
   static constexpr int unset = -1;
 
-  [[nodiscard]] constexpr int or_zero(Knob knob) const { return has(knob) ? (*this)[knob] : 0; }
+  [[nodiscard]] constexpr int or_zero(Knob knob) const {
+    return has(knob) ? static_cast<int>((*this)[knob]) : 0;
+  }
 
-  std::array<int, knob_count> values_{};
+  // Only the memory cap can be too large for an int. Each Tuned launch copies all of this.
+  std::array<int, knob_count - 1> values_{};
+  std::int64_t memory_cap_ = unset;
 };
 
 }  // namespace berth::detail

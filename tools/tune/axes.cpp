@@ -58,6 +58,17 @@ std::vector<KnobAxis> scatter_axes(LaunchPlan const& plan) {
   return axes;
 }
 
+/// Whether the knobs of `edited` hold all that a property changed in `bare`. It compares whole
+/// requests, so a field that has no knob is refused, and cannot make two candidates run as one.
+bool knobs_cover(LaunchRequest bare, LaunchRequest edited) {
+  // These say what saying nothing does.
+  if (edited.spread.method == Method::automatic) edited.spread.method.reset();
+  if (edited.spread.tile == std::array<int, 3>{}) edited.spread.tile.reset();
+  if (edited.occupancy_percent) edited.maximize_occupancy = false;
+  Knobs(edited).apply(bare);
+  return bare == edited;
+}
+
 }  // namespace
 
 std::size_t KnobAxis::position(Knobs const& knobs) const {
@@ -69,7 +80,7 @@ std::size_t KnobAxis::position(Knobs const& knobs) const {
 
 Knobs KnobAxis::moved(Knobs knobs, std::size_t index) const {
   for (Knobs const& value : values) {
-    for_each_value(value, [&](Knob knob, int /*value*/) { knobs.set(knob, -1); });
+    for_each_value(value, [&](Knob knob, std::int64_t /*value*/) { knobs.set(knob, -1); });
   }
   return merged(knobs, values.at(index));
 }
@@ -77,7 +88,7 @@ Knobs KnobAxis::moved(Knobs knobs, std::size_t index) const {
 Knobs merged(Knobs knobs, Knobs const& over) {
   if (over.has(Knob::maximize_occupancy)) knobs.set(Knob::occupancy, -1);
   if (over.has(Knob::occupancy)) knobs.set(Knob::maximize_occupancy, -1);
-  for_each_value(over, [&](Knob knob, int value) { knobs.set(knob, value); });
+  for_each_value(over, [&](Knob knob, std::int64_t value) { knobs.set(knob, value); });
   return knobs;
 }
 
@@ -97,8 +108,8 @@ KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
       fail(name,
            " is a candidate, but needs a kernel of its own; let a Factory put it on the policy");
     }
-    if (request.deterministic || request.learning != Learning::none) {
-      fail(name, " is a candidate, but makes no setting that can be tuned; put it on the policy");
+    if (!knobs_cover(bare, request)) {
+      fail(name, " is a candidate, but makes a setting that cannot be tuned; put it on the policy");
     }
     if (Knobs const knobs(request); std::ranges::count(axis.values, knobs) == 0) {
       axis.values.push_back(knobs);
@@ -168,7 +179,8 @@ LaunchSignature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box
           tile[1],
           tile[2],
           spreads ? spread[Knob::spread_method] : static_cast<int>(plan.scatter.method),
-          spread[Knob::subproblem_size]};
+          spread[Knob::subproblem_size],
+          plan.request.memory_cap.value_or(-1)};
 }
 
 }  // namespace berth::detail

@@ -39,7 +39,7 @@ std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank);
 std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning);
 
 /// Launches of one kernel over the same work that agree in this run alike.
-using LaunchSignature = std::array<std::int64_t, 14>;
+using LaunchSignature = std::array<std::int64_t, 15>;
 
 LaunchSignature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box_rank,
                              bool spreads = false);

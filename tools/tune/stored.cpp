@@ -13,8 +13,8 @@ namespace {
 
 struct KnobSpelling {
   std::string_view stored;  ///< Part of the cache's format.
-  int least;
-  int most = std::numeric_limits<int>::max();
+  std::int64_t least;
+  std::int64_t most = std::numeric_limits<int>::max();
 };
 
 constexpr std::array<KnobSpelling, knob_count> spellings{
@@ -29,7 +29,9 @@ constexpr std::array<KnobSpelling, knob_count> spellings{
      {"tile_x", 0},
      {"tile_y", 0},
      {"tile_z", 0},
-     {"subproblem_size", 1}}};
+     {"subproblem_size", 1},
+     {"memory_cap", 0, std::numeric_limits<std::int64_t>::max()}}};
+static_assert(!spellings.back().stored.empty(), "each Knob needs a name in the cache");
 
 constinit std::atomic<std::uint64_t> stored_so_far = 0;
 
@@ -74,7 +76,7 @@ std::string driver_of(Place const& place) {
 
 std::string work_text(LaunchRequest const& work, int box_rank) {
   std::string text(to_string(work.pattern));
-  auto const add = [&](std::string_view name, int value, int usual = 0) {
+  auto const add = [&](std::string_view name, std::int64_t value, int usual = 0) {
     if (value != usual) append(text, as_text(name) + " " + as_text(value));
   };
   if (work.teams) append(text, "teams");
@@ -95,7 +97,9 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   }
   add("bounds", work.max_block_size);
   add("least blocks", work.min_blocks);
-  for (auto const& [name, value] : named(Knobs(work))) add(name, static_cast<int>(value), -1);
+  // The memory cap is written above, as stored keys have it.
+  for (auto const& [name, value] : named(Knobs(work).set(Knob::memory_cap, -1)))
+    add(name, value, -1);
   return text;
 }
 
@@ -133,7 +137,7 @@ std::optional<Knobs> knobs_named(NamedNumbers const& numbers) {
     auto const* const found = std::ranges::find(spellings, name, &KnobSpelling::stored);
     if (found == spellings.end() || value < found->least || value > found->most)
       return std::nullopt;
-    knobs.set(static_cast<Knob>(found - spellings.begin()), static_cast<int>(value));
+    knobs.set(static_cast<Knob>(found - spellings.begin()), value);
   }
   return knobs;
 }
@@ -161,7 +165,10 @@ std::string describe(Knobs const& knobs, Parameters const& parameters) {
   if (knobs.has(Knob::dynamic)) {
     append(text, knobs[Knob::dynamic] > 0 ? "Dynamic" : "Static");
     if (knobs[Knob::chunk] > 0) text += " " + as_text(knobs[Knob::chunk]);
+  } else {
+    add(Knob::chunk, "chunk");
   }
+  add(Knob::memory_cap, "MemoryCap");
   for (auto const& [name, value] : parameters) append(text, name + " " + as_text(value));
   return text.empty() ? "default" : text;
 }
