@@ -27,11 +27,13 @@ struct CacheEntry {
   CacheKey key{};
   NamedNumbers settings{};    ///< Such as "block_size". None if the default won.
   NamedNumbers parameters{};  ///< The user's own.
-  std::string search{};       ///< "online", or a digest of the candidates that `tune` had.
-  std::int64_t items = 0;     ///< Of the launch that the times are for.
+  /// "online", or a digest of the candidates that `tune` had, and how it timed them. One key has an
+  /// entry for each search.
+  std::string search{};
+  std::int64_t items = 0;  ///< Of the launch that the times are for.
   double seconds = 0;
   double default_seconds = 0;
-  std::int64_t made = 0;  ///< Microseconds since 1970. Of two entries with one key, the later wins.
+  std::int64_t made = 0;  ///< Microseconds since 1970. The later of two entries wins.
 
   friend bool operator==(CacheEntry const&, CacheEntry const&) = default;
 };

@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,21 @@ void check_depth(std::string_view text) {
   }
 }
 
+/// While it lives, floating-point exceptions do not trap, and afterwards their flags are as before.
+class TrapsMasked {
+ public:
+  TrapsMasked() : masked_(std::feholdexcept(&before_) == 0) {}
+  TrapsMasked(TrapsMasked const&) = delete;
+  TrapsMasked& operator=(TrapsMasked const&) = delete;
+  ~TrapsMasked() {
+    if (masked_) std::fesetenv(&before_);
+  }
+
+ private:
+  std::fenv_t before_{};
+  bool masked_;
+};
+
 json parse_json(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail("is in UTF-16; save it as UTF-8");
@@ -46,6 +62,7 @@ json parse_json(std::string_view text) {
   // The parser would take a zero for the end, and what follows it would be lost.
   if (text.find('\0') != std::string_view::npos) fail("has zero bytes: it is not JSON in UTF-8");
   check_depth(text);
+  TrapsMasked const masked;  // A number such as 1e999 overflows as it is read.
   try {
     return json::parse(text);
   } catch (json::exception const& error) {
@@ -131,7 +148,7 @@ class Fields {
   std::string owner_;
 };
 
-FiledEntry parse_entry(Fields fields) {
+FiledEntry entry_from(Fields fields) {
   CacheEntry entry{.key = {.device = fields.text("device"),
                            .driver = fields.text("driver"),
                            .label = fields.text("label"),
@@ -193,7 +210,7 @@ CacheContents parse_cache(std::string_view text) {
   std::vector<FiledEntry> entries;
   entries.reserve(list.size());
   for (json& each : list) {
-    entries.push_back(parse_entry(Fields(each, "entry " + std::to_string(entries.size() + 1))));
+    entries.push_back(entry_from(Fields(each, "entry " + std::to_string(entries.size() + 1))));
   }
   CacheContents contents{.other_fields = fields.others()};
   merge_entries(contents, std::move(entries));
@@ -220,6 +237,11 @@ std::string format_entry(FiledEntry const& filed) {
   add("default_seconds", json_seconds(entry.default_seconds));
   add("made", std::to_string(entry.made));
   return line + filed.other_fields + "}";
+}
+
+FiledEntry parse_entry(std::string_view line) {
+  json object = parse_json(line);
+  return entry_from(Fields(object, "an entry"));
 }
 
 std::string format_cache(CacheContents& contents, std::size_t max_bytes) {

@@ -23,6 +23,7 @@ CacheContents parse_cache(std::string_view text);
 
 /// One line of JSON.
 std::string format_entry(FiledEntry const& filed);
+FiledEntry parse_entry(std::string_view line);
 
 /// Text that `parse_cache` accepts. To stay within the limits, it removes entries from the front.
 std::string format_cache(CacheContents& contents, std::size_t max_bytes = max_cache_bytes);

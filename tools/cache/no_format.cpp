@@ -24,6 +24,10 @@ std::string format_entry(FiledEntry const& /*filed*/) {
   refuse_files();
 }
 
+FiledEntry parse_entry(std::string_view /*line*/) {
+  refuse_files();
+}
+
 std::string format_cache(CacheContents& /*contents*/, std::size_t /*max_bytes*/) {
   refuse_files();
 }

@@ -1,12 +1,13 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <limits>
-#include <map>
 #include <mutex>
 #include <new>
 #include <optional>
@@ -18,6 +19,7 @@
 
 #include <pthread.h>
 
+#include <berth/backends/keep_loaded.hpp>
 #include <berth/tools/cache/build_id.hpp>
 #include <berth/tools/cache/escape.hpp>
 #include <berth/tools/cache/file.hpp>
@@ -29,7 +31,10 @@
 namespace berth::detail {
 namespace {
 
-using Tunings = std::map<CacheKey, CacheEntry>;
+using Batch = std::vector<FiledEntry>;
+
+/// How tunings are saved: the quickest way, or so that the file alone holds them all.
+enum class Saving : bool { journal_allowed, whole_file };
 
 constinit std::atomic<std::uint64_t> generation{0};
 
@@ -51,12 +56,17 @@ std::filesystem::path working_folder() {
   return std::filesystem::current_path(removed);
 }
 
-/// A path in the environment is meant from where the program was started.
-std::filesystem::path const& starting_folder() {
-  static auto const& folder = *new std::filesystem::path(working_folder());
-  return folder;
+/// A path in the environment is meant from where the program was started. It is not kept on the
+/// heap, where each loading of a plugin would leave a copy.
+char const* starting_folder() {
+  static auto const folder = [] {
+    std::array<char, PATH_MAX> text{};
+    working_folder().native().copy(text.data(), text.size() - 1);
+    return text;
+  }();
+  return folder.data();
 }
-[[maybe_unused]] auto const& noted_before_main = starting_folder();
+[[maybe_unused]] char const* const noted_before_main = starting_folder();
 
 std::string variable(char const* name) {
   char const* const value = std::getenv(name);
@@ -79,23 +89,29 @@ TuningCache from_environment() {
 }
 
 /// A stored entry from the future has a clock that was ahead: it came before those made here.
-void merge_own(CacheContents& contents, Tunings own) {
+void date_after_future_entries(Batch& own, EntryTable const& stored) {
   std::int64_t const now = microseconds_now();
-  for (FiledEntry const& filed : contents.entries) {
-    auto const found = own.find(filed.entry.key);
-    if (found != own.end() && filed.entry.made > std::max(now, found->second.made)) {
-      found->second.made = just_after(filed.entry.made);
+  for (FiledEntry& each : own) {
+    CacheEntry const* const other = stored.latest(each.entry.key);
+    if (other != nullptr && other->made > std::max(now, each.entry.made)) {
+      each.entry.made = just_after(other->made);
     }
   }
-  std::vector<FiledEntry> more;
-  for (auto& [key, entry] : own) more.push_back({.entry = std::move(entry)});
-  merge_entries(contents, std::move(more));
+}
+
+/// A process holds no more of its own tunings than a file would, however many labels it makes up.
+void add_within_limit(EntryTable& table, CacheEntry const& entry) {
+  table.add(FiledEntry{.entry = entry});
+  table.limit_to(max_cache_entries);
 }
 
 class Store {
  public:
   /// It is never destroyed, since a static object's destructor may launch.
   static Store& get() {
+    // A library that came and went would leave a Store behind each time.
+    static constinit std::atomic<bool> pinned = false;
+    if (!pinned.load(std::memory_order_relaxed) && !pinned.exchange(true)) keep_loaded(&pinned);
     static Store& store = *new Store;
     return store;
   }
@@ -107,27 +123,28 @@ class Store {
 
   void start_again(TuningCache cache) {
     std::scoped_lock const file_lock(file_mutex_);
-    write_unsaved();
+    write_unsaved(Saving::whole_file);
     std::scoped_lock const lock(mutex_);
     cache_ = std::move(cache);
-    filed_.clear();
-    own_.clear();
-    unsaved_.clear();
+    for (EntryTable* const table : {&filed_, &own_, &unsaved_}) *table = EntryTable();
+    journalled_ = false;
     stamp_.reset();
     looked_ = false;
     patience_ = lock_patience;
     generation.fetch_add(1, std::memory_order_relaxed);
   }
 
-  std::optional<CacheEntry> find(CacheKey const& key, FileAccess access) {
+  std::optional<CacheEntry> find(CacheKey const& key, FileAccess access,
+                                 std::span<std::string const> searches) {
     look_at_file(access);
     std::scoped_lock const lock(mutex_);
-    CacheEntry const* const found = latest(key);
+    CacheEntry const* const found = latest(key, searches);
     return found != nullptr ? std::optional(*found) : std::nullopt;
   }
 
   void keep(CacheEntry entry, FileAccess access) {
     look_at_file(FileAccess::later);
+    Saving saving = Saving::whole_file;
     {
       std::scoped_lock const lock(mutex_);
       if (cache_.mode == CacheMode::off) return;
@@ -135,18 +152,20 @@ class Store {
       if (CacheEntry const* const old = latest(entry.key)) {
         entry.made = std::max(entry.made, just_after(old->made));
       }
-      own_[entry.key] = entry;
+      add_within_limit(own_, entry);
       if (cache_.mode != CacheMode::learn || cache_.path.empty()) return;
-      unsaved_[entry.key] = entry;
+      add_within_limit(unsaved_, entry);
       if (!saves_at_exit_) saves_at_exit_ = std::atexit(at_exit) == 0;
       if (saves_at_exit_ && access == FileAccess::later) return;
+      // Only the handler at exit makes sure that the journal goes into the file.
+      if (saves_at_exit_) saving = Saving::journal_allowed;
     }
-    save();
+    save(saving);
   }
 
-  bool save() {
+  bool save(Saving saving = Saving::whole_file) {
     std::scoped_lock const file_lock(file_mutex_);
-    return write_unsaved();
+    return write_unsaved(saving);
   }
 
   std::string version(void const* code) {
@@ -178,14 +197,11 @@ class Store {
     store.save();
   }
 
-  [[nodiscard]] CacheEntry const* latest(CacheKey const& key) const {
-    CacheEntry const* best = nullptr;
-    for (Tunings const* const tunings : {&filed_, &own_}) {
-      auto const found = tunings->find(key);
-      if (found == tunings->end()) continue;
-      if (best == nullptr || found->second.made >= best->made) best = &found->second;
-    }
-    return best;
+  [[nodiscard]] CacheEntry const* latest(CacheKey const& key,
+                                         std::span<std::string const> searches = {}) const {
+    CacheEntry const* const filed = filed_.latest(key, searches);
+    CacheEntry const* const own = own_.latest(key, searches);
+    return own == nullptr || (filed != nullptr && filed->made > own->made) ? filed : own;
   }
 
   void report(std::string const& trouble) {
@@ -195,14 +211,12 @@ class Store {
   }
 
   void adopt(CacheContents contents) {
-    Tunings filed;
-    for (FiledEntry& each : contents.entries) {
-      CacheEntry& place = filed[each.entry.key];
-      place = std::move(each.entry);
-    }
+    EntryTable filed;
+    filed.add(std::move(contents.entries));
     refused_ = false;
+    journal_offset_ = 0;
     std::scoped_lock const lock(mutex_);
-    filed_.swap(filed);
+    std::swap(filed_, filed);
   }
 
   void look_at_file(FileAccess access) {
@@ -218,6 +232,10 @@ class Store {
       auto const last = std::exchange(stamp_, std::nullopt);
       stamp_ = cache_file_stamp(cache_.path);
       if (stamp_ != last) adopt(read_cache_file(cache_.path));
+      if (refused_) return;
+      Batch more = read_cache_journal(cache_.path, journal_offset_);
+      std::scoped_lock const lock(mutex_);
+      filed_.add(std::move(more));
     } catch (std::exception const& error) {
       refused_ = true;
       report(error.what());
@@ -225,9 +243,9 @@ class Store {
   }
 
   /// Sets aside what must not go into the file, and returns whether there was none.
-  bool drop_oversized(Tunings& batch) {
-    auto const oversized = [](auto const& each) {
-      return format_entry({.entry = each.second}).size() > max_entry_bytes;
+  bool drop_oversized(Batch& batch) {
+    auto const oversized = [](FiledEntry const& each) {
+      return format_entry(each).size() > max_entry_bytes;
     };
     if (std::erase_if(batch, oversized) == 0) return true;
     report(printable(cache_.path) + " takes no entry of more than " +
@@ -235,20 +253,18 @@ class Store {
     return false;
   }
 
-  bool write_unsaved() {
-    Tunings batch;
+  bool write_unsaved(Saving saving) {
+    Batch batch;
     {
       std::scoped_lock const lock(mutex_);
-      batch.swap(unsaved_);
+      batch = unsaved_.take_all();
     }
-    if (batch.empty()) return true;
+    if (batch.empty() && (!journalled_ || saving == Saving::journal_allowed)) return true;
     try {
       // Not even a lock is put beside a file that is known to be no cache.
-      if (refused_) {
-        stamp_.reset();
-        read_if_changed();
-      }
-      if (!refused_) return write(batch);
+      if (refused_) stamp_.reset();
+      if (refused_ || batch.empty() || saving == Saving::journal_allowed) read_if_changed();
+      if (!refused_) return write(batch, saving);
     } catch (LockTimeout const& error) {
       patience_ = lock_patience / 100;  // The holder may be stopped: do not wait it out each time.
       report(error.what());
@@ -256,24 +272,48 @@ class Store {
       report(error.what());
     }
     std::scoped_lock const lock(mutex_);
-    unsaved_.merge(batch);
+    Batch newer = unsaved_.take_all();
+    unsaved_.add(std::move(batch));
+    unsaved_.add(std::move(newer));
+    unsaved_.limit_to(max_cache_entries);
     return false;
   }
 
-  bool write(Tunings& batch) {
+  bool write(Batch& batch, Saving saving) {
+    // Another writer may have taken the journal into the file already.
+    bool const needs_merge = journalled_ && saving == Saving::whole_file && journal_offset_ > 0;
     bool const whole = drop_oversized(batch);
-    if (batch.empty()) return whole;
-    auto const edit = [&](CacheContents& contents) { merge_own(contents, batch); };
-    CacheUpdate update = update_cache_file(cache_.path, edit, patience_);
+    if (batch.empty() && !needs_merge) return whole;
+    date_after_future_entries(batch, filed_);
+    if (saving == Saving::journal_allowed &&
+        append_to_cache_journal(cache_.path, batch, patience_)) {
+      journalled_ = true;
+    } else {
+      rewrite(batch);
+    }
     patience_ = lock_patience;
+    return whole;
+  }
+
+  void rewrite(Batch& batch) {
+    auto const edit = [&](CacheContents& contents) {
+      EntryTable table;
+      table.add(std::move(contents.entries));
+      date_after_future_entries(batch, table);
+      table.add(batch);
+      contents.entries = table.take_all();
+    };
+    CacheUpdate update = update_cache_file(cache_.path, edit, patience_);
+    journalled_ = false;
     stamp_ = update.stamp;
     adopt(std::move(update.contents));
-    return whole;
   }
 
   // Held for as long as work on the file takes, and taken first. A launch needs it only once.
   std::mutex file_mutex_;
   std::optional<FileStamp> stamp_;  ///< Of the file when it was last read.
+  std::size_t journal_offset_ = 0;  ///< How much of that file's journal has been read.
+  bool journalled_ = false;  ///< Whether tunings of this process may be in the journal alone.
   bool refused_ = false;
   std::atomic<bool> looked_ = false;
   std::chrono::milliseconds patience_ = lock_patience;
@@ -281,17 +321,18 @@ class Store {
 
   std::mutex mutex_;
   TuningCache cache_ = from_environment();  ///< Changed under both mutexes, and read under either.
-  Tunings filed_;
-  Tunings own_;
-  Tunings unsaved_;
+  EntryTable filed_;                        ///< As `cache_`.
+  EntryTable own_;
+  EntryTable unsaved_;
   BuildIds build_ids_;
   bool saves_at_exit_ = false;
 };
 
 }  // namespace
 
-std::optional<CacheEntry> find_tuning(CacheKey const& key, FileAccess access) {
-  return Store::get().find(key, access);
+std::optional<CacheEntry> find_tuning(CacheKey const& key, FileAccess access,
+                                      std::span<std::string const> searches) {
+  return Store::get().find(key, access, searches);
 }
 
 void keep_tuning(CacheEntry entry, FileAccess access) {

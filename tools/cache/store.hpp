@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include <berth/tools/cache/entry.hpp>
@@ -13,8 +14,10 @@ namespace berth::detail {
 /// Whether a call may spend time on the file. A launch may not, beyond the first reading.
 enum class FileAccess : bool { later, now };
 
-/// With `now`, it first reads the file again if another process has replaced it.
-std::optional<CacheEntry> find_tuning(CacheKey const& key, FileAccess access);
+/// The last made with this key, and with one of `searches` if any are given. With `now`, it first
+/// reads what other processes have saved.
+std::optional<CacheEntry> find_tuning(CacheKey const& key, FileAccess access,
+                                      std::span<std::string const> searches = {});
 
 /// Sets `entry.made`. With `later`, it is saved by `save_tuning_cache` or at the program's end.
 void keep_tuning(CacheEntry entry, FileAccess access);

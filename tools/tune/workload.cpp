@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <berth/tools/cache/store.hpp>
@@ -25,7 +26,10 @@ class Job {
     Entrant const* chosen = nullptr;
     bool const cached = !report_.label.empty();
     if (cached && !options_.retune && !options_.exhaustive) {
-      if (auto const entry = find_tuning(key, FileAccess::now)) chosen = check(*entry);
+      // Older files do not name the conditions. Only the check tells whether their entry fits.
+      std::array const searches{search_name(conditions(), false), search_name(conditions(), true),
+                                search_name({}, false), search_name({}, true)};
+      if (auto const entry = find_tuning(key, FileAccess::now, searches)) chosen = check(*entry);
     }
     if (chosen == nullptr) {
       chosen = &choose();
@@ -54,10 +58,21 @@ class Job {
     return key_of(report_.label, workload_.place, workload_.code, plan, field_.box_rank(), more);
   }
 
+  /// The options, beside the state of the caches, that change what a sample measures. The others
+  /// change only how many samples there are, and a cached result is validated anew.
+  [[nodiscard]] std::string conditions() const {
+    MeasureOptions const& measure = options_.measure;
+    std::string text = options_.reset && options_.reset_each_run ? ", reset" : ", no reset";
+    if (measure.batch_seconds != MeasureOptions{}.batch_seconds) {
+      text += ", batches of " + as_duration(measure.batch_seconds);
+    }
+    return measure.clock ? text + ", own clock" : text;
+  }
+
   /// A search that was cut short stands only for those with the same budget.
-  [[nodiscard]] std::string search_name(bool cut_short) const {
+  [[nodiscard]] std::string search_name(std::string const& timed_how, bool cut_short) const {
     return field_.digest() + (options_.measure.cache == CacheState::cold ? ", cold" : "") +
-           (cut_short ? ", " + as_duration(options_.measure.budget_seconds) : "");
+           timed_how + (cut_short ? ", " + as_duration(options_.measure.budget_seconds) : "");
   }
 
   /// The entrant that `entry` names, if it is still valid and takes the time that it took then.
@@ -65,9 +80,7 @@ class Job {
     constexpr std::size_t least_samples = 6;
     constexpr std::size_t most_samples = 15;
     auto const knobs = knobs_named(entry.settings);
-    if (!knobs || (entry.search != search_name(false) && entry.search != search_name(true))) {
-      return nullptr;
-    }
+    if (!knobs) return nullptr;
     Entrant* const entrant = field_.find(*knobs, entry.parameters);
     if (entrant == nullptr || !referee_.admit(*entrant, true)) return nullptr;
 
@@ -139,7 +152,7 @@ class Job {
     keep_tuning({.key = key,
                  .settings = named(chosen.knobs),
                  .parameters = {chosen.parameters.begin(), chosen.parameters.end()},
-                 .search = search_name(cut_short_),
+                 .search = search_name(conditions(), cut_short_),
                  .items = items(),
                  .seconds = report_.timing.median,
                  .default_seconds = usual},

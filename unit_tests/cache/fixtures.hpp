@@ -62,6 +62,14 @@ inline CacheEntry entry_for(std::string const& label, std::int64_t block_size = 
           .settings = {{"block_size", block_size}}};
 }
 
+inline CacheContents numbered_entries(std::size_t count, std::size_t padding) {
+  CacheContents contents;
+  for (std::size_t i = 0; i < count; ++i) {
+    contents.entries.push_back({entry_for(std::to_string(i) + std::string(padding, '.'))});
+  }
+  return contents;
+}
+
 /// Of the tuning that a launch would apply, or 0.
 inline std::int64_t block_size_for(std::string const& label, FileAccess access = FileAccess::now) {
   auto const found = find_tuning(entry_for(label).key, access);

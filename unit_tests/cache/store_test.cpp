@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include "cache/fixtures.hpp"
+#include "support/allocations.hpp"
 
 namespace berth::test {
 namespace {
@@ -71,6 +72,122 @@ TEST_F(CacheStore, AppliesNothingFromAnotherDeviceDriverOrBuild) {
   CacheKey larger = key;
   ++larger.size_class;
   EXPECT_FALSE(find_tuning(larger, FileAccess::now));
+}
+
+TEST_F(CacheStore, EachSearchUnderOneKeyKeepsItsEntry) {
+  CacheEntry warm = entry_for("a", 32);
+  CacheEntry cold = entry_for("a", 128);
+  warm.search = "warm";
+  cold.search = "cold";
+  for (CacheEntry const& entry : {warm, cold, warm, cold}) keep_tuning(entry, FileAccess::now);
+  set_tuning_cache({.path = file});
+  EXPECT_THAT(labels_in(file), ElementsAre("a", "a"));
+  EXPECT_EQ(block_size_for("a"), 128);
+  EXPECT_THAT(find_tuning(warm.key, FileAccess::now, {&warm.search, 1}),
+              Optional(Field(&CacheEntry::settings, warm.settings)));
+}
+
+TEST_F(CacheStore, AProcessHoldsNoMoreTuningsThanAFile) {
+  set_tuning_cache({});
+  for (std::size_t i = 0; i <= max_cache_entries; ++i) {
+    keep_tuning(entry_for(std::to_string(i)), FileAccess::later);
+  }
+  EXPECT_EQ(block_size_for("0"), 0);
+  EXPECT_EQ(block_size_for("1"), 64);
+}
+
+/// The file is large enough to have a journal.
+class LargeCache : public InFolder {
+ protected:
+  static constexpr std::size_t entries = 300;
+
+  LargeCache() {
+    CacheContents contents = numbered_entries(entries, 0);
+    text = format_cache(contents);
+    put_text(file, text);
+  }
+
+  /// By a process that ends without saving.
+  static void keep_in_child(std::string const& label) {
+    EXPECT_EQ(ending_of(start_child([&] { keep_tuning(entry_for(label), FileAccess::now); })), 0);
+  }
+
+  std::string text;
+  std::string journal = file + ".berth-journal";
+};
+
+TEST_F(LargeCache, ATuningIsSavedWithoutReadingOrWritingTheOthers) {
+  EXPECT_EQ(block_size_for("0"), 64);
+  keep_in_child("other");
+  std::size_t const work = allocations_during([] {
+    EXPECT_EQ(block_size_for("other"), 64);
+    keep_tuning(entry_for("own"), FileAccess::now);
+  });
+  EXPECT_LT(work, 2 * entries);
+  EXPECT_TRUE(text_of(file) == text);
+  EXPECT_LT(text_of(journal).size(), 1000);
+  EXPECT_THAT(labels_in(file), IsSupersetOf({"0", "other", "own"}));
+
+  EXPECT_TRUE(save_tuning_cache());
+  EXPECT_EQ(parse_cache(text_of(file)).entries.size(), entries + 2);
+  EXPECT_THAT(names(), ElementsAre("tunings.json", "tunings.json.berth-lock"));
+  keep_in_child("next");
+  EXPECT_EQ(block_size_for("next"), 64);
+}
+
+TEST_F(LargeCache, HalfALineInTheJournalCostsNoOtherEntry) {
+  fs::permissions(file, fs::perms{0660});
+  keep_in_child("before");
+  EXPECT_EQ(fs::status(journal).permissions(), fs::perms{0660});
+  put_text(journal, text_of(journal) + R"({"label": "hal)");
+  EXPECT_EQ(block_size_for("before"), 64);
+  keep_in_child("after");
+  EXPECT_EQ(block_size_for("after"), 64);
+  EXPECT_EQ(labels_in(file).size(), entries + 2);
+}
+
+TEST_F(LargeCache, AFullJournalGoesIntoTheFile) {
+  constexpr std::size_t label_bytes = 50'000;
+  constexpr std::size_t added = max_journal_bytes / label_bytes + 2;
+  for (FiledEntry const& each : numbered_entries(added, label_bytes).entries) {
+    keep_tuning(each.entry, FileAccess::now);
+    EXPECT_LE(text_of(journal).size(), max_journal_bytes);
+  }
+  EXPECT_EQ(labels_in(file).size(), entries + added);
+}
+
+TEST_F(LargeCache, WritersThatAppendAndWritersThatRewriteLoseNothing) {
+  std::vector<pid_t> children(4);
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    children[i] = start_child([&] {
+      for (int number = 0; number < 6; ++number) {
+        keep_tuning(entry_for(std::to_string(i) + "/" + std::to_string(number)), FileAccess::now);
+        if (i == 0 && !save_tuning_cache()) _exit(3);
+      }
+    });
+  }
+  for (pid_t const child : children) EXPECT_EQ(ending_of(child), 0);
+  EXPECT_EQ(labels_in(file).size(), entries + 24);
+}
+
+TEST_F(LargeCache, DeletingTheFileAlsoEndsItsJournal) {
+  keep_in_child("old");
+  fs::remove(file);
+  EXPECT_EQ(block_size_for("old"), 0);
+  keep_tuning(entry_for("new"), FileAccess::now);
+  EXPECT_THAT(labels_in(file), ElementsAre("new"));
+  EXPECT_FALSE(fs::exists(journal));
+}
+
+TEST_F(LargeCache, ADamagedFileGetsNoJournal) {
+  EXPECT_EQ(block_size_for("0"), 64);
+  put_text(file, text + "}");
+  std::string const said = complaints_of([] {
+    keep_tuning(entry_for("a"), FileAccess::now);
+    set_tuning_cache({});
+  });
+  EXPECT_THAT(said, IsOneLineWith("JSON"));
+  EXPECT_THAT(names(), ElementsAre("tunings.json"));
 }
 
 TEST_F(CacheStore, OnlyACallWithTimeSeesWhatOthersHaveAdded) {
