@@ -41,6 +41,7 @@ add_library(berth STATIC
   tools/measure/timer.cpp
   tools/online/guidance.cpp
   tools/online/learner.cpp
+  tools/online/registry.cpp
   tools/online/site.cpp
   tools/tune/axes.cpp
   tools/tune/field.cpp

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <utility>
 
 #include <berth/backends/place.hpp>
 #include <berth/core/resolve.hpp>
-#include <berth/policies/properties/deterministic.hpp>
 #include <berth/policies/properties/tuned.hpp>
 
 namespace berth::detail {
@@ -19,8 +19,10 @@ struct LaunchCall {
   void const* code;  ///< The same for all calls with these types of policy and functor.
   Place place;
   std::int64_t items;
-  LaunchRequest const& request;  ///< With the policy's own properties, and without its items.
-  int box_rank;                  ///< Of a box that may be tiled; else 0.
+  /// With the policy's own properties. It has no items, and a scatter's target is rounded down to a
+  /// power of two, so that launches whose sizes vary learn together.
+  LaunchRequest const& request;
+  int box_rank;  ///< Of a box that may be tiled; else 0.
   FunctionRef<LaunchPlan(Knobs const&)> plan;
 };
 
@@ -77,15 +79,29 @@ struct Guided {
 template <class P>
 concept OfBox = requires(P const& policy) { policy.domain().tiled(); };
 
-/// Tiles would change the order of a Deterministic reduction. A scatter has other things to learn.
+/// A scatter has other things to learn.
 template <class P>
-concept MayTile = OfBox<P> && !P::property_set::template has<Deterministic> &&
-                  !requires { typename P::scattering; };
+concept MayTile = OfBox<P> && !requires { typename P::scattering; };
 
+/// The rank of a box that has no tile of its own; else 0.
 template <Policy P>
-constexpr int box_rank([[maybe_unused]] P const& policy) {
+constexpr int untiled_rank([[maybe_unused]] P const& policy) {
   if constexpr (MayTile<P>) return policy.domain().tiled() ? 0 : P::rank;
   return 0;
+}
+
+/// The rank of a box that a tuner may tile; else 0. A tile changes the order of a reduction, so it
+/// is 0 if any property makes the request deterministic, whatever that property's type is.
+template <Policy P>
+int box_rank([[maybe_unused]] P const& policy, [[maybe_unused]] PatternFacts const& facts) {
+  if constexpr (MayTile<P>) {
+    LaunchRequest request = work_of(policy, facts);
+    for (Hint const& hint : own_hints(policy)) {
+      hint.apply(hint.property, request);
+      if (request.deterministic) return 0;
+    }
+  }
+  return untiled_rank(policy);
 }
 
 /// Whether the policy holds a result of `tune`, whose tile its box must take.
@@ -119,13 +135,14 @@ template <class P>
 concept NeedsGuidance =
     !IsGuided<P> && (any_learns<P, typename P::property_set> || TiledByTuning<P>);
 
+/// The box takes the tuner's tile only if `tiled_rank`, which is its `box_rank`, is not 0.
 template <Policy P>
-Guided<P> guided(P const& policy, Guide const* guide) {
+Guided<P> guided(P const& policy, Guide const* guide, [[maybe_unused]] int tiled_rank) {
   if constexpr (MayTile<P>) {
     Knobs knobs;
     if constexpr (TiledByTuning<P>) knobs = policy.properties().template get<Tuned>().knobs();
     if (guide != nullptr && guide->knobs.has(Knob::tile_x)) knobs = guide->knobs;
-    if (knobs.has(Knob::tile_x) && box_rank(policy) > 0) {
+    if (knobs.has(Knob::tile_x) && tiled_rank > 0) {
       return {P(policy.space(), policy.domain().with_tile(knobs.tile()), policy.properties()),
               guide};
     }
@@ -141,24 +158,27 @@ inline char code_tag = 0;
 template <class Functor, Policy P, class Plan, class Act>
 void with_guidance(std::string_view label, P const& policy, PatternFacts const& facts,
                    bool launches, Plan const& plan, Act const& act) {
+  int const rank = box_rank(policy, facts);
   if (learning_of<P>(policy.properties()) == Learning::none) {
-    act(guided(policy, nullptr));
+    act(guided(policy, nullptr, rank));
     return;
   }
   auto const plan_with = [&](Knobs const& knobs) {
     Guide const guide{knobs};
-    return plan(guided(policy, &guide));
+    return plan(guided(policy, &guide, rank));
   };
   LaunchRequest request = request_of(policy, facts);
+  request.scatter.size =
+      static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(request.scatter.size)));
   LaunchCall const call{label,
                         &code_tag<P, Functor>,
                         place_of(policy.space()),
                         std::exchange(request.items, 0),
                         request,
-                        box_rank(policy),
+                        rank,
                         plan_with};
   Guidance guidance(call, launches);
-  act(guided(policy, &guidance.guide()));
+  act(guided(policy, &guidance.guide(), rank));
   guidance.launched();
 }
 

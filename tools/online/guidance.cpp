@@ -2,97 +2,67 @@
 
 #include <array>
 #include <memory>
-#include <mutex>
-#include <unordered_map>
+#include <optional>
 
 #include <berth/tools/cache/store.hpp>
-#include <berth/tools/online/site.hpp>
+#include <berth/tools/online/registry.hpp>
 
 namespace berth::detail {
 namespace {
 
-/// A program that makes up labels as it goes must not fill the memory.
-constexpr std::size_t most_sites = 16'384;
-
+/// What a thread may use for some launches without asking their Site.
 struct Memo {
-  Site* site = nullptr;
+  std::shared_ptr<Site> site{};  ///< It goes on serving this thread if the registry drops it.
   std::uint64_t epoch = 0;
   Guide guide{};
   int skip = 0;
   int skipped = 0;
 };
 
-/// Of all that tells sites apart but the size class.
-std::size_t family_hash(LaunchCall const& call) {
-  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  std::uint64_t mixed = std::hash<std::string_view>{}(call.label);
-  LaunchRequest const& request = call.request;
-  for (std::uint64_t const part :
-       {std::uint64_t{reinterpret_cast<std::uintptr_t>(call.code)},
-        std::uint64_t{reinterpret_cast<std::uintptr_t>(call.place.facts)},
-        static_cast<std::uint64_t>(request.team_size + request.dynamic_shared +
-                                   request.value_bytes)}) {
-    mixed = (mixed ^ part) * golden_ratio;
-  }
-  return static_cast<std::size_t>(mixed >> 32);
-}
-
-class Registry {
+class MemoTable {
  public:
-  /// Null if there are too many.
-  Site* find(LaunchCall const& call, std::size_t family, int size_class) {
-    std::scoped_lock const lock(mutex_);
-    if (Site* const site = known(call, family, size_class)) return site;
-    if (sites_.size() >= most_sites) return nullptr;
-    std::optional<Knobs> suggestion;
-    for (int const other : {size_class + 1, size_class - 1}) {
-      Site* const site = known(call, family, other);
-      if (site != nullptr && site->best() != Knobs{}) suggestion = site->best();
+  Memo& find(LaunchCall const& call) {
+    int const size_class = size_class_of(call.items);
+    // A loop that makes the same launch again and again need not even hash.
+    if (last_ != nullptr && last_->site->serves(call, size_class)) return *last_;
+    Set& set = sets_[(kernel_hash(call) + static_cast<std::size_t>(size_class)) % sets_.size()];
+    for (Memo& memo : set.memos) {
+      if (memo.site != nullptr && memo.site->serves(call, size_class)) return *(last_ = &memo);
     }
-    return sites_.emplace(family, std::make_unique<Site>(call, suggestion, launches_[family]))
-        ->second.get();
+    last_ = &(set.memos[set.filled++ % set.memos.size()] = Memo{site_for(call)});
+    return *last_;
   }
 
  private:
-  [[nodiscard]] Site* known(LaunchCall const& call, std::size_t family, int size_class) const {
-    auto const [first, last] = sites_.equal_range(family);
-    for (auto each = first; each != last; ++each) {
-      if (each->second->serves(call, size_class)) return each->second.get();
-    }
-    return nullptr;
-  }
-
-  std::mutex mutex_;
-  std::unordered_multimap<std::size_t, std::unique_ptr<Site>> sites_;
-  std::unordered_map<std::size_t, std::atomic<std::int64_t>> launches_;
-};
-
-Registry& registry() {
-  static auto& all = *new Registry;  // Never destroyed, so that static objects can still launch.
-  return all;
-}
-
-/// Four memos to a set, so that a few launches which hash alike do not push each other out.
-Memo* memo_for(LaunchCall const& call) {
+  /// Four memos to a set, so that a few launches which hash alike do not push each other out.
   struct Set {
     std::array<Memo, 4> memos{};
     std::size_t filled = 0;
   };
-  constinit thread_local std::array<Set, 32> sets{};
 
-  // A loop that makes the same launch again and again need not even hash.
-  constinit thread_local Memo* last = nullptr;
+  std::array<Set, 32> sets_{};
+  Memo* last_ = nullptr;
+};
 
-  int const size_class = size_class_of(call.items);
-  if (last != nullptr && last->site->serves(call, size_class)) return last;
-  std::size_t const family = family_hash(call);
-  Set& set = sets[(family + static_cast<std::size_t>(size_class)) % sets.size()];
-  for (Memo& memo : set.memos) {
-    if (memo.site != nullptr && memo.site->serves(call, size_class)) return last = &memo;
+// Neither has a destructor, so a launch can read them however late in its thread's life it comes.
+constinit thread_local MemoTable* memo_table = nullptr;
+constinit thread_local bool memo_table_destroyed = false;
+
+/// Null in a destructor that runs after this thread's table is gone.
+MemoTable* own_memo_table() {
+  struct Owner {
+    std::unique_ptr<MemoTable> table = std::make_unique<MemoTable>();
+
+    ~Owner() {
+      memo_table = nullptr;
+      memo_table_destroyed = true;
+    }
+  };
+  if (memo_table == nullptr && !memo_table_destroyed) {
+    thread_local Owner const owner;
+    memo_table = owner.table.get();
   }
-  Site* const site = registry().find(call, family, size_class);
-  if (site == nullptr) return nullptr;
-  return last = &(set.memos[set.filled++ % set.memos.size()] = Memo{site});
+  return memo_table;
 }
 
 }  // namespace
@@ -106,11 +76,10 @@ Guidance::Guidance(LaunchCall const& call, bool launches) {
     guide_ = stored_guide(call);
     return;
   }
-  Memo* const memo = memo_for(call);
-  if (memo == nullptr) {
-    guide_.status = "too many different launches are being learnt";
-    return;
-  }
+  MemoTable* const table = own_memo_table();
+  std::optional<Memo> temporary;
+  Memo* const memo =
+      table != nullptr ? &table->find(call) : &temporary.emplace(Memo{site_for(call)});
   std::uint64_t const epoch = cache_generation() + tunings_stored();
   if (launches && memo->skipped < memo->skip && memo->epoch == epoch) {
     ++memo->skipped;
@@ -118,14 +87,15 @@ Guidance::Guidance(LaunchCall const& call, bool launches) {
     return;
   }
   Site::Advice const advice = memo->site->advise(call, launches ? memo->skipped + 1 : 0);
-  if (launches) *memo = Memo{memo->site, epoch, advice.later, advice.skip};
+  if (launches) *memo = Memo{std::move(memo->site), epoch, advice.later, advice.skip};
   guide_ = advice.now;
   timed_ = advice.timed;
+  if (timed_ != nullptr) timed_->site = memo->site;
 }
 
 void Guidance::end_timing(bool launched) noexcept {
   TimedLaunch& timed = *std::exchange(timed_, nullptr);
-  timed.site.end(timed, launched);
+  std::exchange(timed.site, nullptr)->end(timed, launched);
 }
 
 }  // namespace berth::detail

@@ -72,14 +72,14 @@ Guide stored_guide(LaunchCall const& call) {
 }
 
 Site::Site(LaunchCall const& call, std::optional<Knobs> const& suggestion,
-           std::atomic<std::int64_t>& all_sizes)
+           std::shared_ptr<LaunchCount> all_sizes)
     : label_(call.label),
       code_(call.code),
       place_(call.place),
       request_(call.request),
       size_class_(size_class_of(call.items)),
       box_rank_(call.box_rank),
-      all_sizes_(all_sizes),
+      all_sizes_(std::move(all_sizes)),
       suggestion_(suggestion) {}
 
 Knobs Site::best() {
@@ -92,7 +92,7 @@ Learner& Site::learner_for(LaunchCall const& call) {
   std::uint64_t const tunings = tunings_stored();
   bool const fresh = !learner_ || generation != generation_;
   if (!learner_ || fresh) {
-    if (learner_) all_sizes_ = 0;
+    if (learner_) *all_sizes_ = 0;
     LaunchPlan const plan = call.plan({});
     key_ = key_for(call, plan);
     learner_.emplace(online_axes(plan, box_rank_, request_.learning),
@@ -145,14 +145,14 @@ Site::Advice Site::advise(LaunchCall const& call, int launches) {
 void Site::take_turn(LaunchCall const& call, int launches, Learner& learner, Advice& advice) {
   collect(learner);
   Learner::Turn const turn = learner.next(
-      launches, all_sizes_ += launches, [&](Knobs const& knobs) { return identify(call, knobs); });
+      launches, *all_sizes_ += launches, [&](Knobs const& knobs) { return identify(call, knobs); });
   store(learner);
   advice.now = advice.later = guide(learner);
   advice.skip = turn.skip;
   if (turn.ticket == 0) return;
 
   auto timed = std::ranges::find(timed_, 0U, &TimedLaunch::ticket);
-  if (timed == timed_.end()) timed = timed_.emplace(timed_.end(), *this, place_);
+  if (timed == timed_.end()) timed = timed_.emplace(timed_.end(), place_);
   timed->stream = call.place.queue.stream;
   timed->stopwatch.start(timed->stream);
   timed->ticket = turn.ticket;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -17,11 +18,14 @@ namespace berth::detail {
 
 class Site;
 
+using LaunchCount = std::atomic<std::int64_t>;
+
 /// A launch that is being timed.
 struct TimedLaunch {
-  TimedLaunch(Site& owner, Place const& place) : site(owner), stopwatch(place) {}
+  explicit TimedLaunch(Place const& place) : stopwatch(place) {}
 
-  Site& site;
+  /// Set until the launch returns, so that its Site lasts even if the registry drops it meanwhile.
+  std::shared_ptr<Site> site;
   Stopwatch stopwatch;
   Stream stream = nullptr;
   std::uint64_t ticket = 0;  ///< 0 while it is not in use.
@@ -45,7 +49,7 @@ class Site {
   /// `suggestion` is what did well for another size. `all_sizes` counts the launches of all size
   /// classes.
   Site(LaunchCall const& call, std::optional<Knobs> const& suggestion,
-       std::atomic<std::int64_t>& all_sizes);
+       std::shared_ptr<LaunchCount> all_sizes);
 
   [[nodiscard]] bool serves(LaunchCall const& call, int size_class) const {
     return code_ == call.code && size_class_ == size_class && place_.facts == call.place.facts &&
@@ -72,7 +76,7 @@ class Site {
   LaunchRequest const request_;
   int const size_class_;
   int const box_rank_;
-  std::atomic<std::int64_t>& all_sizes_;
+  std::shared_ptr<LaunchCount> const all_sizes_;
 
   std::mutex mutex_;
   std::optional<Knobs> suggestion_;

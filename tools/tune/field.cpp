@@ -74,23 +74,29 @@ Field::Made& Field::made_for(GridPoint const& choices) {
   return made_.emplace(choices, std::move(made)).first->second;
 }
 
-Entrant* Field::enter(GridPoint const& point, Knobs const& knobs) {
+Entrant* Field::enter(GridPoint const& point, Knobs knobs) {
   Made& made = made_for({point.begin(), point.begin() + std::ssize(options_.parameters)});
   if (!made.variant) return nullptr;
   Variant const& variant = *made.variant;
   LaunchPlan plan;
+  int rank = variant.box_rank;
   try {
     plan = variant.plan(knobs);
+    // A tile would change the order in which a box's values are combined.
+    if (rank > 0 && plan.request.deterministic) {
+      rank = 0;
+      plan = variant.plan(knobs.set(Knob::tile_x, -1).set(Knob::tile_y, -1).set(Knob::tile_z, -1));
+    }
   } catch (Error const& error) {
     if (first_fault_.empty()) first_fault_ = error.what();
     return nullptr;
   }
   if (entrants_.empty()) {
     home_plan_ = plan;
-    box_rank_ = variant.box_rank;
+    box_rank_ = rank;
   }
 
-  Entrant*& entrant = made.by_plan[signature_of(plan, knobs, variant.box_rank, variant.spreads)];
+  Entrant*& entrant = made.by_plan[signature_of(plan, knobs, rank, variant.spreads)];
   if (entrant == nullptr) {
     entrant = &entrants_.emplace_back(Entrant{point, knobs, made.parameters});
     entrant->subject.run = [&variant, knobs] { variant.run(knobs); };

@@ -65,7 +65,7 @@ class Field {
 
   void find_home();
   Made& made_for(GridPoint const& choices);
-  Entrant* enter(GridPoint const& point, Knobs const& knobs);
+  Entrant* enter(GridPoint const& point, Knobs knobs);
 
   Workload const& workload_;
   TuneOptions const& options_;

@@ -38,7 +38,7 @@ Variant variant_of(std::string_view label, P const& policy,
   auto const go = [label, open = untuned(policy), functor, &results...](auto const& door,
                                                                         Knobs const& knobs) {
     Guide const guide{knobs};
-    return door(label, guided(open, &guide), *functor, results...);
+    return door(label, guided(open, &guide, untiled_rank(open)), *functor, results...);
   };
   using Explainer =
       std::conditional_t<pattern == Pattern::loop, Explain, PatternDoor<pattern, Action::explain>>;
@@ -46,7 +46,7 @@ Variant variant_of(std::string_view label, P const& policy,
       std::conditional_t<pattern == Pattern::loop, ParallelFor, PatternDoor<pattern, Action::run>>;
   return {.plan = [go](Knobs const& knobs) { return go(Explainer{}, knobs); },
           .run = [go](Knobs const& knobs) { go(Runner{}, knobs); },
-          .box_rank = box_rank(policy)};
+          .box_rank = untiled_rank(policy)};
 }
 
 /// Turns what a Factory makes into a Variant.

@@ -18,7 +18,7 @@ struct Variant {
   std::function<void(Knobs const&)> run{};
   /// If there is one, it is called, untimed, before runs with these knobs.
   std::function<void(Knobs const&)> select{};
-  int box_rank = 0;      ///< Of a box that may be tiled.
+  int box_rank = 0;      ///< Of a box that has no tile of its own.
   bool spreads = false;  ///< Whether a plan's request tells its spreading method and shape.
 };
 

@@ -4,6 +4,7 @@
 
 #include "support/spaces.hpp"
 #include "support/visits.hpp"
+#include "tuning/reproducible_sums.hpp"
 
 #if BERTH_GPU_COMPILER
 #include "gpu/streams.hpp"
@@ -75,6 +76,25 @@ TYPED_TEST(Tuners, ATunedBoxRunsEachCellOnceACall) {
     if (i % 10 == 0) box.space().fence();
   }
   EXPECT_TRUE(visits.each(1000));
+}
+
+/// The order of the additions shows in the sum.
+struct AddReciprocals {
+  BERTH_FUNCTION void operator()(int i, int j, float& sum) const {
+    sum += (j % 2 == 0 ? 1000.0F : -999.0F) / static_cast<float>(1 + (i * 31 + j * 17) % 101);
+  }
+};
+
+TYPED_TEST(Tuners, ATunedBoxKeepsItsBitsUnderAUsersDeterministicProperty) {
+  set_tuning_cache({});
+  auto const box = prefer(MDRangePolicy(this->space(), {0, 0}, {40, 300}), ReproducibleSums{});
+  float expected = 0;
+  parallel_reduce(box, AddReciprocals{}, expected);
+  for (int i = 0; i < 600; ++i) {
+    float sum = 0;
+    parallel_reduce("bits", prefer(box, Tuned{}), AddReciprocals{}, sum);
+    ASSERT_EQ(sum, expected) << i;
+  }
 }
 
 TYPED_TEST(Tuners, ThreadsShareOneTunedReductionOfManySizes) {

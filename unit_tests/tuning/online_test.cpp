@@ -1,11 +1,14 @@
 // Tuned launches, on a fake GPU.
 
 #include <set>
+#include <thread>
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <berth/tools/online/learner.hpp>
 
+#include "support/allocations.hpp"
 #include "tuning/fake_gpu.hpp"
 
 namespace berth::test {
@@ -288,15 +291,84 @@ TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
       knobs.apply(request);
       return std::optional(signature_of(plan_host_launch("OpenMP", 16, request), knobs, 0));
     };
-    std::set<int> counts;
+    std::set<std::int64_t> counts;
     for (int i = 1; i <= 1000; ++i) {
       Learner::Turn const turn = learner.next(1, i, identify);
       if (turn.ticket != 0) learner.observe(turn.ticket, {many, seconds});
       if (turn.knobs.has(Knob::thread_count)) counts.insert(turn.knobs[Knob::thread_count]);
     }
     EXPECT_TRUE(learner.settled());
-    EXPECT_EQ(counts, seconds < 1e-5 ? std::set{1} : std::set<int>{});
+    EXPECT_EQ(counts, seconds < 1e-5 ? std::set<std::int64_t>{1} : std::set<std::int64_t>{});
   }
+}
+
+TEST_F(Online, AScatterWhoseTargetGrowsLearnsAsOneLaunch) {
+  std::vector<int> target(80'000);
+  auto const range = prefer(RangePolicy(Serial{}, 0, 1), Tuned{});
+  auto const add = [](int i, Scatter<int> const& scatter) { scatter.add(i, 1); };
+  auto const launch = [&](std::size_t step) {
+    parallel_scatter("growing", range, add, std::span(target).first(70'000 + step));
+  };
+  for (std::size_t step = 0; step < 1000; ++step) launch(step);
+  EXPECT_LT(allocations_during([&] {
+              for (std::size_t step = 1000; step < 3000; ++step) launch(step);
+            }),
+            1000U);
+  EXPECT_EQ(target[0], 3000);
+  EXPECT_THAT(explain_scatter("growing", range, add, target).outcomes[0].reason,
+              HasSubstr("nothing faster"));
+}
+
+/// In use on the heap. Under a sanitizer, it does not change.
+double heap_bytes() {
+  return static_cast<double>(mallinfo2().uordblks);
+}
+
+TEST_F(Online, LabelsAndSettingsThatKeepChangingNeitherGrowTheHeapNorEndLearning) {
+  int step = 0;
+  int ran = 0;
+  auto const launch = [&](int steps) {
+    for (int const end = step + steps; step < end; ++step) {
+      parallel_for(step % 2 == 0 ? std::to_string(step) : "chunks",
+                   prefer(RangePolicy(Serial{}, 0, 1), Tuned{}, Schedule{Dynamic{step + 1}}),
+                   [&](int /*item*/) { ++ran; });
+    }
+  };
+  launch(22'000);
+  double const held = heap_bytes();
+  launch(8'000);
+  EXPECT_LT(heap_bytes() - held, 200e3);
+  EXPECT_EQ(ran, step);
+
+  run(1000, best_at(50));
+  EXPECT_EQ(current().occupancy(), 50);
+}
+
+TEST_F(Online, ALaunchMayComeAtAnyTimeInItsThreadsLife) {
+  struct Launcher {
+    std::atomic<int>* ran;
+
+    void launch() const {
+      parallel_for("late", prefer(RangePolicy(Serial{}, 0, 1), Tuned{}),
+                   [&](int /*item*/) { ++*ran; });
+    }
+    ~Launcher() { EXPECT_NO_THROW(launch()); }
+  };
+  std::atomic<int> ran = 0;
+  auto const run_threads = [&] {
+    std::vector<std::jthread> threads(256);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        thread_local Launcher const launcher{&ran};  // Made before the tuner's, so it ends after.
+        launcher.launch();
+      });
+    }
+  };
+  run_threads();
+  double const held = heap_bytes();
+  run_threads();
+  EXPECT_LT(heap_bytes() - held, 1e6);
+  EXPECT_EQ(ran, 4 * 256);
 }
 
 /// The same, with a file that outlives each `restart`.
@@ -310,7 +382,7 @@ class OnlineWithAFile : public Online {
 
   void TearDown() override {
     Online::TearDown();
-    for (char const* ending : {"", ".lock"}) std::remove((path + ending).c_str());
+    for (char const* ending : {"", ".berth-lock"}) std::remove((path + ending).c_str());
   }
 
   void restart(std::string const& version = "") {
