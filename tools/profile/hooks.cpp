@@ -76,7 +76,7 @@ class Launch {
 
   void stop_events() {
     recorder.gpu_times.stop(place_, call_.ticket, !failing());
-    collect_gpu_times_at_exit();
+    collect_gpu_times_at_exit(place_.launcher);
   }
 
   Recorder& recorder;

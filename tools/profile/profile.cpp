@@ -45,15 +45,18 @@ void Row::add_plan(LaunchPlan const& used) {
   most_items = std::max(most_items, items);
 
   // These texts may belong to a shared object that is gone when the profile is written.
-  std::string_view name = plan ? plan->device : "";
-  std::string_view delegation = plan ? plan->delegation : "";
-  if (name != used.device) name = intern(used.device);
-  if (delegation != used.delegation) delegation = intern(used.delegation);
+  auto const lasting = [](std::string_view text, std::string_view before) {
+    return text == before ? before : intern(text);
+  };
+  std::string_view const name = lasting(used.device, plan ? plan->device : "");
+  std::string_view const delegation = lasting(used.delegation, plan ? plan->delegation : "");
+  std::string_view const reason = lasting(used.scatter.reason, plan ? plan->scatter.reason : "");
   LaunchPlan& kept = plan.emplace(used);
   kept.outcomes = Outcomes{};
   kept.label = shown;
   kept.device = name;
   kept.delegation = delegation;
+  kept.scatter.reason = reason;
 }
 
 std::size_t Profile::KeyHash::operator()(Key const& key) const {

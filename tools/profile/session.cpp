@@ -5,10 +5,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <mutex>
+#include <set>
+#include <utility>
 
 #include <pthread.h>
 #include <unistd.h>
 
+#include <berth/backends/keep_loaded.hpp>
 #include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/processors.hpp>
 #include <berth/tools/profile/recorder.hpp>
@@ -82,6 +86,12 @@ class Session {
   /// False in a child of `fork`, whose profile would replace its parent's.
   [[nodiscard]] bool is_own() const { return getpid() == process_; }
 
+  /// True the first time that it is asked about this launcher.
+  [[nodiscard]] bool is_new(GpuLauncher const* launcher) {
+    std::scoped_lock const lock(launchers_mutex_);
+    return launchers_.insert(launcher).second;
+  }
+
   void report() {
     std::fflush(stdout);
     IgnoredSignal const closed_pipe(SIGPIPE);
@@ -133,6 +143,8 @@ class Session {
   std::string json_;
   std::string trace_;
   Recorder recorder_;
+  std::mutex launchers_mutex_;
+  std::set<GpuLauncher const*> launchers_;
 };
 
 // Never destroyed: other threads may still launch while the process exits.
@@ -158,6 +170,9 @@ Recorder* start_session() {
   if (!attempt("the profiler cannot start:", [&] { session = new Session(settings); })) {
     return nullptr;
   }
+  // If this library were unloaded, the profile would end there, and loading it again would start
+  // another that replaces it.
+  keep_loaded(static_cast<void const*>(&session));
   if (std::atexit(report_at_exit) != 0 ||
       pthread_atfork(nullptr, nullptr, [] { switch_to(nullptr); }) != 0) {
     complain("there is no memory to start the profiler");
@@ -183,10 +198,14 @@ Recorder* exchange_recorder(Recorder* recorder) {
   return switch_to(recorder);
 }
 
-void collect_gpu_times_at_exit() {
-  // Handlers run in the reverse of the order in which they were given.
-  [[maybe_unused]] static bool const given =
-      session != nullptr && std::atexit(collect_gpu_times) == 0;
+void collect_gpu_times_at_exit(GpuLauncher const* launcher) {
+  constinit thread_local GpuLauncher const* last = nullptr;
+  if (std::exchange(last, launcher) == launcher || session == nullptr) return;
+  // Each shared library can have a runtime of its own, which gives its handler when it starts.
+  // Handlers run in the reverse of that order, so one is needed after each.
+  if (session->is_new(launcher) && std::atexit(collect_gpu_times) != 0) {
+    complain("there is no memory to read the GPU's times at exit");
+  }
 }
 
 }  // namespace profile

@@ -1,6 +1,10 @@
 // The profile of the whole process: it begins as BERTH_PROFILE says, and is written at exit.
 #pragma once
 
+namespace berth::detail {
+class GpuLauncher;
+}  // namespace berth::detail
+
 namespace berth::detail::profile {
 
 class Recorder;
@@ -12,7 +16,7 @@ Recorder* active_recorder();
 /// where they went before.
 Recorder* exchange_recorder(Recorder* recorder);
 
-/// Call it once a GPU's runtime is up: the times are then read before that shuts down.
-void collect_gpu_times_at_exit();
+/// Call it once the launcher's runtime is up: the times are then read before that shuts down.
+void collect_gpu_times_at_exit(GpuLauncher const* launcher);
 
 }  // namespace berth::detail::profile

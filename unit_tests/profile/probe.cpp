@@ -1,5 +1,6 @@
 // Makes the launches of the scene that its argument names, for profile_test.py.
 
+#include <cfenv>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -161,16 +162,40 @@ void ten_million() {
   for (int call = 0; call < 10'000'000; ++call) launch_one(std::to_string(call));
 }
 
+/// Prints the labels that two plans got, after a program has made up very many.
+void explained() {
+  auto const label_of = [](std::string const& label) {
+    return std::string(explain(label, RangePolicy(Serial{}, 0, 1), Nap{}).label);
+  };
+  std::string const padding(1000, '.');
+  label_of("first");
+  for (int call = 0; call < 10'000; ++call) label_of(padding + std::to_string(call));
+  std::printf("%s, %s\n", label_of("first").c_str(), label_of(padding + "the last").c_str());
+}
+
+/// Launches of every kind of row, with floating-point traps on until the profile is written.
+void trapping() {
+  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  {
+    Region const empty("empty");
+  }
+  parallel_for("none", RangePolicy(Host{}, 0, 0), Nap{});
+  hints();
+  phases();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   std::map<std::string, void (*)()> const scenes{{"barrier", barrier},
                                                  {"brief", brief},
+                                                 {"explained", explained},
                                                  {"hints", hints},
                                                  {"labels", labels},
                                                  {"merging", merging},
                                                  {"nested", nested},
                                                  {"phases", phases},
+                                                 {"trapping", trapping},
                                                  {"uneven", uneven},
                                                  {"ten_million", ten_million},
                                                  {"unruly", unruly},

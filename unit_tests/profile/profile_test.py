@@ -20,6 +20,8 @@ HEADING = "berth profile of "
 
 
 class Profiling(unittest.TestCase):
+    no_gpu = "device is available|libcuda|cudaError"
+
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -41,7 +43,7 @@ class Profiling(unittest.TestCase):
             **more,
         )
         self.out, self.err = done.stdout.decode(), done.stderr.decode()
-        if done.returncode == 77 or re.search("device is available|libcuda|cudaError", self.err):
+        if done.returncode == 77 or re.search(self.no_gpu, self.err):
             self.skipTest("no GPU is present")
         self.assertEqual(done.returncode, status, self.err)
 
@@ -142,6 +144,14 @@ class Launches(Profiling):
                 "last": self.regions["open at exit"]["id"],
             },
         )
+
+    def test_floating_point_traps_do_no_harm(self) -> None:
+        self.profile(f"{PROBE} trapping")
+        self.assertEqual(self.launches["none"]["max_items"], 0)
+
+    def test_plans_keep_a_bounded_number_of_labels(self) -> None:
+        self.start("0", f"{PROBE} explained")
+        self.assertEqual(self.out, "first, (too many labels)\n")
 
     def test_ten_million_labels_stay_under_100_mb(self) -> None:
         self.environment["ASAN_OPTIONS"] = "quarantine_size_mb=1"
@@ -286,6 +296,41 @@ class Kernels(Profiling):
         row = self.launches["collatz"]
         self.assertEqual((row["calls"], row["plan"]["items"]), (1, 99_999))
         self.assertEqual([hint["property"] for hint in row["hints"]], ["Tuned"])
+
+
+class Plugins(Profiling):
+    """Plugins that each link Berth, are loaded with RTLD_GLOBAL, and are closed before the end."""
+
+    place = "host"
+    no_gpu = "device is available"  # Any other error of the runtime is a failure.
+
+    def run_plugins(self, *numbers: int) -> dict[str, tuple[int, int]]:
+        """The calls and the timed calls of each label. The program runs each plugin twice."""
+        self.environment["ASAN_OPTIONS"] = "detect_odr_violation=0"  # Each defines all of Berth.
+        for number in numbers:
+            name = f"libprofile_plugin_{number}.so"
+            (self.folder / name).symlink_to(BUILD / "unit_tests" / name)
+        paths = " ".join(f"./libprofile_plugin_{number}.so" for number in numbers)
+        self.profile(f"unit_tests/profile_plugin_host {self.place} {paths}")
+        self.assertEqual(self.err.count(HEADING), 1)
+        return {
+            label: (row["calls"], row.get("timed_calls", row["calls"]))
+            for label, row in self.launches.items()
+        }
+
+    def test_two_share_one_whole_profile(self) -> None:
+        calls = self.run_plugins(1, 2)
+        self.assertEqual(calls, {"loop 1": (2, 2), "loop 2": (2, 2), "scatter 2": (2, 2)})
+        self.assertNotIn("\\x", self.launches["scatter 2"]["plan"]["text"])
+
+    def test_one_that_is_loaded_again_goes_on_with_its_profile(self) -> None:
+        self.assertEqual(self.run_plugins(1), {"loop 1": (2, 2)})
+
+
+class GpuPlugins(Plugins):
+    """Each also has its own copy of the GPU's runtime."""
+
+    place = "gpu"
 
 
 class Gpu(Profiling):

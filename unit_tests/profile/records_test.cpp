@@ -39,6 +39,20 @@ TEST(ProfileSettings, GiveEachRankItsOwnFile) {
   EXPECT_EQ(file_for_process("/dev/null", 3, 7), "/dev/null");
 }
 
+TEST(ProfileRows, ReferToNoTextOfTheLibraryThatLaunched) {
+  std::string library = "device kokkos reason";
+  std::string_view const texts = library;
+  Row row;
+  row.add_plan({.label = texts,
+                .device = texts.substr(0, 6),
+                .delegation = texts.substr(7, 6),
+                .scatter = {.reason = texts.substr(14)}});
+  library.replace(0, library.size(), library.size(), '?');
+  LaunchPlan const kept = row.plan.value_or(LaunchPlan{});
+  EXPECT_EQ(joined({kept.label, kept.device, kept.delegation, kept.scatter.reason}),
+            "devicekokkosreason");
+}
+
 TEST(ProfileTimes, HavePercentilesWithinTheirBound) {
   for (Nanoseconds const unit : {Nanoseconds{1}, Nanoseconds{977}, Nanoseconds{3'000'000'007}}) {
     Distribution times;

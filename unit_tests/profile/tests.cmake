@@ -21,8 +21,24 @@ if(BERTH_APPS_GPU)
   target_link_libraries(profile_gpu_probe PRIVATE Berth::berth)
 endif()
 
+add_executable(profile_plugin_host profile/plugin_host.cpp)
+berth_own_target(profile_plugin_host)
+target_link_libraries(profile_plugin_host PRIVATE ${CMAKE_DL_LIBS})
+foreach(number RANGE 1 2)
+  add_library(profile_plugin_${number} MODULE)
+  berth_own_target(profile_plugin_${number})
+  berth_portable_sources(profile_plugin_${number} profile/plugin.cpp)
+  target_compile_definitions(profile_plugin_${number} PRIVATE BERTH_TEST_PLUGIN_NUMBER=${number})
+  target_include_directories(profile_plugin_${number} PRIVATE ../apps)
+  target_link_libraries(profile_plugin_${number} PRIVATE Berth::berth)
+  # The loader never unloads a library that has one of GCC's unique symbols to itself.
+  target_compile_options(profile_plugin_${number} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>
+    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU>>:-Xcompiler=-fno-gnu-unique>
+    $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+endforeach()
+
 find_program(BERTH_PYTHON python3)
-foreach(part IN ITEMS Launches Outputs Threads Kernels Gpu)
+foreach(part IN ITEMS Launches Outputs Threads Kernels Plugins Gpu GpuPlugins)
   if(BERTH_PYTHON)
     add_test(NAME profile.${part}
              COMMAND ${BERTH_PYTHON} -B ${CMAKE_CURRENT_LIST_DIR}/profile_test.py -v ${part})
@@ -33,4 +49,4 @@ foreach(part IN ITEMS Launches Outputs Threads Kernels Gpu)
     set_tests_properties(profile.${part} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
   endif()
 endforeach()
-set_tests_properties(profile.Gpu profile.Kernels PROPERTIES RESOURCE_LOCK gpu)
+set_tests_properties(profile.Gpu profile.GpuPlugins profile.Kernels PROPERTIES RESOURCE_LOCK gpu)

@@ -1,0 +1,44 @@
+// A plugin with its own copy of Berth, built twice. Only the second scatters, so it holds parts of
+// Berth that the first cannot stand in for.
+
+#include <cstdio>
+#include <string>
+
+#include "common/gpu.hpp"
+
+namespace {
+
+using namespace berth;
+
+struct AddOne {
+  int* counts;
+
+  BERTH_FUNCTION void operator()(int i) const { counts[i] += 1; }
+  BERTH_FUNCTION void operator()(int i, Scatter<int> const& scatter) const { scatter.add(i, 1); }
+};
+
+template <class Space>
+int launch_on(Space const& space) {
+  std::string const number = std::to_string(BERTH_TEST_PLUGIN_NUMBER);
+  Buffer<int, Space> counts(space, 64);
+  RangePolicy const range(space, 0, 64);
+  parallel_for("loop " + number, prefer(range, Tuned{}), AddOne{counts.data()});
+#if BERTH_TEST_PLUGIN_NUMBER == 2
+  parallel_scatter("scatter " + number, range, AddOne{}, counts);
+#endif
+  return counts.to_host().back() == BERTH_TEST_PLUGIN_NUMBER ? 0 : 1;
+}
+
+}  // namespace
+
+/// Returns the status for the program: 77 if there is no GPU to launch on.
+extern "C" int run_plugin(bool on_gpu) try {
+  if (!on_gpu) return launch_on(Serial{});
+#if BERTH_GPU_COMPILER
+  if (apps::Gpu::device_count() > 0) return launch_on(apps::Gpu{});
+#endif
+  return 77;
+} catch (std::exception const& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
