@@ -14,7 +14,8 @@ constexpr std::int64_t max_batch = std::int64_t{1} << 24;
 
 MeasureOptions validated(MeasureOptions options) {
   auto const check = [](std::string_view name, double value, bool may_be_infinite) {
-    if (!(value >= 0) || (std::isinf(value) && !may_be_infinite)) {
+    // Comparing a NaN would trap, in a program that has floating-point traps on.
+    if (std::isnan(value) || value < 0 || (std::isinf(value) && !may_be_infinite)) {
       fail("MeasureOptions::", name, " must be a number from 0 up, but is ", std::to_string(value));
     }
   };
@@ -103,8 +104,8 @@ double Sampler::sample(Subject const& subject, std::int64_t& batch, double share
     double const really_before = steady_seconds();
     double const before = timer_->now();
     double const seconds = time_batch(subject, batch);
-    double const whole = std::max(timer_->now() - before, seconds);
     double const readable = least_readable(seconds);
+    double const whole = std::max(timer_->now() - before, seconds);
     double growth = 4;
     if (seconds > 0) {
       double const wanted = share * options_.batch_seconds;

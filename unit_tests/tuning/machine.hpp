@@ -1,6 +1,7 @@
 // A machine whose clock moves only when work runs.
 #pragma once
 
+#include <cfenv>
 #include <cmath>
 #include <functional>
 #include <random>
@@ -64,11 +65,20 @@ inline Parameter numbered(std::string name, int count) {
   return parameter;
 }
 
-/// Each test starts with no tunings, and keeps none in a file.
+/// Each test starts with no tunings, and keeps none in a file. Floating-point traps are on, as in
+/// many programs that are being debugged, where the processor has them.
 class WithoutTunings : public ::testing::Test {
  protected:
-  void SetUp() override { set_tuning_cache({}); }
-  void TearDown() override { set_tuning_cache({}); }
+  void SetUp() override {
+    set_tuning_cache({});
+    std::feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  }
+
+  void TearDown() override {
+    set_tuning_cache({});
+    fedisableexcept(FE_ALL_EXCEPT);
+  }
 };
 
 }  // namespace berth::test
