@@ -1,9 +1,11 @@
 // The text of a cache.
 
+#include <cfenv>
 #include <limits>
 #include <random>
 
 #include <berth/tools/cache/escape.hpp>
+#include <berth/tools/tune/stored.hpp>
 
 #include "cache/fixtures.hpp"
 
@@ -14,14 +16,6 @@ constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
 
 std::string cache_with(std::string const& fields) {
   return R"({"kind": "berth tuning cache", "format": 1, )" + fields + "}";
-}
-
-CacheContents numbered_entries(std::size_t count, std::size_t padding) {
-  CacheContents contents;
-  for (std::size_t i = 0; i < count; ++i) {
-    contents.entries.push_back({entry_for(std::to_string(i) + std::string(padding, '.'))});
-  }
-  return contents;
 }
 
 TEST(CacheFormat, OpensTheSampleOfFormatOneWhole) {
@@ -48,6 +42,29 @@ TEST(CacheFormat, OpensTheSampleOfFormatOneWhole) {
   EXPECT_EQ(contents.entries[0].entry, first);
   EXPECT_EQ(contents.entries[1].entry, second);
   EXPECT_EQ(format_cache(contents), sample_text()) << "unknown fields must survive";
+}
+
+TEST(CacheFormat, ReadsAllOfTheReleasedCache) {
+  std::string const text = text_of(BERTH_TEST_DATA "/e8f640c/tunings.json");
+  CacheContents contents = parse_cache(text);
+  EXPECT_EQ(format_cache(contents), text);
+  EXPECT_EQ(contents.other_fields, "");
+  std::set<std::string> settings;
+  for (auto const& [entry, other_fields] : contents.entries) {
+    EXPECT_EQ(other_fields, "");
+    EXPECT_EQ(named(knobs_named(entry.settings).value_or(Knobs())), entry.settings);
+    for (auto const& each : entry.settings) settings.insert(each.first);
+  }
+  EXPECT_THAT(settings,
+              ElementsAre("block_size", "chunk", "dynamic", "items_per_thread",
+                          "maximize_occupancy", "occupancy", "spread_method", "subproblem_size",
+                          "thread_count", "tile_x", "tile_y", "tile_z"));
+}
+
+TEST(CacheFormat, ANumberThatOverflowsIsAnErrorAndNoTrap) {
+  std::feclearexcept(FE_ALL_EXCEPT);
+  EXPECT_FAILS(parse_cache(replaced(sample_text(), "0.00025", "1e999")), "overflow");
+  EXPECT_EQ(std::fetestexcept(FE_OVERFLOW), 0);
 }
 
 TEST(CacheFormat, ReadsTheSameAfterAnEditorOrAnotherProgram) {

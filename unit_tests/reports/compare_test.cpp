@@ -2,6 +2,7 @@
 
 #include "reports/compare.hpp"
 
+#include <fstream>
 #include <random>
 #include <sstream>
 
@@ -38,6 +39,44 @@ std::string verdict_on(std::string const& a, std::string const& b,
   write_json(out, compare_reports(parse_report(a), parse_report(b), allowance));
   auto const result = nlohmann::json::parse(out.str())["results"][0];
   return result.value("verdict", "") + ": " + result.value("reason", "");
+}
+
+void expect_read_whole(bench::SavedRow const& row, nlohmann::json const& stored) {
+  ASSERT_TRUE(row.median && row.confidence && row.range);
+  nlohmann::json const read{{"case", row.name},
+                            {"implementation", row.implementation},
+                            {"status", row.status},
+                            {"median_seconds", row.median.value_or(0)},
+                            {"lower_seconds", row.confidence.value_or(bench::Interval{}).lower},
+                            {"upper_seconds", row.confidence.value_or(bench::Interval{}).upper},
+                            {"min_seconds", row.range.value_or(bench::Interval{}).lower},
+                            {"max_seconds", row.range.value_or(bench::Interval{}).upper},
+                            {"samples", row.samples},
+                            {"clock", row.clock},
+                            {"warnings", row.warnings}};
+  for (auto const& [name, value] : read.items()) EXPECT_EQ(value, stored.at(name)) << name;
+  EXPECT_EQ(row.size, stored.value("size", 0));
+}
+
+// The fields that only plots need are checked in plots_test.py.
+TEST(BenchCompare, ReadsAllOfTheReleasedResults) {
+  for (std::string const suite : {"gemm", "histogram", "patterns", "spread"}) {
+    std::string const path = BERTH_TEST_DATA "/e8f640c/results_" + suite + ".json";
+    SCOPED_TRACE(path);
+    auto const stored = nlohmann::json::parse(std::ifstream(path));
+    bench::SavedReport const report = bench::read_report(path);
+    EXPECT_THAT(report.commit, StartsWith("e8f640c"));
+    EXPECT_THAT(report.conditions, Contains(Pair("suite", suite)));
+    EXPECT_THAT(report.conditions, Contains(Pair("device", "OpenMP, 2 threads")));
+    EXPECT_THAT(report.conditions, Contains(Pair("--cache", "warm")));
+    for (auto const& [name, version] : stored.at("versions").items()) {
+      EXPECT_EQ(report.conditions.at(name), version.get<std::string>());
+    }
+    ASSERT_EQ(report.rows.size(), stored.at("results").size());
+    for (std::size_t i = 0; i < report.rows.size(); ++i) {
+      expect_read_whole(report.rows[i], stored.at("results").at(i));
+    }
+  }
 }
 
 TEST(BenchCompare, NeedsIntervalsThatAreAThresholdApart) {

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import unittest
 import warnings
+from pathlib import Path
 from typing import Any
 
 if importlib.util.find_spec("matplotlib") is None:
@@ -163,6 +164,23 @@ class Files(unittest.TestCase):
         older = file_of(timed("float/1023", "berth", 1))
         self.assertEqual(results.parse(older)[0].series, "float")
         self.assertEqual(results.parse(b'{"options": {},' + older[1:])[0].series, "")
+
+    def test_the_released_results_are_read_whole(self) -> None:
+        paths = list((Path(__file__).parent.parent / "data/e8f640c").glob("results_*.json"))
+        self.assertEqual(len(paths), 4)
+        for path in paths:
+            stored = json.loads(path.read_bytes())
+            rows = results.read(str(path))
+            self.assertEqual(len(rows), len(stored["results"]))
+            for row, fields in zip(rows, stored["results"]):
+                self.assertEqual(row.device, stored["device"])
+                for name in "case implementation status series size density threads".split():
+                    self.assertEqual(getattr(row, name), fields.get(name), name)
+                median, low, high = (fields[f"{n}_seconds"] for n in ("median", "lower", "upper"))
+                confident = fields["samples"] >= results.FEWEST_SAMPLES
+                self.assertEqual(row.time, results.Time(median, low, high, confident))
+                rates = {u: fields[n] / 1e9 for n, u in results.RATES.items() if n in fields}
+                self.assertEqual(row.rates, rates)
 
     def test_a_fault_is_named(self) -> None:
         for contents, message in {

@@ -4,6 +4,7 @@ endif()
 
 berth_test_unit(apps_tests reports.cpp reports/compare reports/harness reports/writers)
 target_link_libraries(apps_tests PRIVATE berth_reports)
+target_compile_definitions(apps_tests PRIVATE BERTH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # The first Python on the path need not be the one for which the system installed matplotlib.
 find_program(BERTH_PYTHON python3)

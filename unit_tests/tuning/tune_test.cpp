@@ -1,8 +1,13 @@
 // `tune` on the policies and patterns, with launches that Recording poses.
 
+#include <limits>
 #include <set>
 
+#include <berth/tools/tune/stored.hpp>
+
 #include "tuning/machine.hpp"
+#include "tuning/released_searches.hpp"
+#include "tuning/reproducible_sums.hpp"
 
 namespace berth::test {
 namespace {
@@ -146,6 +151,121 @@ TEST_F(Posing, ABoxGetsTilesUnlessItHasItsOwnOrIsDeterministic) {
   EXPECT_EQ(first_cells(prefer(box, best, Deterministic{})), (std::vector{0, 1, 2, 3, 4}));
   EXPECT_EQ(first_cells(prefer(MDRangePolicy(space, {0, 0}, {4, 6}, {2, 2}), best)),
             (std::vector{0, 1, 10, 11, 2}));
+}
+
+TEST_F(Posing, AUsersPropertyThatAsksForDeterminismKeepsEveryTunerFromTiling) {
+  auto const tiled = [](LaunchPlan const& plan) { return plan.request.favoured_block_size > 0; };
+  TuneOptions given = options([&](LaunchPlan const& plan) { return tiled(plan) ? 1 : 2; });
+  MDRangePolicy const box(space, {0, 0}, {4, 6});
+  auto const fixed = prefer(box, ReproducibleSums{});
+  auto const add = [](int i, int j, float& value) { value += static_cast<float>(i + j); };
+  float sum = 0;
+  EXPECT_TRUE(tune_reduce("usual", fixed, add, sum, given).report().is_default);
+  given.candidates = {TileShape{3, 2}};
+  EXPECT_TRUE(tune_reduce("k", fixed, add, sum, given).report().is_default);
+  EXPECT_EQ(std::ranges::count_if(seen, tiled), 0);
+
+  Tuning const best = tune_reduce("k", box, add, sum, given);
+  EXPECT_TRUE(tiled(explain_reduce(prefer(box, best), add, sum)));
+  EXPECT_FALSE(tiled(explain_reduce(prefer(fixed, best), add, sum)));
+  EXPECT_TRUE(tiled(explain_reduce("k", prefer(box, Tuned{}), add, sum)));
+  EXPECT_FALSE(tiled(explain_reduce("k", prefer(fixed, Tuned{}), add, sum)));
+}
+
+TEST_F(Posing, SearchesUnderOneLabelAreAllKept) {
+  TuneOptions usual = options(small_blocks_win);
+  usual.candidates = {BlockSize{64}};
+  usual.measure.min_samples = 1;
+  std::vector all(5, usual);
+  all[1].measure.cache = CacheState::cold;
+  all[2].reset = [] {};
+  all[3].measure.batch_seconds = 0.002;
+  all[4].candidates = {{BlockSize{64}, BlockSize{128}}};
+  for (bool const again : {false, true}) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      EXPECT_EQ(tune("k", range, DoNothing{}, all[i]).report().from_cache, again) << i;
+    }
+  }
+
+  usual.candidates = {BlockSize{512}};
+  usual.measure = options([](LaunchPlan const& plan) { return 1024 / plan.block_size; }).measure;
+  EXPECT_EQ(tune("k", range, DoNothing{}, usual).report().settings, "BlockSize 512");
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}), DoNothing{}).block_size, 512) << "the last made";
+}
+
+TEST_F(Posing, CandidatesThatDifferOnlyInMemoryCapAreToldApart) {
+  constexpr std::int64_t large = std::int64_t{5} << 30;
+  TuneOptions given =
+      options([&](LaunchPlan const& plan) { return plan.request.memory_cap == large ? 1 : 2; });
+  given.candidates = {{MemoryCap{0}, MemoryCap{1 << 30}, MemoryCap{large}}};
+  EXPECT_EQ(tune("k", range, DoNothing{}, given).report().trials.size(), 4U);
+  Tuning const cached = tune("k", range, DoNothing{}, given);
+  EXPECT_TRUE(cached.report().from_cache);
+  EXPECT_EQ(cached.report().settings, "MemoryCap 5368709120");
+  EXPECT_EQ(explain(prefer(range, cached), DoNothing{}).request.memory_cap, large);
+}
+
+struct SetsField {
+  using category = SetsField;
+  static constexpr std::string_view name = "SetsField";
+  int LaunchRequest::* field;
+  int value;
+
+  void apply(LaunchRequest& request) const { request.*field = value; }
+};
+
+TEST_F(Posing, ACandidateIsTunedOrRefusedWhicheverFieldItSets) {
+  TuneOptions given = options([](LaunchPlan const& plan) { return plan.chunk == 64 ? 1 : 2; });
+  given.candidates = {{SetsField{&LaunchRequest::chunk, 64}, SetsField{&LaunchRequest::chunk, 96}},
+                      SpreadMethod::Auto};
+  EXPECT_EQ(tune(prefer(range, Schedule{Dynamic{}}), DoNothing{}, given).report().settings,
+            "chunk 64");
+  for (auto const field : {&LaunchRequest::dynamic_shared, &LaunchRequest::favoured_block_size,
+                           &LaunchRequest::min_blocks}) {
+    given.candidates = {SetsField{field, 64}};
+    EXPECT_FAILS(tune(range, DoNothing{}, given), "SetsField", "cannot be tuned");
+  }
+}
+
+TEST(Knobs, EachIsStoredDescribedAndApplied) {
+  using detail::Knob;
+  using detail::Knobs;
+  Knobs const tile = Knobs().set(Knob::tile_x, 2).set(Knob::tile_y, 2).set(Knob::tile_z, 2);
+  std::set<std::string> descriptions{"default"};
+  for (std::size_t i = 0; i < detail::knob_count; ++i) {
+    auto const knob = static_cast<Knob>(i);
+    Knobs knobs = tile.has(knob) ? tile : Knobs();
+    if (knob == Knob::dynamic) knobs.set(Knob::chunk, 0);
+    knobs.set(knob, 1);
+    LaunchRequest request;
+    knobs.apply(request);
+    EXPECT_EQ(Knobs(request), knobs) << i;
+    EXPECT_EQ(detail::knobs_named(named(knobs)), knobs) << i;
+    EXPECT_TRUE(descriptions.insert(describe(knobs)).second) << i;
+  }
+}
+
+TEST_F(Posing, TheTuningsOfTheReleasedCacheStillApply) {
+  set_tuning_cache({.path = BERTH_TEST_DATA "/e8f640c/tunings.json",
+                    .mode = CacheMode::read_only,
+                    .version = "released"});
+  std::vector<std::string> settings;
+  for (Tuning const& each : run_released_searches()) {
+    EXPECT_TRUE(each.report().from_cache) << each;
+    settings.push_back(each.report().settings);
+  }
+  EXPECT_THAT(settings,
+              ::testing::ElementsAre("DesiredOccupancy 25, BlockSize 64, ItemsPerThread 2",
+                                     "Dynamic 8", "TileShape 4x2x2",
+                                     "Subproblem, SubproblemSize 500, MaximizeOccupancy, BlockSize "
+                                     "96, ThreadCount 3, unroll 4"));
+  EXPECT_EQ(explain("sizes", prefer(range, Tuned{}), DoNothing{}).block_size, 64);
+}
+
+TEST_F(Posing, ANanAmongTheOptionsIsAnErrorAndNoTrap) {
+  TuneOptions given = options(small_blocks_win);
+  given.measure.precision = std::numeric_limits<double>::quiet_NaN();
+  EXPECT_FAILS(tune(range, DoNothing{}, given), "MeasureOptions::precision");
 }
 
 template <int Unroll>
