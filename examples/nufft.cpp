@@ -49,7 +49,7 @@ struct Deconvolve {
       factor /= transform[std::abs(along)];
     }
     Complex const from = to_grid ? spectrum[mode] : grid[index];
-    (to_grid ? grid[index] : spectrum[mode]) = {from.real() * factor, from.imag() * factor};
+    (to_grid ? grid[index] : spectrum[mode]) = Complex(from.real() * factor, from.imag() * factor);
   }
 };
 
