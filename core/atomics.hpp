@@ -6,6 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include <berth/core/floating_point.hpp>
 #include <berth/core/portability.hpp>
 
 namespace berth {
@@ -23,13 +24,6 @@ namespace detail {
 /// The unsigned type of T's size that the GPU's atomics take.
 template <class T>
 using AtomicWord = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
-
-template <class To, class From>
-BERTH_INLINE_FUNCTION To same_bits(From from) {
-  To to;
-  memcpy(&to, &from, sizeof(To));
-  return to;
-}
 
 template <class T>
 BERTH_INLINE_FUNCTION AtomicWord<T>* word_at(T* address) {

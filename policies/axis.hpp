@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <numbers>
 
+#include <berth/core/floating_point.hpp>
 #include <berth/core/integers.hpp>
 
 namespace berth {
@@ -42,8 +43,9 @@ class Axis {
       : nodes_(nodes), lower_(lower), upper_(upper), periodic_(periodic) {
     // These leave room for a window's width beyond the ends, and for the inverse of the spacing.
     for (double const end : {lower, upper}) {
-      if (!(std::abs(end) < 1e300))
+      if (!detail::is_finite(end) || std::abs(end) >= 1e300) {
         detail::fail("the ends of an axis must be finite, and below 1e300");
+      }
     }
     if (!(spacing() > 1e-300)) detail::fail("the upper end of an axis must be above its lower end");
   }

@@ -4,9 +4,26 @@
 #include <limits>
 #include <type_traits>
 
+#include <berth/core/floating_point.hpp>
 #include <berth/policies/results.hpp>
 
 namespace berth {
+namespace detail {
+
+/// At run time it is no constant, which a compiler could discard under -ffast-math.
+template <class T>
+BERTH_FUNCTION constexpr T infinite_identity() {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::is_constant_evaluated()) {
+      return static_cast<T>(__builtin_bit_cast(float, Encoding<float>::infinity));
+    }
+    return static_cast<T>(positive_infinity<float>());
+  } else {
+    return std::numeric_limits<T>::infinity();
+  }
+}
+
+}  // namespace detail
 
 /// The identity of each operator. Specialise it to use the reducers with a type of your own.
 template <class T>
@@ -21,8 +38,11 @@ struct reduction_identity {
   static BERTH_FUNCTION constexpr T min()
     requires std::numeric_limits<T>::is_specialized
   {
-    using Limits = std::numeric_limits<T>;
-    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+    if constexpr (std::numeric_limits<T>::has_infinity) {
+      return detail::infinite_identity<T>();
+    } else {
+      return std::numeric_limits<T>::max();
+    }
   }
 
   static BERTH_FUNCTION constexpr T max()
@@ -30,7 +50,7 @@ struct reduction_identity {
   {
     using Limits = std::numeric_limits<T>;
     if constexpr (Limits::has_infinity) {
-      return -Limits::infinity();
+      return -detail::infinite_identity<T>();
     } else {
       return Limits::lowest();
     }

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <berth/core/error.hpp>
+#include <berth/core/floating_point.hpp>
 
 #include "points/file.hpp"
 #include "points/text.hpp"
@@ -78,9 +79,9 @@ class LibsvmParser {
       fault = "has a further colon; a field is index:value";
     } else if (!number) {
       fault = "is not a number";
-    } else if (std::isnan(*number)) {
+    } else if (detail::is_nan(*number)) {
       fault = "is NaN; leave out what is missing";
-    } else if (std::isinf(*number)) {
+    } else if (!detail::is_finite(*number)) {
       fault = "is infinite";
     } else {
       return *number;

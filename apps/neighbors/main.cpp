@@ -35,7 +35,7 @@ void add_options(CLI::App& app, Arguments& arguments) {
   SearchOptions& search = arguments.search;
   auto const check_radius = [](std::string const& text) -> std::string {
     double const radius = parse_number(text).value_or(-1);
-    return radius >= 0 && std::isfinite(radius)
+    return detail::is_finite(radius) && radius >= 0
                ? ""
                : "must be a finite number, 0 or more, but is " + quote(text);
   };

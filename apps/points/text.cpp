@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <berth/core/error.hpp>
+#include <berth/core/floating_point.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
 
 namespace berth::apps {
@@ -210,8 +211,8 @@ void fail_at(std::int64_t line, std::string const& message) {
 }
 
 char const* coordinate_fault(double value) {
-  if (std::isnan(value)) return "is NaN; coordinates must be finite";
-  if (std::isinf(value)) return "is infinite; coordinates must be finite";
+  if (detail::is_nan(value)) return "is NaN; coordinates must be finite";
+  if (!detail::is_finite(value)) return "is infinite; coordinates must be finite";
   return std::abs(value) > max_coordinate<double> ? "is beyond the limit of 1e150" : nullptr;
 }
 

@@ -53,7 +53,7 @@ class ExactSum {
   static constexpr int not_finite = 0x7FF;
 
   static BERTH_INLINE_FUNCTION int exponent_of(double number) {
-    return static_cast<int>(same_bits<std::uint64_t>(number) >> 52) & not_finite;
+    return static_cast<int>(bits_of(number) >> 52) & not_finite;
   }
 
   int* scale_;  ///< All its numbers are below 2^(scale - bias).

@@ -14,7 +14,7 @@ namespace berth::detail::histogram {
 
 /// The biased exponent, which is `not_finite` for an infinity and a NaN.
 BERTH_INLINE_FUNCTION unsigned exponent_of(float value) {
-  return (same_bits<unsigned>(value) >> 23) & 0xFFU;
+  return (bits_of(value) >> 23) & 0xFFU;
 }
 
 inline constexpr unsigned not_finite = 0xFF;
@@ -37,7 +37,8 @@ class Digits {
   BERTH_INLINE_FUNCTION std::int64_t of(float value, bool& more) const {
     if (exponent_of(value) == not_finite) {
       if (scale_ != 0) return 0;
-      return (value < 0 ? 0 : 1) + (value > 0 ? 0 : negative_count);
+      if (is_nan(value)) return 1 + negative_count;
+      return is_negative(value) ? negative_count : 1;
     }
     double const scaled = value * scale_;
     double const whole = trunc(scaled);
@@ -52,7 +53,9 @@ class Digits {
 
   static BERTH_INLINE_FUNCTION double value_of(std::int64_t sum, double unit) {
     if (unit != 0) return static_cast<double>(sum) * unit;
-    return (sum % negative_count != 0 ? HUGE_VAL : 0) - (sum >= negative_count ? HUGE_VAL : 0);
+    bool const positive = sum % negative_count != 0;
+    if (sum < negative_count) return positive ? positive_infinity<double>() : 0;
+    return positive ? quiet_nan<double>() : -positive_infinity<double>();
   }
 
  private:
