@@ -9,7 +9,13 @@ namespace berth::detail {
 /// that is known of the kernel explains why there are no more.
 constexpr KernelFacts with_scalar_registers(DeviceFacts const& device, KernelFacts kernel,
                                             int blocks) {
-  if (device.scalar_registers == 0 || blocks <= 0) return kernel;
+  // The calculator counts no more, even on gfx908 and older, whose SIMDs hold ten. So a count that
+  // reaches this says nothing about registers.
+  constexpr int most_waves_per_simd = 8;
+  if (device.scalar_registers == 0 || blocks <= 0 ||
+      blocks >= most_waves_per_simd * device.register_partitions) {
+    return kernel;
+  }
   KernelFacts trial = kernel;
   trial.scalar_registers =
       device.scalar_registers / blocks / scalar_granularity * scalar_granularity;

@@ -6,6 +6,7 @@
 
 #include <berth/backends/hip/scalar_registers.hpp>
 #include <berth/core/known_devices.hpp>
+#include <berth/core/planner.hpp>
 #include <berth/core/residency.hpp>
 
 #include "core/h200.hpp"
@@ -114,6 +115,18 @@ TEST(AmdResidency, InfersScalarRegistersOnlyWhereNothingElseExplainsTheRuntimesC
   EXPECT_EQ(inferred("mi250x", {.registers = 24, .static_shared = 8192}, 8), 0);
   EXPECT_EQ(inferred("rx7900xtx", {.registers = 24}, 28), 0);
   for (int const nonsense : {-1, 0, 1, 27, 5000}) EXPECT_EQ(inferred("mi250x", {}, nonsense), 0);
+}
+
+TEST(AmdResidency, HipsLimitOfEightWavesIsNotTakenForScalarRegisters) {
+  DeviceFacts const gfx908 = detail::amd_device("mi100", "gfx908", 120, 64);
+  auto const occupancy = [&](int registers, int blocks_by_hip) {
+    KernelFacts const kernel =
+        detail::with_scalar_registers(gfx908, {.registers = registers}, blocks_by_hip);
+    return plan_launch(gfx908, kernel, {1 << 30, 256, 0, 100}).occupancy();
+  };
+  EXPECT_EQ(occupancy(8, 32), 100);
+  EXPECT_EQ(occupancy(28, 32), 90);
+  EXPECT_EQ(occupancy(8, 28), 70);
 }
 
 TEST(KnownDevices, AreFoundByNameInEitherCase) {
