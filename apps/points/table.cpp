@@ -66,10 +66,16 @@ void check_width(TableLayout const& layout, std::size_t width, std::int64_t line
 }
 
 void check_points(TableLayout const& layout, Cloud const& points) {
-  if (layout.claimed_points && *layout.claimed_points != points.size()) {
+  if (auto const& claim = layout.claimed_points; claim && claim->points != points.size()) {
+    if (claim->with_dimensions) {
+      fail_at(claim->line,
+              fmt::format("either z is missing, or the line claims {} points in 3 dimensions, but "
+                          "the file holds {}",
+                          claim->points, points.size()));
+    }
     throw Error(fmt::format("its first line claims {} points, but the file holds {}{}",
-                            *layout.claimed_points, points.size(),
-                            *layout.claimed_points > points.size() ? ": it is truncated" : ""));
+                            claim->points, points.size(),
+                            claim->points > points.size() ? ": it is truncated" : ""));
   }
   if (layout.guessed && layout.width > 3 && layout.columns[0] == 0 && x_numbers_the_rows(points)) {
     throw Error(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -134,7 +135,7 @@ struct Preamble {
   std::string_view last;     ///< The last line that is not a comment.
   std::string_view comment;  ///< The last comment that names the columns.
   std::int64_t last_number = 0;
-  std::optional<std::uint64_t> count;
+  std::optional<PointCount> count;
   std::string_view first_point;
 };
 
@@ -148,18 +149,67 @@ bool molecule_title_follows(Lines lines) {
   return !next_is_atom() && next_is_atom();
 }
 
-/// A row of units, such as "m,m,m" or "[mm] [mm] [mm]".
-bool is_units(std::string_view line) {
+bool is_length_unit(std::string_view word) {
+  return std::ranges::count(fields_of("m mm cm km um nm in ft metre metres meter meters feet", ' '),
+                            word) > 0;
+}
+
+/// `line` in lower case, with blanks for its separators, quotes and brackets.
+std::string bare_words(std::string_view line) {
   std::string words = lower_case(line);
   std::ranges::replace_if(
       words, [](char c) { return std::string_view(";|,\"[]()").find(c) != std::string_view::npos; },
       ' ');
-  auto const is_length = [](std::string_view word) {
-    return std::ranges::count(
-               fields_of("m mm cm km um nm in ft metre metres meter meters feet", ' '), word) > 0;
+  return words;
+}
+
+/// Whether `line` has nothing but dashes and units, such as "-,-,-" or "m m [-]".
+bool has_only_dashes_and_units(std::string_view line) {
+  std::string const text = bare_words(line);
+  Fields const words = fields_of(text, ' ');
+  return words.size() >= 3 && std::ranges::all_of(words, [](std::string_view word) {
+           return word.find_first_not_of('-') == std::string_view::npos || is_length_unit(word);
+         });
+}
+
+/// A row of units, such as "m,m,m" or "[mm] [mm] [mm]". A dash can stand for no unit, but also for
+/// a missing value, so it counts only if the line `above` names the columns.
+bool is_units(std::string_view line, std::int64_t number, std::string_view above) {
+  if (best_separator(line).second > 0) return false;
+  if (std::ranges::count_if(fields_of(bare_words(line), ' '), is_length_unit) >= 3) return true;
+  if (!has_only_dashes_and_units(line)) return false;
+  auto const as_wide = [&](char separator) {
+    std::size_t const width = fields_of(line, separator).size();
+    return width >= 3 && width == fields_of(above, separator).size();
   };
-  return best_separator(line).second == 0 &&
-         std::ranges::count_if(fields_of(words, ' '), is_length) >= 3;
+  if (is_header(above, {}) || std::ranges::any_of(separators, as_wide)) return true;
+  if (!is_point(line)) return false;
+  fail_at(number, quote(line) +
+                      " could be units or a point without values; units must come right under "
+                      "the columns' names");
+}
+
+/// Reads a count of the points: alone on the first line, or with their dimensions, as in "8 3".
+/// Only the number of points that follow tells the latter from a point that lacks its z.
+/// It moves `lines` past a molecule's title.
+std::optional<PointCount> read_count(std::string_view line, bool first, Lines& lines) {
+  std::int64_t const number = lines.number();
+  if (auto const count = parse_count(trim(line)); count && first) {
+    if (molecule_title_follows(lines)) lines.next();
+    return PointCount{*count, number, false};
+  }
+  for (char const separator : separators) {
+    Fields const fields = fields_of(line, separator);
+    if (fields.size() != 2) continue;
+    auto const count = parse_count(fields[0]);
+    auto const dimensions = parse_count(fields[1]);
+    if (!count || !dimensions) continue;
+    if (*dimensions == 3) return PointCount{*count, number, true};
+    fail_at(number, fmt::format("z is missing; or if {} counts the points and their dimensions, "
+                                "there must be 3 dimensions",
+                                quote(line)));
+  }
+  return std::nullopt;
 }
 
 /// Like `table_content`, but "#,x,y,z" is a header, whose first column numbers the rows.
@@ -173,29 +223,31 @@ Preamble read_preamble(Lines& lines, Columns const& asked) {
   Preamble found;
   int passed = 0;
   int comments = 0;
+  std::string_view names;  // The line before, if it could name the columns.
   for (Lines before = lines; auto const next = lines.next(); before = lines) {
     std::string_view const line = leading_content(*next, lines.number());
     if (line.empty()) {
       std::string_view const comment = without_marker(*next);
       if (!comment.empty() && ++comments <= most_leading_lines && is_header(comment, asked)) {
-        found.comment = comment;
+        names = found.comment = comment;
       }
-    } else if (++passed > most_leading_lines) {
-      break;
-    } else if (is_units(line) && !is_header(line, asked)) {
       continue;
-    } else if (!found.header.empty() || (is_point(line) && !is_header(line, asked))) {
+    }
+    if (++passed > most_leading_lines) break;
+    std::string_view const above = std::exchange(names, {});
+    if (is_units(line, lines.number(), above) && !is_header(line, asked)) continue;
+    if (found.header.empty() && !found.count) {
+      found.count = read_count(line, passed == 1, lines);
+      if (found.count) continue;
+    }
+    if (!found.header.empty() || (is_point(line) && !is_header(line, asked))) {
       found.first_point = line;
       lines = before;
       return found;
-    } else if (auto const count = parse_count(trim(line)); count && passed == 1) {
-      found.count = count;
-      if (molecule_title_follows(lines)) lines.next();
-    } else {
-      if (is_header(line, asked)) found.header = line;
-      found.last = line;
-      found.last_number = lines.number();
     }
+    if (is_header(line, asked)) found.header = line;
+    names = found.last = line;
+    found.last_number = lines.number();
   }
   if (found.last.empty() || !found.header.empty()) throw Error("it has no points");
   fail_at(found.last_number, quote(found.last) + " is not three numbers, and no line before it is");

@@ -12,13 +12,20 @@
 
 namespace berth::apps {
 
+/// What a leading line says of the number of points.
+struct PointCount {
+  std::uint64_t points;
+  std::int64_t line;
+  bool with_dimensions;  ///< As in "8 3", which could also be a point that lacks its z.
+};
+
 struct TableLayout {
   char separator = ' ';
   std::array<std::size_t, 3> columns{0, 1, 2};
   bool guessed = false;       ///< Neither a header nor the user named the columns.
   std::size_t width = 0;      ///< The fields of the header, or of the first point.
   std::string_view header{};  ///< Empty if there is none.
-  std::optional<std::uint64_t> claimed_points{};
+  std::optional<PointCount> claimed_points{};
 };
 
 /// The line without its comment; empty if it has nothing but separators.

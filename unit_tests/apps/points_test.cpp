@@ -68,6 +68,30 @@ TEST(Table, ReadsWhatSpreadsheetsAndProgramsExport) {
                "east,north,height\n1.5,-2,300\n0.25,5,6\n", "V1,V2,V3\n1.5,-2,300\n0.25,5,6\n"});
 }
 
+TEST(Table, ReadsACountWithDimensionsOnlyIfItIsRight) {
+  std::string const plain = "1.5 -2 300\n0.25 5 6\n";
+  expect_two_points(".xyz",
+                    {"2 3\n" + plain, "Scan\n 2\t3 # points\n" + plain, "2 3\nx y z\n" + plain,
+                     "2,3,\n1.5,-2,300\n0.25,5,6\n", "2;3\n1,5;-2;300\n0,25;5;6\n"});
+  EXPECT_FAILS(parse_points("8 3\n" + plain, ".xyz"), "line 1", "z is missing", "claims 8",
+               "holds 2");
+  EXPECT_FAILS(parse_points("2 4\n1 2 3 4\n5 6 7 8\n", ".xyz"), "line 1", "3 dimensions");
+  EXPECT_FAILS(parse_points("x y z\n2 3\n" + plain, ".xyz"), "line 2", "z is missing");
+  EXPECT_FAILS(parse_points("2 3\n2 3\n" + plain, ".xyz"), "line 2", "z is missing");
+}
+
+TEST(Table, TakesDashesForUnitsOnlyRightUnderTheNames) {
+  std::string const plain = "1.5,-2,300\n0.25,5,6\n";
+  expect_two_points(".csv", {"x,y,z\n-,-,-\n" + plain, "x,y,z\n[m],[m],[-]\n" + plain,
+                             "east,north,height\n-,-,-\n" + plain, "# x,y,z\n-,-,-\n" + plain,
+                             "id x y z\n-- --- --- ---\n7 1.5 -2 300\n8 0.25 5 6\n"});
+  EXPECT_FAILS(parse_points("-,-,-\n" + plain, ".csv"), "line 1", "units or a point");
+  EXPECT_FAILS(parse_points("Survey\n-,-,-\n" + plain, ".csv"), "line 2", "units or a point");
+  EXPECT_FAILS(parse_points("x,y,z\nm,m,m\n-,-,-\n" + plain, ".csv"), "line 3", "units or a point");
+  EXPECT_FAILS(parse_points("x,y,z\n" + plain + "-,-,-\n", ".csv"), "line 4", "'-'");
+  EXPECT_FAILS(parse_points("name,x,y,z\noak,-,-,-\nelm,1,2,3\n", ".csv"), "line 2", "'-'");
+}
+
 TEST(Table, AsksWhereTheColumnsAreUnclear) {
   std::string const named = "id,east,north,height\n1,1.5,-2,300\n2,0.25,5,6\n";
   EXPECT_FAILS(parse_points(named, ".csv"), "--columns");
