@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <utility>
 #include <vector>
 
 #include <berth/berth.hpp>
+#include <berth/kernels/reserve.hpp>
 
 #if defined(__CUDACC__)
 #include <cub/device/device_radix_sort.cuh>
@@ -19,12 +21,6 @@
 #endif
 
 namespace berth::detail {
-
-/// Makes `buffer` hold at least `size` elements, whose values are then unset.
-template <class T, class Space>
-void reserve(Buffer<T, Space>& buffer, Integer auto size) {
-  if (std::cmp_less(buffer.size(), size)) buffer = {buffer.space(), size, Uninitialized{}};
-}
 
 template <class Key>
 struct Pairs {
@@ -41,7 +37,7 @@ struct Sorting {
   int bits;
 };
 
-/// `storage` grows to what the sort needs, and must live until the space has done it.
+/// `storage` is resized to what the sort needs, and must live until the space has done it.
 template <class Space, class Key>
   requires(!GpuExecutionSpace<Space>)
 void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& /*storage*/,
@@ -86,48 +82,81 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
 
 #if BERTH_GPU_COMPILER
 
-// With null `memory`, these only set `bytes`. They return where the sorted keys will be.
+// With null `memory`, `sort_on_gpu` only sets `bytes`. It returns where the sorted keys will be.
+// A failure is cleared from the runtime, or the user's next check would report it again.
+//
+// These functions are hidden, since each shared object may have a runtime of its own.
 
 #if defined(__CUDACC__)
 
+[[gnu::visibility("hidden")]] inline bool gpu_error_is_pending() {
+  return cudaPeekAtLastError() != cudaSuccess;
+}
+
 template <class Key>
-Key* sort_on_gpu(void* memory, std::size_t& bytes, Sorting<Key> const& sorting,
-                 cudaStream_t stream) {
+[[gnu::visibility("hidden")]] Key* sort_on_gpu(void* memory, std::size_t& bytes,
+                                               Sorting<Key> const& sorting, cudaStream_t stream) {
   cub::DoubleBuffer keys(sorting.items.keys, sorting.spare.keys);
   cub::DoubleBuffer indices(sorting.items.indices, sorting.spare.indices);
   cudaError_t const result = cub::DeviceRadixSort::SortPairs(
       memory, bytes, keys, indices, static_cast<int>(sorting.size), 0, sorting.bits, stream);
-  if (result != cudaSuccess) fail("sorting on the GPU failed: ", cudaGetErrorString(result));
-  return keys.Current();
+  if (result == cudaSuccess) return keys.Current();
+  static_cast<void>(cudaGetLastError());
+  fail("sorting on the GPU failed: ", cudaGetErrorString(result));
 }
 
 #else
 
+[[gnu::visibility("hidden")]] inline bool gpu_error_is_pending() {
+  return hipPeekAtLastError() != hipSuccess;
+}
+
 template <class Key>
-Key* sort_on_gpu(void* memory, std::size_t& bytes, Sorting<Key> const& sorting,
-                 hipStream_t stream) {
+[[gnu::visibility("hidden")]] Key* sort_on_gpu(void* memory, std::size_t& bytes,
+                                               Sorting<Key> const& sorting, hipStream_t stream) {
   rocprim::double_buffer<Key> keys(sorting.items.keys, sorting.spare.keys);
   rocprim::double_buffer<int> indices(sorting.items.indices, sorting.spare.indices);
   hipError_t const result =
       rocprim::radix_sort_pairs(memory, bytes, keys, indices, static_cast<unsigned>(sorting.size),
                                 0, static_cast<unsigned>(sorting.bits), stream);
-  if (result != hipSuccess) fail("sorting on the GPU failed: ", hipGetErrorString(result));
-  return keys.current();
+  if (result == hipSuccess) return keys.current();
+  static_cast<void>(hipGetLastError());
+  fail("sorting on the GPU failed: ", hipGetErrorString(result));
 }
 
 #endif
 
+/// It may wait for the stream, so it cannot be captured in a graph.
 template <GpuExecutionSpace Space, class Key>
-void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& storage,
-                 ThreadCount /*threads*/ = {}) {
-  if (sorting.size == 0 || sorting.bits == 0) return;
-  Space::launcher().with_runtime(space.device(), [&](GpuRuntime& /*runtime*/) {
+[[gnu::visibility("hidden")]] void sort_by_key(Space const& space, Sorting<Key>& sorting,
+                                               Buffer<std::byte, Space>& storage,
+                                               ThreadCount /*threads*/ = {}) {
+  if (sorting.size == 0 || sorting.bits == 0) {
+    reserve(storage, 0);
+    return;
+  }
+  auto const sort = [&] {
     std::size_t bytes = 0;
     sort_on_gpu(nullptr, bytes, sorting, space.stream());
     reserve(storage, bytes);
     if (sort_on_gpu(storage.data(), bytes, sorting, space.stream()) != sorting.items.keys) {
       std::swap(sorting.items, sorting.spare);
     }
+  };
+  Space::launcher().with_runtime(space.device(), [&](GpuRuntime& runtime) {
+    if (!gpu_error_is_pending()) {
+      sort();
+      return;
+    }
+    // CUB and rocPRIM would take the user's pending error for their own, and clear it. The runtime
+    // keeps one for each host thread, so a new thread sorts. Both threads wait for the stream,
+    // because the handle of the per-thread default stream means another stream in each.
+    runtime.synchronize(space.stream());
+    std::async(std::launch::async, [&] {
+      runtime.set_device(space.device());
+      sort();
+      runtime.synchronize(space.stream());
+    }).get();
   });
 }
 

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 
+#include <berth/kernels/reserve.hpp>
 #include <berth/kernels/sort.hpp>
 #include <berth/kernels/spread/sources.hpp>
 #include <berth/kernels/spread/survey.hpp>
@@ -78,7 +79,7 @@ struct AssignPositions {
   }
 };
 
-/// The points of a plan. Its memory grows when it must, and is otherwise reused.
+/// The points of a plan. Its memory is reused as long as it is at most twice what they need.
 template <class Space, class Real>
 class PointStore {
  public:
@@ -124,7 +125,11 @@ class PointStore {
     Sorting<std::uint32_t> sorting{pairs_at(0), pairs_at(others), static_cast<std::size_t>(size),
                                    static_cast<int>(std::bit_width(largest))};
     run_pass("berth::spread::keys", size, threads, AssignKeys<Real>{{grid, axes}, sorting.items});
-    if (shape.method != Method::atomic) sort_by_key(space_, sorting, sort_storage_, threads);
+    if (shape.method != Method::atomic) {
+      sort_by_key(space_, sorting, sort_storage_, threads);
+    } else {
+      reserve(sort_storage_, 0);
+    }
 
     auto* const positions = reinterpret_cast<Position<Real>*>(
         pairs_at(sorting.items.keys == columns_.data() ? 2 : 0).keys);
@@ -134,7 +139,11 @@ class PointStore {
       run_pass("berth::spread::positions", size, threads,
                AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
     }
-    if (shape.method == Method::block_gather) bin(shape, threads);
+    if (shape.method == Method::block_gather) {
+      bin(shape, threads);
+    } else {
+      reserve(tables_, 0);
+    }
   }
 
  private:

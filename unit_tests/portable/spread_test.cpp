@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <set>
 
 #include "support/allocations.hpp"
 #include "support/spreading.hpp"
@@ -196,6 +197,26 @@ TYPED_TEST(Spread, APlanTakesNewPointsAndKeepsACopy) {
   }
 }
 
+TYPED_TEST(Spread, APlansMemoryFollowsItsPointsUpAndDown) {
+  for (SpreadMethod const method : {SpreadMethod::SortedAtomic, SpreadMethod::BlockGather}) {
+    Plane plane(this->space(), 40'000);
+    auto const bytes_after = [&](auto& plan, std::size_t points) {
+      plan.set_points(plane.x.span().first(points), plane.y.span().first(points));
+      return explain(plan).memory_bytes;
+    };
+    auto plan = plane_plan(this->space(), method);
+    std::set<std::int64_t> sizes;
+    for (std::size_t points = 20'000; points < 22'000; points += 100) {
+      sizes.insert(bytes_after(plan, points));
+    }
+    EXPECT_LE(sizes.size(), 6U) << method;
+    for (std::size_t const points : {40'000U, 15'000U, 100U, 0U}) {
+      auto fresh = plane_plan(this->space(), method);
+      EXPECT_LE(bytes_after(plan, points), 2 * bytes_after(fresh, points)) << method;
+    }
+  }
+}
+
 TYPED_TEST(Spread, APointThatIsNotFiniteIsNamedAndTheEarlierPointsStay) {
   auto plan = plane_plan(this->space());
   Plane plane(this->space(), 100);
@@ -280,6 +301,20 @@ TYPED_TEST(Spread, SpreadingAndInterpolatingCanBeCaptured) {
     EXPECT_THAT(plane.y.to_host(), ::testing::Pointwise(::testing::DoubleNear(1e-9), replayed));
   }
 }
+
+#if BERTH_APPS_CUDA || BERTH_HIP_ON_NVIDIA
+
+TYPED_TEST(Spread, PointsAreSortedWhileAnErrorOfTheUsersStaysPending) {
+  Plane plane(this->space(), 50'000);
+  auto plan = plane_plan(this->space(), SpreadMethod::BlockGather);
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);
+  plan.set_points(plane.x.span(), plane.y.span());
+  plane.expect_total(plan);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+}
+
+#endif
 
 TYPED_TEST(Spread, HostMemoryIsRefusedWhereTheGpuCannotReachIt) {
   int reaches = 0;

@@ -1,0 +1,24 @@
+// Sizes a Buffer that is used again and again.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include <berth/berth.hpp>
+
+namespace berth::detail {
+
+/// Makes `buffer` hold from `size` elements to twice as many, whose values are then unset. A buffer
+/// that grows gets room to spare, so that a size that creeps upwards seldom allocates.
+template <class T, class Space>
+void reserve(Buffer<T, Space>& buffer, Integer auto size) {
+  auto const needed = checked<std::size_t>("the size of a Buffer", size, 0);
+  std::size_t const held = buffer.size();
+  if (held >= needed && held - needed <= needed) return;
+  Space const space = buffer.space();
+  buffer = Buffer<T, Space>(space, 0);  // Freed first, so that the two are never held together.
+  buffer = Buffer<T, Space>(space, held < needed ? std::max(needed, held + held / 4) : needed,
+                            Uninitialized{});
+}
+
+}  // namespace berth::detail
