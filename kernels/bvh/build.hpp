@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <ranges>
 #include <span>
 #include <utility>
@@ -77,6 +78,40 @@ struct StorePoint {
   BERTH_FUNCTION void operator()(int i) const { stored[i] = {points[order[i]], order[i]}; }
 };
 
+/// Sets `found` if a stored point differs from the next by less than can be squared.
+template <class Real>
+struct FindUnderflow {
+  StoredPoint<Real> const* stored;
+  int* found;
+
+  BERTH_FUNCTION void operator()(int i) const {
+    Point<Real> const point = stored[i].point;
+    Point<Real> const next = stored[i + 1].point;
+    if (point != next && squared_distance(point, next) < std::numeric_limits<Real>::min()) {
+      atomic_max(found, 1);
+    }
+  }
+};
+
+/// Throws Error if the points lie so close that their squared distances underflow. In a larger
+/// cloud such a pair is no error: the distance that is lost is below the rounding of the cloud's
+/// size.
+template <class Space, class Real>
+void check_spacing(MortonFrame<Real> const& frame, Buffer<StoredPoint<Real>, Space> const& stored) {
+  constexpr bool single = sizeof(Real) == 4;
+  // The root of the least normal number, over epsilon, times the margin that a frame may have.
+  constexpr auto large_side = static_cast<Real>(single ? 1e-9 : 1e-135);
+  if (stored.size() < 2 || frame.side > large_side) return;
+  Buffer<int, Space> found(stored.space(), 1);
+  parallel_for("berth::bvh::spacing",
+               RangePolicy(stored.space(), 0, static_cast<int>(stored.size()) - 1),
+               FindUnderflow<Real>{stored.data(), found.data()});
+  if (found.to_host().front() == 0) return;
+  fail("the points lie too close together for ", single ? "float" : "double",
+       ", which cannot square a distance below ", single ? "1.1e-19" : "1.5e-154",
+       "; scale them up", single ? ", or use double" : "");
+}
+
 template <class Real>
 struct FitNode {
   Branch const* branches;
@@ -127,7 +162,8 @@ Buffer<Node<Real>, Space> build_nodes(Space const& space, std::span<std::uint64_
 }  // namespace detail
 
 /// Builds a tree over `points`, which lie in the memory of `space`, and waits for it.
-/// Throws Error for more than `max_points`, or a coordinate that is NaN or beyond `max_coordinate`.
+/// Throws Error for more than `max_points`, for a coordinate that is NaN or beyond
+/// `max_coordinate`, or for a cloud so small that its squared distances underflow.
 template <ExecutionSpace Space, Coordinate Real>
 [[nodiscard]] Bvh<Space, Real> build_bvh(Space const& space, std::span<Point<Real> const> points) {
   detail::check_point_count(points.size());
@@ -137,6 +173,7 @@ template <ExecutionSpace Space, Coordinate Real>
   Buffer<detail::StoredPoint<Real>, Space> stored(space, points.size(), Uninitialized{});
   parallel_for("berth::bvh::store", RangePolicy(space, 0, static_cast<int>(points.size())),
                detail::StorePoint<Real>{points.data(), sorted.indices.data(), stored.data()});
+  detail::check_spacing(frame, stored);
   auto nodes = detail::build_nodes(space, sorted.keys.span(), stored.data());
   space.fence();
   return Bvh<Space, Real>({frame, std::move(stored), std::move(nodes)});

@@ -1,4 +1,4 @@
-// Points, boxes and their distances.
+// Points and boxes.
 #pragma once
 
 #include <cmath>
@@ -7,6 +7,7 @@
 #include <limits>
 #include <type_traits>
 
+#include <berth/core/floating_point.hpp>
 #include <berth/core/portability.hpp>
 
 namespace berth {
@@ -34,8 +35,13 @@ namespace detail {
 template <class Real>
 using IndexBeside = std::conditional_t<sizeof(Real) == sizeof(int), int, std::int64_t>;
 
+/// False if a coordinate is NaN.
 template <class Real>
-inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
+BERTH_INLINE_FUNCTION bool has_coordinates_up_to(Point<Real> const& point, Real limit) {
+  auto const most = magnitude_bits(limit);
+  return magnitude_bits(point.x) <= most && magnitude_bits(point.y) <= most &&
+         magnitude_bits(point.z) <= most;
+}
 
 template <class Real>
 BERTH_INLINE_FUNCTION Real smaller(Real a, Real b) {
@@ -55,33 +61,11 @@ BERTH_INLINE_FUNCTION Real larger(Real a, Real b) {
 #endif
 }
 
-/// Never fused with a sum. So points at exactly the radius, as on a lattice, count the same on a
-/// GPU as on the host, and a box is never further away than a point in it.
-template <class Real>
-BERTH_INLINE_FUNCTION Real square(Real a) {
-#if defined(__CUDA_ARCH__)
-  if constexpr (std::same_as<Real, float>) {
-    return __fmul_rn(a, a);
-  } else {
-    return __dmul_rn(a, a);
-  }
-#else
-#if defined(__clang__)
-#pragma clang fp contract(off)
-#endif
-  return a * a;
-#endif
-}
-
-template <class Real>
-BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& a, Point<Real> const& b) {
-  return square(a.x - b.x) + square(a.y - b.y) + square(a.z - b.z);
-}
-
 template <class Real>
 struct Bounds {
-  Point<Real> lower{infinity<Real>, infinity<Real>, infinity<Real>};
-  Point<Real> upper{-infinity<Real>, -infinity<Real>, -infinity<Real>};
+  // An empty box has its ends swapped. They are finite, as fast math requires.
+  Point<Real> lower{max_coordinate<Real>, max_coordinate<Real>, max_coordinate<Real>};
+  Point<Real> upper{-max_coordinate<Real>, -max_coordinate<Real>, -max_coordinate<Real>};
 
   BERTH_INLINE_FUNCTION void include(Bounds const& other) {
     lower = {smaller(lower.x, other.lower.x), smaller(lower.y, other.lower.y),
@@ -92,17 +76,16 @@ struct Bounds {
 
   BERTH_INLINE_FUNCTION void include(Point<Real> const& point) { include(Bounds{point, point}); }
 
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real longest_side() const {
+    return larger(larger(upper.x - lower.x, upper.y - lower.y), upper.z - lower.z);
+  }
+
   /// The point of the box that is nearest to `point`.
   [[nodiscard]] BERTH_INLINE_FUNCTION Point<Real> clamp(Point<Real> const& point) const {
     return {smaller(larger(point.x, lower.x), upper.x), smaller(larger(point.y, lower.y), upper.y),
             smaller(larger(point.z, lower.z), upper.z)};
   }
 };
-
-template <class Real>
-BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& point, Bounds<Real> const& box) {
-  return squared_distance(point, box.clamp(point));
-}
 
 }  // namespace detail
 }  // namespace berth

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <berth/berth.hpp>
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/bvh/distance.hpp>
 #include <berth/kernels/sort.hpp>
 
 namespace berth::detail {
@@ -22,17 +22,26 @@ struct MortonFrame {
   static constexpr Real last_cell = (1 << 21) - 1;
 
   Point<Real> origin{};
+  Real side = 0;
   Real cells_per_unit = 0;
 
+  /// The cube at the box's lower corner that holds the box.
+  static MortonFrame around(Bounds<Real> const& box) {
+    // With a shorter side, `cells_per_unit` would overflow.
+    Real const length = std::max(box.longest_side(), last_cell * std::numeric_limits<Real>::min());
+    return {box.lower, length, last_cell / length};
+  }
+
   [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t code(Point<Real> const& point) const {
+    if (!can_search_around(point)) return 0;
     return spread(point.x - origin.x) << 2 | spread(point.y - origin.y) << 1 |
            spread(point.z - origin.z);
   }
 
   /// The cell's number, with two zeros between its bits.
   [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t spread(Real offset) const {
-    Real const cell = offset * cells_per_unit;
-    std::uint64_t bits = cell > 0 ? static_cast<std::uint32_t>(smaller(cell, Real{last_cell})) : 0U;
+    Real const inside = smaller(larger(offset, Real{0}), side);
+    std::uint64_t bits = static_cast<std::uint32_t>(opaque(inside) * cells_per_unit);
     bits = (bits | bits << 32) & 0x001F'0000'0000'FFFF;
     bits = (bits | bits << 16) & 0x001F'0000'FF00'00FF;
     bits = (bits | bits << 8) & 0x100F'00F0'0F00'F00F;
@@ -63,21 +72,15 @@ struct SurveyPiece {
     Survey<Real> survey{.bounds = {}, .sample = points[begin]};
     for (auto i = interleaved ? piece : begin; i < end; i += interleaved ? pieces : 1) {
       Point<Real> const point = points[i];
-      constexpr Real most = max_coordinate<Real>;
-      bool const good =
-          std::abs(point.x) <= most && std::abs(point.y) <= most && std::abs(point.z) <= most;
-      if (!good && i < survey.first_bad) survey.first_bad = static_cast<int>(i);
+      if (!has_coordinates_up_to(point, max_coordinate<Real>)) {
+        survey.first_bad = static_cast<int>(i);
+        break;
+      }
       survey.bounds.include(point);
     }
     surveys[piece] = survey;
   }
 };
-
-template <class Real>
-Real longest_side(Bounds<Real> const& box) {
-  return std::max(
-      {box.upper.x - box.lower.x, box.upper.y - box.lower.y, box.upper.z - box.lower.z});
-}
 
 /// Cuts `all` down to the surroundings of most samples. One stray point, such as a scanner's "no
 /// value", would otherwise put all others into one cell, and make every search visit them all.
@@ -96,7 +99,7 @@ Bounds<Real> without_strays(Bounds<Real> const& all, std::vector<Survey<Real>> c
     std::ranges::nth_element(values, values.end() - 1 - outer);
     bulk.upper.*axis = values.end()[-1 - outer];
   }
-  Real const margin = margin_in_sides * longest_side(bulk);
+  Real const margin = margin_in_sides * bulk.longest_side();
   if (margin == 0) return all;
   return {all.clamp({bulk.lower.x - margin, bulk.lower.y - margin, bulk.lower.z - margin}),
           all.clamp({bulk.upper.x + margin, bulk.upper.y + margin, bulk.upper.z + margin})};
@@ -124,10 +127,7 @@ MortonFrame<Real> frame_around(Space const& space, std::span<Point<Real> const> 
                 " has a coordinate that is NaN, infinite, or beyond " +
                 (sizeof(Real) == 4 ? "1e18" : "1e150"));
   }
-  Bounds<Real> const box = without_strays(all.bounds, surveys);
-  Real const scale =
-      MortonFrame<Real>::last_cell / std::max(longest_side(box), std::numeric_limits<Real>::min());
-  return {box.lower, std::min(scale, std::numeric_limits<Real>::max())};
+  return MortonFrame<Real>::around(without_strays(all.bounds, surveys));
 }
 
 template <class Real>

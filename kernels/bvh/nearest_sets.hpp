@@ -1,9 +1,7 @@
 // The k nearest points found so far: in registers for a small k, as a heap for any.
 #pragma once
 
-#include <cmath>
-
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/bvh/distance.hpp>
 
 namespace berth::detail {
 
@@ -14,7 +12,7 @@ class NearestList {
  public:
   BERTH_INLINE_FUNCTION explicit NearestList(int k) : blocked_(Capacity - k) {
     for (int i = 0; i < Capacity; ++i) {
-      distance_[i] = i < blocked_ ? Real{-1} : infinity<Real>;
+      distance_[i] = i < blocked_ ? Real{-1} : unbounded_reach<Real>;
       index_[i] = -1;
     }
   }
@@ -38,7 +36,7 @@ class NearestList {
     for (int i = 0; i < Capacity; ++i) {
       if (i >= blocked_) {
         indices[i - blocked_] = index_[i];
-        distances[i - blocked_] = std::sqrt(distance_[i]);
+        distances[i - blocked_] = reported_distance(distance_[i]);
       }
     }
   }
@@ -55,7 +53,7 @@ class NearestHeap {
  public:
   BERTH_INLINE_FUNCTION NearestHeap(int k, int* indices, Real* distances)
       : index_(indices), distance_(distances), size_(k) {
-    for (int i = 0; i < k; ++i) put(i, infinity<Real>, -1);
+    for (int i = 0; i < k; ++i) put(i, unbounded_reach<Real>, -1);
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const { return reach_; }
@@ -80,7 +78,7 @@ class NearestHeap {
       int const index = index_[0];
       --size_;
       take(distance_[size_], index_[size_]);
-      put(size_, std::sqrt(furthest), index);
+      put(size_, reported_distance(furthest), index);
     }
   }
 
@@ -93,7 +91,7 @@ class NearestHeap {
   int* index_;
   Real* distance_;
   int size_;
-  Real reach_ = infinity<Real>;
+  Real reach_ = unbounded_reach<Real>;
 };
 
 }  // namespace berth::detail

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/bvh/distance.hpp>
 
 namespace berth {
 namespace detail {
@@ -51,7 +51,14 @@ class BvhView {
   BERTH_INLINE_FUNCTION void for_each_within(Point<Real> const& centre, Real radius,
                                              Found const& found) const {
     using detail::squared_distance;
-    Real const reach = radius < 0 ? Real{-1} : detail::square(radius);
+    if (detail::is_nan(radius) || detail::is_negative(radius)) return;
+    Real const reach = detail::squared_reach(radius);
+    Point<Real> from = centre;
+    if (!detail::can_search_around(centre)) {
+      // Twice the largest coordinate of so remote a centre reaches every point.
+      if (!detail::has_coordinates_up_to(centre, radius / 2)) return;
+      from = {};
+    }
     detail::Link stack[detail::max_tree_depth + 1];
     stack[0] = {0, detail::no_more_links};
     int top = 1;
@@ -59,8 +66,8 @@ class BvhView {
     for (detail::Link at = root_;; at = stack[--top]) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
-        bool const left = squared_distance(centre, node.box[0]) <= reach;
-        bool const right = squared_distance(centre, node.box[1]) <= reach;
+        bool const left = squared_distance(from, node.box[0]) <= reach;
+        bool const right = squared_distance(from, node.box[1]) <= reach;
         if (left && right) stack[top++] = node.child[1];
         at = left ? node.child[0] : node.child[1];
         if (!left && !right) at = stack[--top];
@@ -68,7 +75,7 @@ class BvhView {
       if (at.count == detail::no_more_links) return;
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
-        if (squared_distance(centre, stored.point) <= reach) {
+        if (squared_distance(from, stored.point) <= reach) {
           found(static_cast<int>(stored.index));
         }
       }
@@ -82,10 +89,11 @@ class BvhView {
   template <class Best>
   BERTH_INLINE_FUNCTION void search_nearest(Point<Real> const& centre, Best& best) const {
     using detail::squared_distance;
+    if (!detail::can_search_around(centre)) return;
     detail::Link stack[detail::max_tree_depth + 1];
     Real stack_distance[detail::max_tree_depth + 1];
     stack[0] = {0, detail::no_more_links};
-    stack_distance[0] = -detail::infinity<Real>;
+    stack_distance[0] = -detail::unbounded_reach<Real>;
     int top = 1;
     auto const pop = [&] {
       while (!(stack_distance[--top] < best.reach())) {

@@ -1,28 +1,22 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <random>
 #include <vector>
 
 #include <berth/bvh.hpp>
 
+#include "support/neighbours.hpp"
 #include "support/spaces.hpp"
+
+#if BERTH_GPU_COMPILER
+#include "gpu/streams.hpp"
+#endif
 
 namespace berth::test {
 namespace {
 
 BERTH_SUITE_ON_SPACES(Tree);
-
-template <class Real>
-using Points = std::vector<Point<Real>>;
-
-template <class Real>
-Points<Real> random_points(int count, unsigned seed) {
-  std::mt19937 random(seed);
-  std::uniform_real_distribution<Real> anywhere(-1, 1);
-  Points<Real> points(static_cast<std::size_t>(count));
-  for (auto& point : points) point = {anywhere(random), anywhere(random), anywhere(random)};
-  return points;
-}
 
 template <class Real>
 Real squared_distance(Point<Real> const& a, Point<Real> const& b) {
@@ -56,7 +50,7 @@ class Comparison {
     std::vector<std::int64_t> expected_sums(queries_.size());
     for (std::size_t q = 0; q < queries_.size(); ++q) {
       for (std::size_t i = 0; i < points_.size(); ++i) {
-        if (squared_distance(queries_[q], points_[i]) > radius * radius) continue;
+        if (std::sqrt(squared_distance(queries_[q], points_[i])) > radius) continue;
         ++expected_counts[q];
         expected_sums[q] += static_cast<std::int64_t>(i) + 1;
       }
@@ -181,6 +175,89 @@ TYPED_TEST(Tree, EqualsBruteForceAtExtremeScales) {
   expect_brute_force(this->space(), strays, 0.2);
 }
 
+TYPED_TEST(Tree, APointIsWithinARadiusExactlyIfItsReportedDistanceIs) {
+  for (int const k : {5, 20}) {
+    EXPECT_EQ(disagreements(this->space(), random_points<float>(500, 9), k), 0);
+    EXPECT_EQ(disagreements(this->space(), random_points<double>(500, 9), k), 0);
+  }
+}
+
+template <class Real>
+Points<Real> scaled(Points<Real> points, int exponent) {
+  for (auto& [x, y, z] : points) {
+    for (Real* const each : {&x, &y, &z}) *each = std::ldexp(*each, exponent);
+  }
+  return points;
+}
+
+/// Scaling by a power of two changes no digit of a distance, unless something underflows.
+template <class Real, class Space>
+void expect_right_or_refused(Space const& space, int smallest_accepted, int largest) {
+  auto const points = random_points<Real>(200, 10);
+  auto const unscaled = nearest_distances(space, points, 2);
+  for (int exponent = largest; exponent > std::numeric_limits<Real>::min_exponent;
+       exponent -= largest / 14) {
+    try {
+      auto const found = nearest_distances(space, scaled(points, exponent), 2);
+      for (std::size_t i = 0; i < found.size(); ++i) {
+        ASSERT_NEAR(std::ldexp(found[i], -exponent), unscaled[i],
+                    4 * std::numeric_limits<Real>::epsilon() * unscaled[i])
+            << exponent;
+      }
+    } catch (Error const& error) {
+      EXPECT_LT(exponent, smallest_accepted);
+      EXPECT_THAT(error.what(),
+                  ::testing::HasSubstr(sizeof(Real) == 4 ? "too close together for float"
+                                                         : "too close together for double"));
+    }
+  }
+}
+
+TYPED_TEST(Tree, CloudsOfEverySizeGiveRightDistancesOrARefusal) {
+  auto const space = this->space();
+  expect_right_or_refused<float>(space, -55, 59);
+  expect_right_or_refused<double>(space, -500, 498);
+
+  auto with_stray = scaled(random_points<float>(200, 11), -73);
+  with_stray.push_back({1, 1, 1});
+  EXPECT_FAILS(nearest_distances(space, with_stray, 2), "too close together");
+  auto flat = scaled(random_points<float>(200, 11), -73);
+  for (auto& point : flat) point.x = 1;
+  EXPECT_FAILS(nearest_distances(space, flat, 2), "too close together");
+}
+
+TYPED_TEST(Tree, AQueryWhoseDistancesOverflowFindsNothingInASmallerRadius) {
+  auto const space = this->space();
+  auto const tree = build_bvh(space, Buffer(space, random_points<float>(100, 12)).span());
+  Buffer const queries(space, Points<float>{{9e18F, -9e18F, 9e18F}, {0, 1e25F, 0}, {0, 0, NAN}});
+  Buffer<int, TypeParam> counts(space, 3);
+  auto const within = [&](float radius) {
+    parallel_for(RangePolicy(space, 0, 3),
+                 tree.count_within({queries.span()}, radius, counts.span()));
+    return counts.to_host();
+  };
+  EXPECT_THAT(within(1e19F), ::testing::ElementsAre(0, 0, 0));
+  EXPECT_THAT(within(1e20F), ::testing::ElementsAre(100, 0, 0));
+  EXPECT_THAT(within(1e30F), ::testing::ElementsAre(100, 100, 0));
+}
+
+#if BERTH_GPU_COMPILER && (BERTH_APPS_CUDA || BERTH_HIP_ON_NVIDIA)
+
+// On AMD's GPUs, HIP before version 7 keeps an error only until the next call.
+TYPED_TEST(Tree, IsBuiltWhileAnErrorOfTheUsersStaysPending) {
+  auto const own = new_stream();
+  auto const points = random_points<float>(50'000, 13);
+  auto const expected = nearest_distances(this->space(), points, 2);
+  for (auto* const stream : {NativeStream{}, own.get(), GPU_API(StreamPerThread)}) {
+    void* memory = nullptr;
+    ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);
+    EXPECT_EQ(nearest_distances(Gpu(stream), points, 2), expected);
+    EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+  }
+}
+
+#endif
+
 TYPED_TEST(Tree, AStrayPointDoesNotCrowdTheOthersIntoOneCell) {
   auto points = random_points<float>(1000, 6);
   points.front() = {-1e12F, 0, 0};
@@ -188,6 +265,32 @@ TYPED_TEST(Tree, AStrayPointDoesNotCrowdTheOthersIntoOneCell) {
   auto const frame = detail::frame_around(this->space(), stored.span());
   EXPECT_GT(frame.cells_per_unit, 500);
 }
+
+#if !BERTH_GPU_COMPILER
+
+template <class Real>
+void expect_largest_squares() {
+  using Limits = std::numeric_limits<Real>;
+  std::mt19937 random(14);
+  std::uniform_real_distribution<Real> significand(1, 2);
+  for (int exponent = Limits::min_exponent - Limits::digits; exponent < Limits::max_exponent;
+       ++exponent) {
+    for (Real const digits : {Real{1}, 2 - Limits::epsilon(), std::sqrt(Real{2}),
+                              significand(random), significand(random)}) {
+      Real const radius = std::ldexp(digits, exponent);
+      Real const reach = detail::squared_reach(radius);
+      ASSERT_LE(std::sqrt(reach), radius);
+      ASSERT_GT(std::sqrt(std::nextafter(reach, Limits::infinity())), radius);
+    }
+  }
+}
+
+TEST(SquaredReach, IsTheLargestSquareWhoseRootIsWithinTheRadius) {
+  expect_largest_squares<float>();
+  expect_largest_squares<double>();
+}
+
+#endif
 
 TYPED_TEST(Tree, RefusesBadInput) {
   auto const space = this->space();

@@ -1,0 +1,93 @@
+// Searches compare squared distances, and report their roots. Each step is rounded in one way,
+// whatever the compiler's flags, so a point is within a radius exactly if its reported distance is.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <berth/core/floating_point.hpp>
+#include <berth/kernels/bvh/geometry.hpp>
+
+namespace berth::detail {
+
+/// Above the squared distance of any point from any query that `can_search_around` accepts.
+template <class Real>
+inline constexpr Real unbounded_reach = std::numeric_limits<Real>::max();
+
+/// Whether no squared distance from `centre` to a tree's points can overflow or be NaN.
+template <class Real>
+BERTH_INLINE_FUNCTION bool can_search_around(Point<Real> const& centre) {
+  return has_coordinates_up_to(centre, 9 * max_coordinate<Real>);
+}
+
+/// Never fused with a sum. So points at exactly the radius, as on a lattice, count the same on a
+/// GPU as on the host, and a box is never further away than a point in it.
+template <class Real>
+BERTH_INLINE_FUNCTION Real square(Real a) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<Real, float>) {
+    return __fmul_rn(a, a);
+  } else {
+    return __dmul_rn(a, a);
+  }
+#else
+  return opaque(a * a);
+#endif
+}
+
+template <class Real>
+BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& a, Point<Real> const& b) {
+  return opaque(square(a.x - b.x) + square(a.y - b.y)) + square(a.z - b.z);
+}
+
+template <class Real>
+BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& point, Bounds<Real> const& box) {
+  return squared_distance(point, box.clamp(point));
+}
+
+/// The correctly rounded root of a squared distance; infinity for `unbounded_reach`.
+template <class Real>
+BERTH_INLINE_FUNCTION Real reported_distance(Real squared) {
+  if (squared == unbounded_reach<Real>) return positive_infinity<Real>();
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<Real, float>) {
+    return __fsqrt_rn(squared);
+  } else {
+    return __dsqrt_rn(squared);
+  }
+#else
+  // Fast math only estimates a float's root. A double's rounds to the right float.
+  return static_cast<Real>(opaque(std::sqrt(opaque(static_cast<double>(squared)))));
+#endif
+}
+
+/// The largest squared distance whose reported distance is at most `radius`, which is 0 or more.
+/// The rounded `radius * radius` can be less, since several squares have the same rounded root.
+///
+/// A root rounds to at most the radius if it lies below the midpoint between the radius and the
+/// next number. So this squares that midpoint and rounds down, in integers, which cannot trap.
+template <class Real>
+BERTH_INLINE_FUNCTION Real squared_reach(Real radius) {
+  using Format = Encoding<Real>;
+  using Bits = typename Format::Bits;
+  Bits const bits = magnitude_bits(radius);
+  std::uint64_t const significand = bits % Format::least_normal + Format::least_normal;
+  std::uint64_t const midpoint = (2 * significand + 1) << (52 - Format::fraction_bits);
+
+  // The upper half of the square of these 54 bits.
+  std::uint64_t const high = midpoint >> 27;
+  std::uint64_t const low = midpoint - (high << 27);
+  std::uint64_t const upper = high * high + ((2 * high * low + (low * low >> 27)) >> 27);
+  auto const carry = static_cast<int>(upper >> 53);
+  auto const digits = static_cast<Bits>(upper >> (52 - Format::fraction_bits + carry));
+
+  int const exponent = 2 * static_cast<int>(bits >> Format::fraction_bits) - Format::bias + carry;
+  if (exponent > 2 * Format::bias) return unbounded_reach<Real>;
+  if (exponent <= -Format::fraction_bits) return 0;
+  if (exponent <= 0) return same_bits<Real>(digits >> (1 - exponent));  // Subnormal.
+  return same_bits<Real>(static_cast<Bits>(exponent - 1) * Format::least_normal + digits);
+}
+
+}  // namespace berth::detail
