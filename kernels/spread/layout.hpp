@@ -4,6 +4,7 @@
 // places are nodes. A bounded axis has further places at both ends, for windows that stick out.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -22,10 +23,11 @@ struct Location {
 };
 
 struct AxisLayout {
-  double origin = 0;  ///< A point here has its window's lower end on node 0.
-  double scale = 1;   ///< Cells per unit of length.
-  double period = 0;  ///< 0 on a bounded axis.
-  double reach = 1;   ///< `places`, which saves converting it for each point.
+  double origin = 0;       ///< A point here has its window's lower end on node 0.
+  double scale = 1;        ///< Cells per unit of length.
+  double period = 0;       ///< 0 on a bounded axis.
+  double reach = 1;        ///< `places`, which saves converting it for each point.
+  double remote_from = 2;  ///< A coordinate of this magnitude is out of reach.
   int nodes = 1;
   int places = 1;
   int margin = 0;  ///< The places before node 0.
@@ -55,8 +57,14 @@ struct AxisLayout {
   /// `coordinate` is finite. The place comes from a lone product, so no compiler can round it
   /// differently in two kernels.
   [[nodiscard]] BERTH_INLINE_FUNCTION Location locate(double coordinate) const {
+#if BERTH_ON_DEVICE
     double start = (coordinate - origin) * scale;
-    if (!(std::abs(start) < reach)) {
+#else
+    // An overflow would do no harm, but the host may trap it.
+    double start =
+        (opaque(std::min(std::max(coordinate, -remote_from), remote_from)) - origin) * scale;
+#endif
+    if (std::abs(start) >= reach) {
       if (!periodic()) return {0, 0};
       start = remote(coordinate);
     }

@@ -53,10 +53,12 @@ class SpreadPlan {
  public:
   using real_type = detail::spread::RealOf<Value>;
 
-  /// Throws Error if the window's width is not from 2 to 16, or if a requirement cannot be met.
+  /// Throws Error if the window's width is not from 2 to 16, if its tolerance is too fine for the
+  /// values' precision, or if a requirement cannot be met.
   template <class Properties>
   SpreadPlan(SpreadPolicy<Space, Dimensions, Properties> const& policy, Window const& window)
       : engine_(policy, window) {
+    detail::spread::check_precision<real_type>(window);
     std::ranges::transform(policy.axes(), shape_.begin(), &Axis::nodes);
   }
 

@@ -175,6 +175,8 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width) {
                               .nodes = axis.nodes(),
                               .places = axis.nodes() + margin,
                               .margin = margin};
+    AxisLayout& laid = grid.axes[d];
+    laid.remote_from = 2 * (std::abs(laid.origin) + laid.reach * axis.spacing());
   }
   return grid;
 }

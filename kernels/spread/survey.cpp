@@ -46,7 +46,8 @@ void Survey::conclude(std::span<int const> counts, Problem& problem) const {
          " (counted from 0) has a coordinate that is NaN or infinite");
   }
   auto const coarse = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
-  double const samples = std::accumulate(coarse.begin(), coarse.end(), 0);
+  // With no points, 1 keeps the divisions below from raising a floating-point exception.
+  double const samples = std::max(std::accumulate(coarse.begin(), coarse.end(), 0), 1);
   problem.regions = regions_of(coarse, samples);
 
   // Boxes share counters, and chance gives some counter more than the others.

@@ -2,7 +2,6 @@
 // bins, which show the regions, and in small boxes that share counters, which show a crowded spot.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -48,7 +47,7 @@ struct SurveyPoints {
 
   BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
     bool finite = true;
-    for (int d = 0; d < 3; ++d) finite &= std::isfinite(coordinates[d]);
+    for (int d = 0; d < 3; ++d) finite &= is_finite(coordinates[d]);
     if (!finite) {
       atomic_max(counts + (Survey::counters - 1), std::numeric_limits<int>::max() - point);
       return;

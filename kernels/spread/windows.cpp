@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <locale>
 #include <numbers>
 #include <sstream>
 #include <vector>
@@ -61,12 +62,16 @@ void set_piece(Pieces& pieces, int cell, Polynomial const& p) {
 
 }  // namespace
 
-int width_for(double tolerance) {
+int width_for(double tolerance, std::size_t real_bytes) {
   constexpr double slack = 1e-6;  // So that a float's 1e-5 means what a double's does.
-  if (std::isnan(tolerance) || tolerance < 1e-15 * (1 - slack) || tolerance >= 1) {
+  bool const single = real_bytes == sizeof(float);
+  int const digits = single ? float_digits : double_digits;
+  if (is_nan(tolerance) || tolerance < std::pow(10.0, -digits) * (1 - slack) || tolerance >= 1) {
     std::ostringstream text;
-    text << "a window's tolerance must be from 1e-15 to below 1, but is " << tolerance;
-    throw Error(text.str());
+    text.imbue(std::locale::classic());
+    text << tolerance;
+    fail("a window's tolerance must be from 1e-", digits, " to below 1 in ",
+         single ? "float" : "double", ", but is ", text.str());
   }
   return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - slack)) + 1, min_width);
 }

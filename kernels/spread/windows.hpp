@@ -36,8 +36,12 @@ constexpr int checked_width(Integer auto width) {
   return checked("a window's width", width, min_width, max_width);
 }
 
-/// Throws Error unless `tolerance` is from 1e-15 to below 1.
-int width_for(double tolerance);
+/// The most digits that a tolerance can ask of a float and of a double. A window has one cell more.
+inline constexpr int float_digits = 7;
+inline constexpr int double_digits = 15;
+
+/// Throws Error unless `tolerance` is below 1, and within the digits of a real of that size.
+int width_for(double tolerance, std::size_t real_bytes);
 
 constexpr double beta_for(int width) {
   return 2.3 * width;
@@ -65,8 +69,9 @@ class PolynomialWindow {
   [[nodiscard]] BERTH_FUNCTION int width() const { return width_; }
 
   BERTH_FUNCTION Real operator()(Real distance) const {
+    if (!detail::is_finite(distance)) return 0;
     Real const from_end = static_cast<Real>(width_) / 2 - std::abs(distance);
-    if (!(from_end >= 0)) return 0;
+    if (from_end < 0) return 0;
     int const cell = std::min(static_cast<int>(from_end), (width_ - 1) / 2);
     Real const t = 2 * (from_end - static_cast<Real>(cell)) - 1;
     Real sum = 0;
@@ -134,16 +139,16 @@ class PolynomialWindow {
 template <SpreadReal Real>
 class DirectExpSemicircle {
  public:
-  /// Throws Error unless `tolerance` is from 1e-15 to below 1.
+  /// Throws Error unless `tolerance` is below 1, and at least 1e-7 in float or 1e-15 in double.
   explicit DirectExpSemicircle(double tolerance)
-      : width_(detail::spread::width_for(tolerance)),
+      : width_(detail::spread::width_for(tolerance, sizeof(Real))),
         beta_(static_cast<Real>(detail::spread::beta_for(width_))),
         inverse_radius_(Real{2} / static_cast<Real>(width_)) {}
 
   [[nodiscard]] BERTH_FUNCTION int width() const { return width_; }
 
   BERTH_FUNCTION Real operator()(Real distance) const {
-    if (2 * std::abs(distance) > static_cast<Real>(width_)) return 0;
+    if (std::abs(distance) > static_cast<Real>(width_) / 2) return 0;
     Real const square = distance * inverse_radius_ * (distance * inverse_radius_);
     // This form of sqrt(1 - square) - 1 loses no digits.
     return std::exp(-beta_ * square / (1 + std::sqrt(square < 1 ? 1 - square : 0)));
@@ -159,10 +164,11 @@ class DirectExpSemicircle {
 template <SpreadReal Real>
 class ExpSemicircle : public PolynomialWindow<Real> {
  public:
-  /// Throws Error unless `tolerance` is from 1e-15 to below 1.
+  /// Throws Error unless `tolerance` is below 1, and at least 1e-7 in float or 1e-15 in double.
   explicit ExpSemicircle(double tolerance)
-      : PolynomialWindow<Real>(detail::spread::fit_exp_semicircle(
-            detail::spread::width_for(tolerance), std::numeric_limits<Real>::epsilon())) {}
+      : PolynomialWindow<Real>(
+            detail::spread::fit_exp_semicircle(detail::spread::width_for(tolerance, sizeof(Real)),
+                                               std::numeric_limits<Real>::epsilon())) {}
 };
 
 /// The centred B-spline whose width is `order`: 2 is cloud-in-cell, 4 is cubic. A point's weights
@@ -182,6 +188,19 @@ template <class Window, class Real>
 using StoredWindow = std::conditional_t<std::same_as<Window, ExpSemicircle<Real>> ||
                                             std::same_as<Window, BSpline<Real>>,
                                         PolynomialWindow<Real>, Window>;
+
+/// Throws Error if the window was made for a tolerance that a plan in `Real` cannot give.
+template <class Real, class Window>
+void check_precision([[maybe_unused]] Window const& window) {
+  if constexpr (std::same_as<Real, float> &&
+                (std::derived_from<Window, ExpSemicircle<double>> ||
+                 std::derived_from<Window, DirectExpSemicircle<double>>)) {
+    if (window.width() > float_digits + 1) {
+      fail("the window's tolerance is below 1e-", float_digits,
+           ", which a plan in float cannot give; spread values in double, or raise the tolerance");
+    }
+  }
+}
 
 /// Calls `emit(k, i, weight)` with the weight of node `i` of a window whose first node lies
 /// `fractions[k]` cells inside its lower end. It may do so twice.

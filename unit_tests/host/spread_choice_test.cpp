@@ -183,17 +183,19 @@ TEST(SpreadWindows, AreCalledOnceForEachNodeAlongEachAxis) {
 }
 
 template <class Real>
-void expect_windows(double rounding) {
+void expect_windows(double rounding, int widest_semicircle) {
   for (int width = 2; width <= 16; ++width) {
-    double const tolerance = std::pow(10.0, 1 - width);
+    int const cells = std::min(width, widest_semicircle);
+    double const tolerance = std::pow(10.0, 1 - cells);
     ExpSemicircle<Real> const fitted(static_cast<Real>(tolerance));
     DirectExpSemicircle<Real> const direct(tolerance);
     BSpline<Real> const spline(width);
-    ASSERT_EQ(fitted.width(), width);
-    ASSERT_EQ(direct.width(), width);
+    ASSERT_EQ(fitted.width(), cells);
+    ASSERT_EQ(direct.width(), cells);
     for (int step = -32 * width; step <= 32 * width; ++step) {
       Real const at = static_cast<Real>(step) / 64;
-      auto const exact = static_cast<double>(exp_semicircle(width)(at));
+      bool const inside = std::abs(step) <= 32 * cells;
+      double const exact = inside ? static_cast<double>(exp_semicircle(cells)(at)) : 0;
       ASSERT_NEAR(direct(at), exact, rounding) << width << " at " << at;
       ASSERT_NEAR(fitted(at), exact, tolerance / 8 + rounding) << width << " at " << at;
       ASSERT_NEAR(spline(at), static_cast<double>(b_spline(width)(at)), rounding) << width;
@@ -204,8 +206,23 @@ void expect_windows(double rounding) {
 }
 
 TEST(SpreadWindows, EqualTheirFormulas) {
-  expect_windows<float>(4e-7);
-  expect_windows<double>(1e-15);
+  expect_windows<float>(4e-7, 8);
+  expect_windows<double>(1e-15, 16);
+}
+
+TEST(SpreadWindows, RefuseAToleranceThatTheirPrecisionCannotGive) {
+  for (double const tolerance : {9e-8, 1e-12}) {
+    EXPECT_FAILS(ExpSemicircle<float>(tolerance), "from 1e-7", "in float");
+    EXPECT_FAILS(DirectExpSemicircle<float>(tolerance), "from 1e-7", "in float");
+  }
+  EXPECT_FAILS(DirectExpSemicircle<double>(9e-16), "from 1e-15", "in double");
+}
+
+TEST(SpreadWindows, InDoubleDoNotLendTheirToleranceToAPlanInFloat) {
+  SpreadPolicy const policy(Serial{}, Axis::periodic(32));
+  EXPECT_FAILS(make_spread_plan<float>(policy, ExpSemicircle<double>(1e-12)), "plan in float");
+  EXPECT_FAILS(make_spread_plan<float>(policy, DirectExpSemicircle<double>(9e-8)), "plan in float");
+  EXPECT_EQ(make_spread_plan<float>(policy, ExpSemicircle<double>(1e-7)).nodes(), 32);
 }
 
 TEST(SpreadWindows, RefuseWhatHasNoWidth) {

@@ -162,7 +162,10 @@ std::vector<Spreader> spreaders(Space const& space) {
 /// The direct sums of a scene, with random strengths and a random field.
 class Expected {
  public:
-  Expected(Spreader const& spreader, Scene const& scene) : spreader_(spreader), scene_(scene) {
+  Expected(Spreader const& spreader, Scene const& given) : spreader_(spreader), scene_(given) {
+    // No tolerance that a float can give makes a semicircle wider than 8 cells.
+    if (spreader.single && given.width > 8) scene_.spline = true;
+    Scene const& scene = scene_;
     std::size_t nodes = 1;
     int longest = 1;
     for (Axis const& axis : scene.axes) {
@@ -247,7 +250,7 @@ class Expected {
   }
 
   Spreader const& spreader_;
-  Scene const& scene_;
+  Scene scene_;
   std::vector<Complex> strengths_;
   std::vector<Complex> field_;
   std::vector<Complex> grid_;
