@@ -91,7 +91,7 @@ if(BERTH_BUILD_PROGRAMS)
   add_dependencies(apps_tests berth-cli berth-neighbors berth-bench)
 endif()
 
-foreach(folder IN ITEMS amd cache docs gemm kokkos package profile reports scatter wide)
+foreach(folder IN ITEMS amd cache docs floating_point gemm kokkos package profile reports scatter wide)
   include(${folder}/tests.cmake)
 endforeach()
 add_subdirectory(misuse)
