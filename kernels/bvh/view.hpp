@@ -89,7 +89,6 @@ class BvhView {
   template <class Best>
   BERTH_INLINE_FUNCTION void search_nearest(Point<Real> const& centre, Best& best) const {
     using detail::squared_distance;
-    if (!detail::can_search_around(centre)) return;
     detail::Link stack[detail::max_tree_depth + 1];
     Real stack_distance[detail::max_tree_depth + 1];
     stack[0] = {0, detail::no_more_links};
@@ -100,7 +99,8 @@ class BvhView {
       }
       return stack[top];
     };
-    for (detail::Link at = root_;; at = pop()) {
+    // An early return for a centre that cannot be searched would cost a GPU registers.
+    for (detail::Link at = detail::can_search_around(centre) ? root_ : stack[0];; at = pop()) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
         Real const left = squared_distance(centre, node.box[0]);
