@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <random>
+
+#include <berth/core/error.hpp>
 
 namespace berth::apps {
 
@@ -37,6 +40,12 @@ std::vector<Point<float>> to_float(Cloud const& points) {
     return Point<float>{static_cast<float>(point.x), static_cast<float>(point.y),
                         static_cast<float>(point.z)};
   });
+  // A tree refuses points that are merely too close, but it would take these for duplicates.
+  auto const differ = std::ranges::not_equal_to{};
+  if (std::ranges::adjacent_find(narrow, differ) == narrow.end() &&
+      std::ranges::adjacent_find(points, differ) != points.end()) {
+    throw Error("the points lie too close together for float, which rounds them all to one");
+  }
   return narrow;
 }
 

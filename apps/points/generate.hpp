@@ -19,6 +19,7 @@ enum class Distribution : std::uint8_t {
 /// Points in random order. A seed gives the same ones with every standard library.
 Cloud generate_points(std::size_t count, Distribution distribution, std::uint64_t seed);
 
+/// Throws Error if different points all round to one.
 std::vector<Point<float>> to_float(Cloud const& points);
 
 }  // namespace berth::apps

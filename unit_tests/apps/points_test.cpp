@@ -9,6 +9,7 @@
 
 #include <gtest/gtest.h>
 
+#include "points/generate.hpp"
 #include "points/read.hpp"
 #include "support/errors.hpp"
 
@@ -240,6 +241,11 @@ TEST(Readers, GiveFinitePointsOrAnErrorForAnyDamage) {
     }
   }
   EXPECT_GT(read, 1000);
+}
+
+TEST(Clouds, ThatCollapseInFloatAreRefused) {
+  EXPECT_FAILS(apps::to_float({{0, 0, 0}, {1e-50, 0, 0}}), "too close together for float");
+  EXPECT_THAT(apps::to_float({{1, 2, 3}, {1, 2, 3}}), ::testing::Each(Point<float>{1, 2, 3}));
 }
 
 TEST(Files, ThatCannotBeReadAreNamedWithTheCause) {
