@@ -30,7 +30,7 @@ BERTH_INLINE_FUNCTION T opaque(T value) {
 #elif BERTH_ON_DEVICE
   asm("" : "+v"(value));
 #else
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::is_integral_v<T>) {  // NOLINT(bugprone-branch-clone): the constraints differ
     asm("" : "+r"(value));
   } else {
 #if defined(__x86_64__)

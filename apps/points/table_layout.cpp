@@ -219,6 +219,11 @@ std::string_view leading_content(std::string_view line, std::int64_t number) {
   return line.starts_with("#,") || line.starts_with("#;") ? line : table_content(line);
 }
 
+[[noreturn]] void fail_without_points(Preamble const& found) {
+  if (found.last.empty() || !found.header.empty()) throw Error("it has no points");
+  fail_at(found.last_number, quote(found.last) + " is not three numbers, and no line before it is");
+}
+
 Preamble read_preamble(Lines& lines, Columns const& asked) {
   Preamble found;
   int passed = 0;
@@ -249,8 +254,7 @@ Preamble read_preamble(Lines& lines, Columns const& asked) {
     names = found.last = line;
     found.last_number = lines.number();
   }
-  if (found.last.empty() || !found.header.empty()) throw Error("it has no points");
-  fail_at(found.last_number, quote(found.last) + " is not three numbers, and no line before it is");
+  fail_without_points(found);
 }
 
 /// The first of three numbers in a row: after an atom's symbol or a label, if there is one.

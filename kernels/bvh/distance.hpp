@@ -22,6 +22,11 @@ BERTH_INLINE_FUNCTION bool can_search_around(Point<Real> const& centre) {
   return has_coordinates_up_to(centre, 9 * max_coordinate<Real>);
 }
 
+template <class Real>
+BERTH_INLINE_FUNCTION bool is_radius(Real value) {
+  return !is_nan(value) && !is_negative(value);
+}
+
 /// Never fused with a sum. So points at exactly the radius, as on a lattice, count the same on a
 /// GPU as on the host, and a box is never further away than a point in it.
 template <class Real>

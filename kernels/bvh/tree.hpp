@@ -108,7 +108,7 @@ class Bvh {
     if (!queries.order.empty()) {
       check_size("places in its order", queries.order.size(), queries.points.size());
     }
-    if (detail::is_nan(radius) || detail::is_negative(radius)) {
+    if (!detail::is_radius(radius)) {
       throw Error("the radius must be 0 or more, but is " + std::to_string(radius));
     }
   }

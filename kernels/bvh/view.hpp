@@ -51,7 +51,7 @@ class BvhView {
   BERTH_INLINE_FUNCTION void for_each_within(Point<Real> const& centre, Real radius,
                                              Found const& found) const {
     using detail::squared_distance;
-    if (detail::is_nan(radius) || detail::is_negative(radius)) return;
+    if (!detail::is_radius(radius)) return;
     Real const reach = detail::squared_reach(radius);
     Point<Real> from = centre;
     if (!detail::can_search_around(centre)) {
@@ -99,8 +99,7 @@ class BvhView {
       }
       return stack[top];
     };
-    // An early return for a centre that cannot be searched would cost a GPU registers.
-    for (detail::Link at = detail::can_search_around(centre) ? root_ : stack[0];; at = pop()) {
+    for (detail::Link at = start_for(centre);; at = pop()) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
         Real const left = squared_distance(centre, node.box[0]);
@@ -123,6 +122,12 @@ class BvhView {
   }
 
  private:
+  /// The root, or the end for a centre that cannot be searched. Returning early instead would cost
+  /// a GPU registers.
+  [[nodiscard]] BERTH_INLINE_FUNCTION detail::Link start_for(Point<Real> const& centre) const {
+    return detail::can_search_around(centre) ? root_ : detail::Link{0, detail::no_more_links};
+  }
+
   detail::Node<Real> const* nodes_;
   detail::StoredPoint<Real> const* points_;
   detail::Link root_;

@@ -199,7 +199,7 @@ TYPED_TEST(Traps, HistogramsOfNoRowsEmptyNodesAndExtremeGradients) {
 
 TYPED_TEST(Traps, ProductsOfEmptyAndRaggedMatricesIntoUnsetMemory) {
   auto const space = this->space();
-  Buffer const ones(space, std::vector(35 * 35, 1.0F));
+  Buffer const ones(space, std::vector(std::size_t{35} * 35, 1.0F));
   for (int const m : {0, 1, 35}) {
     for (int const k : {0, 1, 35}) {
       Buffer c(space, std::vector(static_cast<std::size_t>(m) * 7,
