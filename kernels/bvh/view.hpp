@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <berth/berth.hpp>
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/bvh/distance.hpp>
 
 namespace berth {
 namespace detail {
@@ -51,7 +51,14 @@ class BvhView {
   BERTH_INLINE_FUNCTION void for_each_within(Point<Real> const& centre, Real radius,
                                              Found const& found) const {
     using detail::squared_distance;
-    Real const reach = radius < 0 ? Real{-1} : detail::square(radius);
+    if (!detail::is_radius(radius)) return;
+    Real const reach = detail::squared_reach(radius);
+    Point<Real> from = centre;
+    if (!detail::can_search_around(centre)) {
+      // Twice the largest coordinate of so remote a centre reaches every point.
+      if (!detail::has_coordinates_up_to(centre, radius / 2)) return;
+      from = {};
+    }
     detail::Link stack[detail::max_tree_depth + 1];
     stack[0] = {0, detail::no_more_links};
     int top = 1;
@@ -59,8 +66,8 @@ class BvhView {
     for (detail::Link at = root_;; at = stack[--top]) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
-        bool const left = squared_distance(centre, node.box[0]) <= reach;
-        bool const right = squared_distance(centre, node.box[1]) <= reach;
+        bool const left = squared_distance(from, node.box[0]) <= reach;
+        bool const right = squared_distance(from, node.box[1]) <= reach;
         if (left && right) stack[top++] = node.child[1];
         at = left ? node.child[0] : node.child[1];
         if (!left && !right) at = stack[--top];
@@ -68,7 +75,7 @@ class BvhView {
       if (at.count == detail::no_more_links) return;
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
-        if (squared_distance(centre, stored.point) <= reach) {
+        if (squared_distance(from, stored.point) <= reach) {
           detail::NestedCaller::invoke(found, static_cast<int>(stored.index));
         }
       }
@@ -84,14 +91,14 @@ class BvhView {
     detail::Link stack[detail::max_tree_depth + 1];
     Real stack_distance[detail::max_tree_depth + 1];
     stack[0] = {0, detail::no_more_links};
-    stack_distance[0] = -detail::infinity<Real>;
+    stack_distance[0] = -detail::unbounded_reach<Real>;
     int top = 1;
     auto const pop = [&] {
       while (!(stack_distance[--top] < best.reach())) {
       }
       return stack[top];
     };
-    for (detail::Link at = root_;; at = pop()) {
+    for (detail::Link at = start_for(centre);; at = pop()) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
         Real const left = squared_distance(centre, node.box[0]);
@@ -114,6 +121,12 @@ class BvhView {
   }
 
  private:
+  /// The root, or the end for a centre that cannot be searched. Returning early instead would cost
+  /// a GPU registers.
+  [[nodiscard]] BERTH_INLINE_FUNCTION detail::Link start_for(Point<Real> const& centre) const {
+    return detail::can_search_around(centre) ? root_ : detail::Link{0, detail::no_more_links};
+  }
+
   detail::Node<Real> const* nodes_;
   detail::StoredPoint<Real> const* points_;
   detail::Link root_;
