@@ -168,8 +168,8 @@ class HostRun {
   void drain(RowAdder const& adder, OpenUnit& unit, GradientSum* sums) {
     Band const band = band_of(unit.number);
     std::fill_n(sums, band.bins, GradientSum{});
-    for (ItemRun slots;
-         (slots = unit.take(plan_.threads)).first < slots.last && !error_.raised();) {
+    for (ItemRun slots = unit.take(plan_.threads); slots.first < slots.last && !error_.raised();
+         slots = unit.take(plan_.threads)) {
       adder.add(band, slots, sums);
     }
   }

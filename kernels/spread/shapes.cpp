@@ -240,11 +240,11 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
     least = std::min(density * grid.tile_cells(), 1.0 * shape.batch);
     most = std::min(most, 4 * density * grid.tile_cells());
   } else if (shape.method == Method::output_driven) {
-    double const per_plane = density * grid.tile_cells() / grid.planes;
+    double const plane_points = density * grid.tile_cells() / grid.planes;
     // Teams in one spot queue for its cells.
-    double const fair = std::max(2 * grid.width * per_plane, std::sqrt(problem.spot / 2));
+    double const fair = std::max(2 * grid.width * plane_points, std::sqrt(problem.spot / 2));
     least = std::min({fair, most, 1.0 * std::max(share, shape.batch)});
-    if (grid.dimensions == 3) most = std::clamp(48 * per_plane, 1.0 * shape.batch, most);
+    if (grid.dimensions == 3) most = std::clamp(48 * plane_points, 1.0 * shape.batch, most);
   }
   double const wanted = share < shape.batch ? share : std::max(share / 4, shape.batch);
   int const chunk = std::max(static_cast<int>(std::max(std::min(wanted, most), least)), 1);

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include <berth/core/error.hpp>
+#include <berth/core/floating_point.hpp>
 #include <berth/tools/cache/escape.hpp>
 #include <berth/tools/cache/format.hpp>
 
@@ -171,7 +172,7 @@ std::string json_text(std::string_view bytes) {
 }
 
 std::string json_seconds(double seconds) {
-  return json(std::isfinite(seconds) && seconds > 0 ? seconds : 0.0).dump();
+  return json(is_finite(seconds) && seconds > 0 ? seconds : 0.0).dump();
 }
 
 std::string json_numbers(NamedNumbers const& numbers) {

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <berth/core/floating_point.hpp>
 #include <berth/core/integers.hpp>
 #include <berth/tools/measure/sampler.hpp>
 #include <berth/tools/measure/statistics.hpp>
@@ -15,7 +16,7 @@ constexpr std::int64_t max_batch = std::int64_t{1} << 24;
 MeasureOptions validated(MeasureOptions options) {
   auto const check = [](std::string_view name, double value, bool may_be_infinite) {
     // Comparing a NaN would trap, in a program that has floating-point traps on.
-    if (std::isnan(value) || value < 0 || (std::isinf(value) && !may_be_infinite)) {
+    if (is_nan(value) || value < 0 || (!is_finite(value) && !may_be_infinite)) {
       fail("MeasureOptions::", name, " must be a number from 0 up, but is ", std::to_string(value));
     }
   };
@@ -83,7 +84,7 @@ double Sampler::time_batch(Subject const& subject, std::int64_t batch) {
 
 double Sampler::least_readable(double reading) {
   constexpr double ticks = 50;
-  if (!std::isfinite(reading) || reading < 0) {
+  if (!is_finite(reading) || reading < 0) {
     fail("the clock must give finite times that never go back, but work took ",
          std::to_string(reading), " seconds");
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <berth/core/floating_point.hpp>
 #include <berth/tools/online/learner.hpp>
 
 namespace berth::detail {
@@ -127,7 +128,7 @@ bool Learner::take_move(Identify identify) {
     KnobAxis const& axis = axes_[move.axis];
     std::size_t const index = axis.position(move.from) + static_cast<std::size_t>(move.direction);
     if (index >= axis.values.size() || history_.typical().seconds > axis.below_seconds) continue;
-    if (history_.size() == 0 && std::isfinite(axis.below_seconds)) {
+    if (history_.size() == 0 && is_finite(axis.below_seconds)) {
       // The best setting meets itself, which tells how long it takes.
       moves_.push_front(move);
       --contests_left_;
