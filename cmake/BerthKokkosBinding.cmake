@@ -61,6 +61,15 @@ function(berth_bind_kokkos)
     set_target_properties(Berth::kokkos_binding PROPERTIES IMPORTED_GLOBAL ON)
   endif()
 
+  # A Kokkos with OpenMP needs it in every file, but asks for it only in those of the language CXX.
+  if(TARGET Kokkos::kokkoscore)
+    get_target_property(libraries Kokkos::kokkoscore INTERFACE_LINK_LIBRARIES)
+    if("OpenMP::OpenMP_CXX" IN_LIST libraries)
+      set_property(TARGET Berth::kokkos_binding APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+        "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>")
+    endif()
+  endif()
+
   # A kernel can be launched only through the CUDA runtime that it was registered with, and the
   # runtime that is linked first serves the whole program or shared library. Where Kokkos has chosen
   # the shared one, that must be it. Direct libraries, new in CMake 3.24, precede Berth's own.
