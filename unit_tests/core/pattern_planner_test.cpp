@@ -202,7 +202,7 @@ TEST(PatternPlanner, GivesTheLargestScanValuesHalfOfAWideWarp) {
   EXPECT_EQ(scan(458).block_size, 64);
   EXPECT_EQ(scan(459).block_size, 32);
   EXPECT_EQ(status(scan(512), "BlockSize"), Status::clamped);
-  EXPECT_FAILS(scan(512, 40'000), "need 39440 bytes of shared memory", "25536 on mi300x");
+  EXPECT_FAILS(scan(512, 40'000), "need 39680 bytes of shared memory", "25536 on mi300x");
 }
 
 TEST(PatternPlanner, TakesHintsForAKernelThatLeavesNoSharedMemory) {
