@@ -65,7 +65,7 @@ LaunchPlan plan_scatter(Space const& space, [[maybe_unused]] Kernel const& kerne
   if constexpr (Space::is_gpu) {
     return plan_gpu_scatter(space.facts(), request, [&](LaunchRequest const& loop) {
       if constexpr (GpuExecutionSpace<Space>) {
-        return Space::launcher().plan(space.device(), kernel, loop);
+        return kernel.launcher->plan(space.device(), kernel, loop);
       } else {
         return plan_launch(space.facts(), Backend<Space>::kernel_of(space), loop);
       }
@@ -112,8 +112,7 @@ struct ScatterDoor {
       launch.run([&](LaunchPlan const& planned) {
         if constexpr (GpuExecutionSpace<Space>) {
           auto loop = Backend<Space>::template scatter_loop<T>(policy, planned);
-          scatter_on_gpu({label, Space::launcher(), space.queue(), kernel, std::addressof(functor),
-                          &loop, loop.route},
+          scatter_on_gpu({label, space.queue(), kernel, std::addressof(functor), &loop, loop.route},
                          planned, target.data());
         } else {
           scatter_on_host(label, planned, policy, functor, target.data());

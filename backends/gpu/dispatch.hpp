@@ -32,8 +32,8 @@ class GpuBackend {
     Kernel const forms = kernel<Functor, P, PlainLoop<P>>();
     LaunchPlan const planned = plan_kernel<Purpose::run>(label, policy, {}, forms);
     auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
-    Space::launcher().launch(label, policy.space().queue(), forms, planned, std::addressof(functor),
-                             &loop);
+    forms.launcher->launch(label, policy.space().queue(), forms, planned, std::addressof(functor),
+                           &loop);
   }
 
   template <Policy P, class Functor>
@@ -41,8 +41,8 @@ class GpuBackend {
     Kernel const forms = kernel<Functor, P, PlainLoop<P>>();
     LaunchPlan const planned = plan_kernel<Purpose::report>(label, policy, {}, forms);
     auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
-    return Space::launcher().probe(policy.space().queue(), forms, planned, std::addressof(functor),
-                                   &loop);
+    return forms.launcher->probe(policy.space().queue(), forms, planned, std::addressof(functor),
+                                 &loop);
   }
 
   template <Pattern pattern, Policy P, class Reduction>
@@ -58,8 +58,8 @@ class GpuBackend {
     LaunchPlan const planned =
         plan_kernel<Purpose::run>(label, policy, reduction.facts(pattern), forms);
     auto loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
-    Space::launcher().launch(label, policy.space().queue(), forms, planned, reduction.functor,
-                             &loop, loop.combining, loop.reduction.targets);
+    forms.launcher->launch(label, policy.space().queue(), forms, planned, reduction.functor, &loop,
+                           loop.combining, loop.reduction.targets);
   }
 
   template <Pattern pattern, Policy P, class Reduction>
@@ -69,8 +69,7 @@ class GpuBackend {
     LaunchPlan const planned =
         plan_kernel<Purpose::report>(label, policy, reduction.facts(pattern), forms);
     auto const loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
-    return Space::launcher().probe(policy.space().queue(), forms, planned, reduction.functor,
-                                   &loop);
+    return forms.launcher->probe(policy.space().queue(), forms, planned, reduction.functor, &loop);
   }
 
   template <class T, class Functor, Policy P>
@@ -89,7 +88,7 @@ class GpuBackend {
   static LaunchPlan plan_kernel(std::string_view label, P const& policy, PatternFacts const& facts,
                                 Kernel const& forms) {
     return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
-      return Space::launcher().plan(policy.space().device(), forms, request);
+      return forms.launcher->plan(policy.space().device(), forms, request);
     });
   }
 
@@ -145,7 +144,7 @@ class GpuBackend {
         "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "
         "NVIDIA's GPUs, 3,500 on AMD's); put its data in a Buffer and capture the pointer");
 
-    Kernel forms;
+    Kernel forms{.launcher = &Space::launcher()};
     if constexpr (fits && Set::template has<LaunchBoundsCategory>) {
       using Bounds = typename Set::template Entry<LaunchBoundsCategory>::property;
       forms.bound = Bounds::max_threads;

@@ -26,6 +26,7 @@ struct MeasuredOccupancy {
 namespace detail {
 
 class FaultTable;
+class GpuLauncher;
 class WorkspacePool;
 
 /// Where work goes.
@@ -39,6 +40,10 @@ struct Kernel {
   void const* plain = nullptr;    ///< Null if the launch bounds can never give way.
   void const* bounded = nullptr;  ///< Null if there are no launch bounds.
   int bound = 0;
+  /// The one to plan and launch them with. Each shared library has a CUDA runtime that knows only
+  /// its own kernels, and the loader may bind a template that two libraries have to either one's
+  /// code. So a caller's `Space::launcher()` need not be that of the code that took the addresses.
+  GpuLauncher* launcher = nullptr;
 
   [[nodiscard]] void const* form_for(DeviceFacts const& device,
                                      LaunchRequest const& request) const {

@@ -13,7 +13,7 @@ namespace {
 void launch_step(GpuScatter const& work, LaunchPlan const& plan, Way way) {
   work.route.way = way;
   // The caller puts the label on an error.
-  work.launcher.launch({}, work.queue, work.kernel, plan, work.functor, work.loop);
+  work.kernel.launcher->launch({}, work.queue, work.kernel, plan, work.functor, work.loop);
 }
 
 /// The plan of a step that runs no item.
@@ -32,7 +32,7 @@ void launch_exact_steps(GpuScatter const& work, LaunchPlan const& plan, std::byt
       window * static_cast<std::uint64_t>(plan.request.scatter.members) * sum_digits);
   for (route.window = 0; route.window < route.size; route.window += window) {
     route.window_size = std::min(window, route.size - route.window);
-    work.launcher.zero(work.queue, memory, static_cast<std::size_t>(plan.temporary_bytes));
+    work.kernel.launcher->zero(work.queue, memory, static_cast<std::size_t>(plan.temporary_bytes));
     launch_step(work, plan, Way::find_scales);
     route.repeated = true;
     launch_step(work, plan, Way::add_digits);
@@ -45,7 +45,7 @@ void launch_exact(GpuScatter const& work, LaunchPlan const& plan, GpuRuntime& ru
   auto const stream = runtime.identify(work.queue.stream);
   // The pool wants its counters left at zero.
   auto lease = std::make_shared<WorkspacePool::Lease>(
-      work.launcher.workspaces(work.queue.device)
+      work.kernel.launcher->workspaces(work.queue.device)
           .take(runtime,
                 {.bytes = static_cast<std::size_t>(counter_bytes + plan.temporary_bytes),
                  .mailbox_bytes = stream ? Workspace::first_result : 0},
@@ -81,8 +81,8 @@ void scatter_on_gpu(GpuScatter const& work, LaunchPlan plan, void* target) {
   route.size = static_cast<std::uint64_t>(plan.request.scatter.size);
   if (plan.chunk == 0) plan.request.schedule = ScheduleKind::fixed;  // Parts overrule it.
   try {
-    route.alarm = work.launcher.alarm(work.queue, work.label, target_index);
-    work.launcher.with_runtime(work.queue.device, [&](GpuRuntime& runtime) {
+    route.alarm = work.kernel.launcher->alarm(work.queue, work.label, target_index);
+    work.kernel.launcher->with_runtime(work.queue.device, [&](GpuRuntime& runtime) {
       if (route.size > 0 && !runtime.reaches(target)) {
         fail("the GPU cannot reach the target in host memory; use a Buffer");
       }

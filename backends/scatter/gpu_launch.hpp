@@ -10,7 +10,6 @@ namespace berth::detail {
 
 struct GpuScatter {
   std::string_view label;
-  GpuLauncher& launcher;
   Queue queue;
   Kernel kernel;
   void const* functor;

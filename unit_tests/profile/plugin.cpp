@@ -6,16 +6,22 @@
 
 #include "common/gpu.hpp"
 
-namespace {
+namespace berth::test {
 
-using namespace berth;
-
+/// One type in both plugins, so the loader binds some of the second's launch code to the first's.
 struct AddOne {
   int* counts;
 
   BERTH_FUNCTION void operator()(int i) const { counts[i] += 1; }
   BERTH_FUNCTION void operator()(int i, Scatter<int> const& scatter) const { scatter.add(i, 1); }
 };
+
+}  // namespace berth::test
+
+namespace {
+
+using namespace berth;
+using test::AddOne;
 
 template <class Space>
 int launch_on(Space const& space) {
