@@ -100,8 +100,8 @@ void launch_all(Space const& space, berth::Bvh<Space> const& tree) {
   berth::parallel_scan(range, HostOnlyScan{}, sum);
   berth::parallel_scatter(range, HostOnlyScatter{}, std::span(&sum, 1));
   berth::parallel_for(range, tree.for_each_within({}, 1, HostOnlyCallback{}));
-  auto plan =
-      berth::make_spread_plan<float>(berth::SpreadPolicy(space, berth::Axis::periodic(8)), HostOnlyWindow{});
+  auto plan = berth::make_spread_plan<float>(berth::SpreadPolicy(space, berth::Axis::periodic(8)),
+                                             HostOnlyWindow{});
   plan.spread(std::span<float const>(), std::span<float>());
 
   berth::parallel_reduce(range, HostOnlyInit{}, sum);

@@ -83,7 +83,7 @@ void use_matchers(berth::LaunchPlan const& plan) {
 void use_kokkos() {
   auto const policy = berth::prefer(Kokkos::RangePolicy<>(0, 100), berth::DesiredOccupancy{25});
   int sum = 0;
-  berth::parallel_for(policy, KOKKOS_LAMBDA(int /*i*/) {});
+  berth::parallel_for(policy, KOKKOS_LAMBDA(int /*i*/){});
   berth::parallel_reduce(policy, KOKKOS_LAMBDA(int i, int& part) { part += i; }, sum);
 }
 #endif
