@@ -46,16 +46,17 @@ struct Around {
 
 template <class Space, class Body>
 void expect_right_in_every_team(Space const& space, Body const& body) {
-  for (auto const& [members, lanes] : {std::pair(1, 1),
-                                       {1, most_lanes(space)},
-                                       {2, 1},
-                                       {2, 4},
-                                       {3, most_lanes(space)},
-                                       {5, 8},
-                                       {7, 32},
-                                       {33, 1},
-                                       {45, 2},
-                                       {200, 1}}) {
+  std::vector<std::pair<int, int>> const shapes{{1, 1},
+                                                {1, most_lanes(space)},
+                                                {2, 1},
+                                                {2, 4},
+                                                {3, most_lanes(space)},
+                                                {5, 8},
+                                                {7, 32},
+                                                {33, 1},
+                                                {45, 2},
+                                                {200, 1}};
+  for (auto const& [members, lanes] : shapes) {
     for (int const bytes : {0, 13, 400}) {
       Visits visits(space, league_size * members);
       parallel_for(
