@@ -39,9 +39,9 @@ ProcessState& find_first_state() {
     std::int32_t distance = 0;
     if (value.size() != sizeof distance) return true;
     std::memcpy(&distance, value.data(), sizeof distance);
+    std::intptr_t const address = reinterpret_cast<std::intptr_t>(value.data()) + distance;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the state is no part of the note's object
-    first =
-        reinterpret_cast<ProcessState*>(reinterpret_cast<std::intptr_t>(value.data()) + distance);
+    first = reinterpret_cast<ProcessState*>(address);
     return false;
   });
   keep_loaded(first);

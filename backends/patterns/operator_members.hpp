@@ -87,10 +87,9 @@ class MemberCall {
   static constexpr bool changes_value() {
     if constexpr (!compiles) {
       return false;
-    } else if constexpr (declared_to_change<Result>()) {
-      return true;
-    } else if constexpr (Member::template is_object<Class>() && std::is_void_v<Result>) {
-      return true;  // A function object shows no signature.
+    } else if constexpr (declared_to_change<Result>() ||
+                         (Member::template is_object<Class>() && std::is_void_v<Result>)) {
+      return true;  // The second case is a function object, which shows no signature.
     } else {
       return std::is_same_v<ResultWith<typename Passing<Value>::ReadOnly>, NoCall>;
     }
@@ -108,11 +107,13 @@ class MemberCall {
  private:
   template <class R, class... Parameters>
   static constexpr bool declared_exactly() {
+    // NOLINTBEGIN(misc-redundant-expression): the check does not see the template arguments
     return Member::template has_type<Class, R (Class::*)(Parameters...) const>() ||
            Member::template has_type<Class, R (Class::*)(Parameters...) const&>() ||
            Member::template has_type<Class, R (*)(Parameters...)>() ||
            (!std::is_const_v<Owner> &&
             Member::template has_type<Class, R (Class::*)(Parameters...)>());
+    // NOLINTEND(misc-redundant-expression)
   }
 
   template <class R, class... Parameters>

@@ -16,6 +16,7 @@ struct HostOnlyScan {
 struct HostOnlyReducer : Kokkos::Max<int> {
   using reducer = HostOnlyReducer;
   using Max::Max;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): that is the misuse
   void join(int& /*into*/, int const& /*from*/) const {}
 };
 

@@ -12,6 +12,8 @@ namespace {
 
 BERTH_SUITE_ON_SPACES(Operators);
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the members' forms are under test
+
 struct AddNumber {
   BERTH_FUNCTION void operator()(int i, int& value) const { value += i + 1; }
 };
@@ -211,6 +213,8 @@ TYPED_TEST(Operators, GetAlignedValues) {
   expect_aligned<32>(this->space());
   expect_aligned<128>(this->space());
 }
+
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace
 }  // namespace berth::test

@@ -9,7 +9,7 @@
 namespace berth::test {
 
 /// One type in both plugins, so the loader binds some of the second's launch code to the first's.
-struct AddOne {
+struct AddOne {  // NOLINT(misc-use-internal-linkage)
   int* counts;
 
   BERTH_FUNCTION void operator()(int i) const { counts[i] += 1; }

@@ -16,7 +16,11 @@
 
 // NOLINTBEGIN(misc-use-internal-linkage): unused functions would not be compiled
 
+#if BERTH_GPU_COMPILER
 using Space = berth::DefaultSpace;
+#else
+using Space = berth::DefaultHostSpace;
+#endif
 
 struct EveryPattern {
   BERTH_FUNCTION void operator()(int /*i*/) const {}
