@@ -23,16 +23,15 @@ namespace {
 using namespace berth;
 using test::AddOne;
 
-template <class Space>
+/// nvcc 12.4 exports this despite its namespace, so `Number` keeps the two plugins' apart.
+template <class Space, int Number = BERTH_TEST_PLUGIN_NUMBER>
 int launch_on(Space const& space) {
-  std::string const number = std::to_string(BERTH_TEST_PLUGIN_NUMBER);
+  std::string const number = std::to_string(Number);
   Buffer<int, Space> counts(space, 64);
   RangePolicy const range(space, 0, 64);
   parallel_for("loop " + number, prefer(range, Tuned{}), AddOne{counts.data()});
-#if BERTH_TEST_PLUGIN_NUMBER == 2
-  parallel_scatter("scatter " + number, range, AddOne{}, counts);
-#endif
-  return counts.to_host().back() == BERTH_TEST_PLUGIN_NUMBER ? 0 : 1;
+  if constexpr (Number == 2) parallel_scatter("scatter " + number, range, AddOne{}, counts);
+  return counts.to_host().back() == Number ? 0 : 1;
 }
 
 }  // namespace
