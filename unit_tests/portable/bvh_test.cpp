@@ -244,7 +244,7 @@ TYPED_TEST(Tree, AQueryWhoseDistancesOverflowFindsNothingInASmallerRadius) {
 #if BERTH_GPU_COMPILER && (BERTH_APPS_CUDA || BERTH_HIP_ON_NVIDIA)
 
 // On AMD's GPUs, HIP before version 7 keeps an error only until the next call.
-TYPED_TEST(Tree, IsBuiltWhileAnErrorOfTheUsersStaysPending) {
+TYPED_TEST(Tree, IsBuiltWhileTheUsersErrorFromRunningOutStaysPending) {
   auto const own = new_stream();
   auto const points = random_points<float>(50'000, 13);
   auto const expected = nearest_distances(this->space(), points, 2);

@@ -304,7 +304,7 @@ TYPED_TEST(Spread, SpreadingAndInterpolatingCanBeCaptured) {
 
 #if BERTH_APPS_CUDA || BERTH_HIP_ON_NVIDIA
 
-TYPED_TEST(Spread, PointsAreSortedWhileAnErrorOfTheUsersStaysPending) {
+TYPED_TEST(Spread, PointsAreSortedWhileTheUsersErrorFromRunningOutStaysPending) {
   Plane plane(this->space(), 50'000);
   auto plan = plane_plan(this->space(), SpreadMethod::BlockGather);
   void* memory = nullptr;
