@@ -9,7 +9,8 @@
 
 namespace berth::detail {
 
-inline constexpr std::string_view target_index = "the target's index";
+// Not inline: GCC would make it a unique symbol, which keeps `dlclose` from unloading a plugin.
+constexpr std::string_view target_index = "the target's index";
 
 /// What a host thread has yet to add, with one bucket for each part of the target.
 class ScatterLog {

@@ -1,4 +1,5 @@
 // Loads plugins, runs them and unloads them, twice over, for profile_test.py. It has no Berth.
+// It prints which of them the loader did unload.
 // Usage: profile_plugin_host host|gpu PLUGIN...
 
 #include <cstdio>
@@ -25,6 +26,14 @@ int run_plugins(std::span<char* const> paths, bool on_gpu) {
   }
   for (void* const plugin : plugins) {
     if (dlclose(plugin) != 0) return report_loader_error();
+  }
+  for (char const* const path : paths) {
+    void* const kept = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    if (kept == nullptr) {
+      std::printf("unloaded %s\n", path);
+    } else if (dlclose(kept) != 0) {
+      return report_loader_error();
+    }
   }
   return 0;
 }

@@ -322,6 +322,8 @@ class Plugins(Profiling):
         calls = self.run_plugins(1, 2)
         self.assertEqual(calls, {"loop 1": (2, 2), "loop 2": (2, 2), "scatter 2": (2, 2)})
         self.assertNotIn("\\x", self.launches["scatter 2"]["plan"]["text"])
+        if self.place == "host":  # A plugin that has started a GPU's runtime may stay loaded.
+            self.assertIn("unloaded ./libprofile_plugin_2.so", self.out)
 
     def test_one_that_is_loaded_again_goes_on_with_its_profile(self) -> None:
         self.assertEqual(self.run_plugins(1), {"loop 1": (2, 2)})
