@@ -102,23 +102,25 @@ constexpr Residence choose_residence(DeviceFacts const& device, KernelFacts cons
 /// The cheap rest of planning, once `choose_residence` has validated the arguments.
 constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
                                    LaunchRequest const& request, Residence const& residence) {
-  LaunchPlan plan{.block_size = residence.block_size,
-                  .dynamic_shared = residence.dynamic_shared,
-                  .carveout_percent = residence.carveout_percent,
-                  .resident_blocks = residence.blocks,
-                  .resident_warps = residence.blocks * warps_in(device, residence.block_size),
-                  .padding = residence.padding,
-                  .carveout = has_carveout(device.vendor) ? residence.carveout : 0,
-                  .l1_left = std::max(device.l1_and_shared - residence.carveout, 0),
-                  .limit = residence.limit,
-                  .capped_grid = residence.held_by_grid,
-                  .team_size = request.teams ? residence.block_size / request.vector_length : 0,
-                  .device = device.name,
-                  .multiprocessors = device.multiprocessors,
-                  .max_warps = device.max_warps,
-                  .kernel = kernel,
-                  .request = request,
-                  .vendor = device.vendor};
+  // Field by field: with designated initializers, GCC clears the plan twice on every launch.
+  LaunchPlan plan;
+  plan.block_size = residence.block_size;
+  plan.dynamic_shared = residence.dynamic_shared;
+  plan.carveout_percent = residence.carveout_percent;
+  plan.resident_blocks = residence.blocks;
+  plan.resident_warps = residence.blocks * warps_in(device, residence.block_size);
+  plan.padding = residence.padding;
+  plan.carveout = has_carveout(device.vendor) ? residence.carveout : 0;
+  plan.l1_left = std::max(device.l1_and_shared - residence.carveout, 0);
+  plan.limit = residence.limit;
+  plan.capped_grid = residence.held_by_grid;
+  plan.team_size = request.teams ? residence.block_size / request.vector_length : 0;
+  plan.device = device.name;
+  plan.multiprocessors = device.multiprocessors;
+  plan.max_warps = device.max_warps;
+  plan.kernel = kernel;
+  plan.request = request;
+  plan.vendor = device.vendor;
   size_grid(device, plan);
   report_settings(plan, [&](Setting setting) -> Verdict {
     switch (setting) {
