@@ -25,9 +25,9 @@ include(cmake/BerthTargets.cmake)
 
 # The library is plain C++: all device code is in templates, so it suits every GPU architecture.
 add_library(berth STATIC
-  core/intern.cpp
+  core/support/intern.cpp
   core/plan.cpp
-  core/resolve.cpp
+  core/properties/resolve.cpp
   backends/gpu/fault_table.cpp
   backends/gpu/launcher.cpp
   backends/gpu/pattern_launch.cpp
@@ -37,24 +37,24 @@ add_library(berth STATIC
   backends/host/fiber.cpp
   backends/host/fiber_stacks.cpp
   backends/host/teams.cpp
-  backends/keep_loaded.cpp
-  backends/loaded_objects.cpp
+  backends/host/keep_loaded.cpp
+  backends/host/loaded_objects.cpp
   tools/measure/sampler.cpp
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
   tools/measure/timer.cpp
-  tools/online/guidance.cpp
-  tools/online/learner.cpp
-  tools/online/registry.cpp
-  tools/online/site.cpp
+  tools/tune/online/guidance.cpp
+  tools/tune/online/learner.cpp
+  tools/tune/online/registry.cpp
+  tools/tune/online/site.cpp
   tools/tune/axes.cpp
-  tools/tune/field.cpp
-  tools/tune/progress.cpp
-  tools/tune/race.cpp
-  tools/tune/search.cpp
+  tools/tune/offline/candidate_set.cpp
+  tools/tune/offline/progress.cpp
+  tools/tune/offline/elimination.cpp
+  tools/tune/offline/search.cpp
   tools/tune/stored.cpp
   tools/tune/tuning.cpp
-  tools/tune/workload.cpp
+  tools/tune/offline/workload.cpp
   kernels/spread/calibrate.cpp
   kernels/spread/choice.cpp
   kernels/spread/costs.cpp
@@ -78,11 +78,10 @@ target_include_directories(berth PUBLIC
 target_link_libraries(berth PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 include(cmake/BerthCache.cmake)
-include(backends/scatter/sources.cmake)
+include(backends/patterns/scatter/sources.cmake)
 include(kernels/gemm/sources.cmake)
 include(kernels/histogram/sources.cmake)
 include(tools/profile/sources.cmake)
-berth_unite_folders(berth kernels/spread tools/cache tools/measure tools/online tools/tune)
 
 if(BERTH_HAS_OPENMP)
   target_sources(berth PRIVATE backends/openmp/openmp.cpp)

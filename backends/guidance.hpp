@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include <berth/backends/place.hpp>
-#include <berth/core/resolve.hpp>
+#include <berth/backends/launch/place.hpp>
+#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/properties/tuned.hpp>
 
 namespace berth::detail {
@@ -23,7 +23,7 @@ struct LaunchCall {
   /// power of two, so that launches whose sizes vary learn together.
   LaunchRequest const& request;
   int box_rank;  ///< Of a box that may be tiled; else 0.
-  FunctionRef<LaunchPlan(Knobs const&)> plan;
+  FunctionRef<LaunchPlan(Settings const&)> plan;
 };
 
 struct TimedLaunch;
@@ -139,7 +139,7 @@ concept NeedsGuidance =
 template <Policy P>
 Guided<P> guided(P const& policy, Guide const* guide, [[maybe_unused]] int tiled_rank) {
   if constexpr (MayTile<P>) {
-    Knobs knobs;
+    Settings knobs;
     if constexpr (TiledByTuning<P>) knobs = policy.properties().template get<Tuned>().knobs();
     if (guide != nullptr && guide->knobs.has(Knob::tile_x)) knobs = guide->knobs;
     if (knobs.has(Knob::tile_x) && tiled_rank > 0) {
@@ -163,7 +163,7 @@ void with_guidance(std::string_view label, P const& policy, PatternFacts const& 
     act(guided(policy, nullptr, rank));
     return;
   }
-  auto const plan_with = [&](Knobs const& knobs) {
+  auto const plan_with = [&](Settings const& knobs) {
     Guide const guide{knobs};
     return plan(guided(policy, &guide, rank));
   };

@@ -1,7 +1,7 @@
 // The one primitive of a GPU that policies use without its back end.
 #pragma once
 
-#include <berth/core/portability.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth::detail {
 

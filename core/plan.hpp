@@ -9,9 +9,9 @@
 #include <optional>
 #include <string_view>
 
-#include <berth/core/facts.hpp>
+#include <berth/core/device/facts.hpp>
+#include <berth/core/device/residency.hpp>
 #include <berth/core/request.hpp>
-#include <berth/core/residency.hpp>
 
 namespace berth {
 
@@ -54,7 +54,7 @@ enum class Setting : std::uint8_t {
   memory_cap
 };
 
-struct Verdict {
+struct SettingOutcome {
   Status status = Status::honoured;
   std::string_view reason{};
 };

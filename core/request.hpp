@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include <berth/core/integers.hpp>
+#include <berth/core/support/integers.hpp>
 
 namespace berth {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include <berth/backends/place.hpp>
+#include <berth/backends/launch/place.hpp>
 #include <berth/kernels/gemm/product.hpp>
 
 namespace berth::bench {

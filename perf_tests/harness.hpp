@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <berth/backends/place.hpp>
+#include <berth/backends/launch/place.hpp>
 
 #include "reports/report.hpp"
 

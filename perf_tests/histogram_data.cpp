@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <berth/core/integers.hpp>
+#include <berth/core/support/integers.hpp>
 
 namespace berth::bench {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include <berth/backends/place.hpp>
+#include <berth/backends/launch/place.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
 
 #include "workloads.hpp"

@@ -16,7 +16,7 @@ namespace {
 using Purpose = SpreadProblem::Purpose;
 
 /// One implementation, and its plan once a case has needed it.
-struct Entrant {
+struct Candidate {
   std::string name;
   std::function<std::unique_ptr<Spreading>(SpreadProblem const&)> make;
   std::string unsupported{};
@@ -30,17 +30,17 @@ class SpreadBench {
       : harness_(harness), space_(space), problem_(problem) {}
 
   void run() {
-    auto const execute = [&](Entrant& each) {
+    auto const execute = [&](Candidate& each) {
       each.plan->execute(data_->values.data(), data_->grid.data());
     };
-    auto const set_points = [&](Entrant& each) { each.plan->set_points(data_->axes()); };
+    auto const set_points = [&](Candidate& each) { each.plan->set_points(data_->axes()); };
     constexpr std::array names{"execute", "density", "scale", "auto", "map"};
     compare(names.at(static_cast<std::size_t>(problem_.purpose)), false, execute);
     if (problem_.purpose == Purpose::scale) compare("scale_set_points", false, set_points);
     if (problem_.purpose != Purpose::peers) return;
-    compare("plan", false, [&](Entrant& each) { each.make(problem_); });
+    compare("plan", false, [&](Candidate& each) { each.make(problem_); });
     compare("set_points", false, set_points);
-    compare("both", false, [&](Entrant& each) {
+    compare("both", false, [&](Candidate& each) {
       set_points(each);
       execute(each);
     });
@@ -98,8 +98,8 @@ class SpreadBench {
   }
 
   /// A peer that cannot make a plan lacks the case.
-  void enter_peer(std::string const& name, decltype(Entrant::make) const& make) {
-    Entrant& entrant = entrants_.emplace_back(name, make);
+  void enter_peer(std::string const& name, decltype(Candidate::make) const& make) {
+    Candidate& entrant = entrants_.emplace_back(name, make);
     try {
       entrant.plan = make(problem_);
       entrant.plan->set_points(data_->axes());
@@ -109,14 +109,14 @@ class SpreadBench {
   }
 
   void compare(std::string const& step, bool interpolates,
-               std::function<void(Entrant&)> const& call) {
+               std::function<void(Candidate&)> const& call) {
     if (!prepare(step)) return;
     if (entrants_.empty()) {
       enter_berth(interpolates);
       enter_peers(interpolates);
     }
     std::vector<Contender> contenders;
-    for (Entrant& each : entrants_) {
+    for (Candidate& each : entrants_) {
       auto const check = [&, interpolates] {
         if (!each.plan) each.plan = each.make(problem_);
         each.plan->set_points(data_->axes());
@@ -139,7 +139,7 @@ class SpreadBench {
     for (std::size_t i = 0; i < rows.size(); ++i) describe(rows[i], entrants_[i]);
   }
 
-  void describe(Row& row, Entrant const& entrant) const {
+  void describe(Row& row, Candidate const& entrant) const {
     if (auto const* const berth = dynamic_cast<BerthSpreading const*>(entrant.plan.get())) {
       SpreadReport const report = berth->report();
       row.method = to_string(report.method);
@@ -174,7 +174,7 @@ class SpreadBench {
   Space space_;
   SpreadProblem const& problem_;
   std::unique_ptr<SpreadData<Space>> data_;
-  std::vector<Entrant> entrants_;
+  std::vector<Candidate> entrants_;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <initializer_list>
 #include <numbers>
 
-#include <berth/core/floating_point.hpp>
-#include <berth/core/integers.hpp>
+#include <berth/core/support/floating_point.hpp>
+#include <berth/core/support/integers.hpp>
 
 namespace berth {
 

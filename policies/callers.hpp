@@ -7,8 +7,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include <berth/core/concepts.hpp>
-#include <berth/core/portability.hpp>
+#include <berth/core/properties/concepts.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth::detail {
 

@@ -5,9 +5,9 @@
 #include <limits>
 #include <type_traits>
 
-#include <berth/core/integers.hpp>
-#include <berth/core/portability.hpp>
 #include <berth/core/request.hpp>
+#include <berth/core/support/integers.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth::detail {
 

@@ -15,7 +15,7 @@ namespace detail {
 enum class Level : std::uint8_t { members, lanes, both };
 
 /// Waits for the lanes of one member, and makes their writes visible to each other.
-BERTH_INLINE_FUNCTION void wait_for_lanes(Seat const& seat) {
+BERTH_INLINE_FUNCTION void wait_for_lanes(ThreadPosition const& seat) {
   synchronize_lanes(static_cast<unsigned>(seat.lanes));
 }
 
@@ -26,7 +26,7 @@ struct NestedRange {
 
   Index begin;
   Index end;
-  Seat seat;
+  ThreadPosition seat;
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Count count() const {
     return begin < end ? static_cast<std::make_unsigned_t<Index>>(static_cast<Count>(end) -

@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include <berth/config.hpp>
-#include <berth/core/portability.hpp>
-#include <berth/core/prefer.hpp>
+#include <berth/core/properties/prefer.hpp>
+#include <berth/core/support/portability.hpp>
 #include <berth/policies/callers.hpp>
 
 namespace berth::detail {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <type_traits>
 
-#include <berth/core/floating_point.hpp>
+#include <berth/core/support/floating_point.hpp>
 #include <berth/policies/callers.hpp>
 #include <berth/policies/results.hpp>
 

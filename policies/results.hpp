@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include <berth/core/error.hpp>
-#include <berth/core/portability.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth {
 

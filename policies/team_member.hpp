@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include <berth/core/atomics.hpp>
-#include <berth/core/integers.hpp>
-#include <berth/core/portability.hpp>
+#include <berth/core/support/atomics.hpp>
+#include <berth/core/support/integers.hpp>
+#include <berth/core/support/portability.hpp>
 #include <berth/policies/callers.hpp>
 #include <berth/policies/results.hpp>
 
@@ -62,7 +62,7 @@ struct TeamShape {
 };
 
 /// One thread's place in a launch of teams.
-struct Seat {
+struct ThreadPosition {
   int league_rank = 0;
   int team_rank = 0;
   int lane = 0;
@@ -74,7 +74,7 @@ struct Seat {
   bool has_scratch = false;
 };
 
-BERTH_INLINE_FUNCTION void wait_for_team([[maybe_unused]] Seat const& seat) {
+BERTH_INLINE_FUNCTION void wait_for_team([[maybe_unused]] ThreadPosition const& seat) {
 #if BERTH_ON_DEVICE
   __syncthreads();
 #else
@@ -93,7 +93,7 @@ class TeamMember {
  public:
   using scratch_memory_space = ScratchSpace;
 
-  BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::Seat const& seat)
+  BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::ThreadPosition const& seat)
       : shape_(shape),
         seat_(seat),
         team_scratch_(seat.scratch, static_cast<std::size_t>(shape.team_scratch)),
@@ -167,11 +167,11 @@ class TeamMember {
   }
 
   // For the nested ranges; the type is not public.
-  [[nodiscard]] BERTH_FUNCTION detail::Seat const& seat() const { return seat_; }
+  [[nodiscard]] BERTH_FUNCTION detail::ThreadPosition const& seat() const { return seat_; }
 
  private:
   detail::TeamShape shape_;
-  detail::Seat seat_;
+  detail::ThreadPosition seat_;
   ScratchSpace team_scratch_;
   ScratchSpace thread_scratch_;
   ScratchSpace no_scratch_;

@@ -26,7 +26,7 @@ struct ScratchSize {
   BERTH_FUNCTION explicit ScratchSize(TeamMember const& member) : seat(member.seat()) {}
 
   int bytes = 0;
-  Seat seat;
+  ThreadPosition seat;
 };
 
 /// The domain of a team policy.

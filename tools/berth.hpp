@@ -2,21 +2,21 @@
 // <berth/histogram.hpp> gradient histograms, and <berth/matchers.hpp> the GoogleTest matchers.
 #pragma once
 
-#include <berth/backends/buffer.hpp>
-#include <berth/backends/measure_occupancy.hpp>
-#include <berth/backends/parallel_for.hpp>
-#include <berth/backends/parallel_reduce.hpp>
-#include <berth/backends/parallel_scan.hpp>
-#include <berth/backends/parallel_scatter.hpp>
+#include <berth/backends/memory/buffer.hpp>
+#include <berth/backends/patterns/for/measure_occupancy.hpp>
+#include <berth/backends/patterns/for/parallel_for.hpp>
+#include <berth/backends/patterns/reduce/parallel_reduce.hpp>
+#include <berth/backends/patterns/scan/parallel_scan.hpp>
+#include <berth/backends/patterns/scatter/parallel_scatter.hpp>
 #include <berth/backends/recording/recording.hpp>
 #include <berth/backends/serial/serial.hpp>
 #include <berth/config.hpp>
-#include <berth/core/atomics.hpp>
-#include <berth/core/divider.hpp>
-#include <berth/core/known_devices.hpp>
-#include <berth/core/planner.hpp>
-#include <berth/core/prefer.hpp>
-#include <berth/core/stored_hints.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/planner/planner.hpp>
+#include <berth/core/properties/prefer.hpp>
+#include <berth/core/properties/stored_hints.hpp>
+#include <berth/core/support/atomics.hpp>
+#include <berth/core/support/divider.hpp>
 #include <berth/policies/md_range_policy.hpp>
 #include <berth/policies/nested_ranges.hpp>
 #include <berth/policies/properties/block_size.hpp>
@@ -36,10 +36,10 @@
 #include <berth/policies/single.hpp>
 #include <berth/policies/spread_policy.hpp>
 #include <berth/policies/team_policy.hpp>
-#include <berth/tools/cache/tuning_cache.hpp>
 #include <berth/tools/measure/measure.hpp>
 #include <berth/tools/profile/region.hpp>
-#include <berth/tools/tune/tune.hpp>
+#include <berth/tools/tune/cache/tuning_cache.hpp>
+#include <berth/tools/tune/offline/tune.hpp>
 
 #if BERTH_HAS_OPENMP
 #include <berth/backends/openmp/openmp.hpp>

@@ -11,10 +11,10 @@
 #include <nlohmann/json.hpp>
 
 #include <berth/core/error.hpp>
-#include <berth/tools/cache/escape.hpp>
-#include <berth/tools/cache/file.hpp>
-#include <berth/tools/cache/format.hpp>
-#include <berth/tools/cache/tuning_cache.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
+#include <berth/tools/tune/cache/file.hpp>
+#include <berth/tools/tune/cache/format.hpp>
+#include <berth/tools/tune/cache/tuning_cache.hpp>
 
 #include "common/program.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <berth/core/facts.hpp>
+#include <berth/core/device/facts.hpp>
 
 namespace berth::apps {
 

@@ -7,8 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <berth/core/known_devices.hpp>
-#include <berth/core/planner.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/planner/planner.hpp>
 
 #include "cli/cache.hpp"
 #include "cli/devices.hpp"

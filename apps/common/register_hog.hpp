@@ -1,7 +1,7 @@
 // Makes a kernel claim registers, for checking the residency model.
 #pragma once
 
-#include <berth/core/portability.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth::apps {
 

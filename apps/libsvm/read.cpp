@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include <berth/core/error.hpp>
-#include <berth/core/floating_point.hpp>
+#include <berth/core/support/floating_point.hpp>
 
 #include "points/file.hpp"
 #include "points/text.hpp"

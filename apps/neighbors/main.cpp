@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <berth/core/known_devices.hpp>
+#include <berth/core/device/known_devices.hpp>
 
 #include "common/options.hpp"
 #include "common/program.hpp"

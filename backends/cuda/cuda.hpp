@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string_view>
 
-#include <berth/backends/backend.hpp>
 #include <berth/backends/gpu/space.hpp>
-#include <berth/core/portability.hpp>
+#include <berth/backends/launch/backend.hpp>
+#include <berth/core/support/portability.hpp>
 
 struct CUstream_st;  // What a cudaStream_t points to.
 

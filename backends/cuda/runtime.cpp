@@ -15,8 +15,8 @@
 #include <berth/backends/cuda/driver.hpp>
 #include <berth/backends/gpu/common_runtime.hpp>
 #include <berth/backends/gpu/process_state.hpp>
-#include <berth/core/intern.hpp>
-#include <berth/core/known_devices.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/support/intern.hpp>
 
 namespace berth {
 namespace detail::cuda_api {

@@ -3,7 +3,7 @@
 
 #include <berth/backends/gpu/collectives.hpp>
 #include <berth/backends/gpu/combining.hpp>
-#include <berth/core/atomics.hpp>
+#include <berth/core/support/atomics.hpp>
 
 namespace berth::detail {
 

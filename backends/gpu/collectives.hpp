@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include <berth/backends/gpu/primitives.hpp>
-#include <berth/backends/patterns/prefix.hpp>
-#include <berth/core/pattern_memory.hpp>
+#include <berth/backends/patterns/scan/prefix.hpp>
+#include <berth/core/planner/pattern_memory.hpp>
 
 namespace berth::detail {
 

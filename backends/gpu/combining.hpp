@@ -1,10 +1,10 @@
-// What the launcher tells the kernel of a reduction or a scan, beside its Walk.
+// What the launcher tells the kernel of a reduction or a scan, beside its WorkDistribution.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include <berth/core/pattern_memory.hpp>
+#include <berth/core/planner/pattern_memory.hpp>
 
 namespace berth::detail {
 

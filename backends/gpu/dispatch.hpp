@@ -6,13 +6,13 @@
 #include <string_view>
 #include <type_traits>
 
-#include <berth/backends/gpu/item_maps.hpp>
 #include <berth/backends/gpu/kernels.hpp>
 #include <berth/backends/gpu/launcher.hpp>
-#include <berth/backends/gpu/reduce_kernel.hpp>
-#include <berth/backends/gpu/scan_kernel.hpp>
-#include <berth/backends/scatter/gpu_kernel.hpp>
-#include <berth/core/resolve.hpp>
+#include <berth/backends/patterns/for/item_maps.hpp>
+#include <berth/backends/patterns/reduce/gpu_kernel.hpp>
+#include <berth/backends/patterns/scan/gpu_kernel.hpp>
+#include <berth/backends/patterns/scatter/gpu_kernel.hpp>
+#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/team_policy.hpp>
 
@@ -138,7 +138,7 @@ class GpuBackend {
     using Set = typename P::property_set;
     constexpr bool fits =
         sizeof(Functor) <= Vendor::max_functor_bytes &&
-        sizeof(Functor) + sizeof(Loop) + sizeof(Walk) <= Vendor::max_parameter_bytes;
+        sizeof(Functor) + sizeof(Loop) + sizeof(WorkDistribution) <= Vendor::max_parameter_bytes;
     static_assert(
         fits,
         "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "

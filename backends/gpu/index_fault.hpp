@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <berth/core/atomics.hpp>
+#include <berth/core/support/atomics.hpp>
 
 namespace berth::detail {
 

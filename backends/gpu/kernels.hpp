@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include <berth/backends/gpu/collectives.hpp>
-#include <berth/backends/gpu/walk.hpp>
-#include <berth/core/atomics.hpp>
+#include <berth/backends/gpu/work_distribution.hpp>
+#include <berth/core/support/atomics.hpp>
 #include <berth/policies/policy_base.hpp>
 #include <berth/policies/team_member.hpp>
 
@@ -18,14 +18,14 @@ namespace berth::detail {
 /// The first item of the caller's next chunk. Each taker starts on the chunk of its own number and
 /// draws once after every chunk, so there are as many draws as chunks. The last one leaves the
 /// counter ready for the next launch.
-__device__ inline std::uint64_t draw_ticket(Walk const& walk) {
+__device__ inline std::uint64_t draw_ticket(WorkDistribution const& walk) {
   std::uint64_t const drawn = atomic_fetch_add(walk.tickets, walk.span);
   if (drawn + walk.span >= walk.items) atomic_store(walk.tickets, 0);
   return walk.round + drawn;
 }
 
 /// The same for a warp, whose lanes all call it.
-__device__ __forceinline__ std::uint64_t warp_ticket(Walk const& walk) {
+__device__ __forceinline__ std::uint64_t warp_ticket(WorkDistribution const& walk) {
   return Warp::from_lane(this_lane() == 0 ? draw_ticket(walk) : 0, 0);
 }
 
@@ -36,14 +36,14 @@ struct ItemLoop {
   Map map;
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
     run_as(blockIdx.x, functor, walk);
   }
 
   /// Runs the share of the block with this number.
   template <class Functor>
   __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
-                                         Walk const& walk) const {
+                                         WorkDistribution const& walk) const {
     std::uint64_t item = std::uint64_t{block} * walk.span + threadIdx.x;
     if (walk.tickets != nullptr) {
       unsigned const warp = this_warp();
@@ -80,24 +80,24 @@ struct TeamLoop {
   }
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, Walk const& walk) const {
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
     run_as(blockIdx.x, functor, walk);
   }
 
   template <class Functor>
   __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
-                                         Walk const& walk) const {
+                                         WorkDistribution const& walk) const {
     run(block, functor, walk, [](std::uint64_t /*first*/) {});
   }
 
   /// Calls `after(first team)` in all threads each time the block has run the teams that it took.
   template <class Functor, class After>
-  __device__ __forceinline__ void run(unsigned block, Functor const& functor, Walk const& walk,
-                                      After const& after) const {
-    Seat seat{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
-              .lane = lane(),
-              .lanes = 1 << lane_bits,
-              .scratch = dynamic_shared()};
+  __device__ __forceinline__ void run(unsigned block, Functor const& functor,
+                                      WorkDistribution const& walk, After const& after) const {
+    ThreadPosition seat{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
+                        .lane = lane(),
+                        .lanes = 1 << lane_bits,
+                        .scratch = dynamic_shared()};
 
     std::uint64_t first = std::uint64_t{block} * walk.span;
     while (first < walk.items) {
@@ -139,7 +139,7 @@ __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
 
 template <class Functor, class Loop>
 __device__ __forceinline__ void run_block(Functor const& functor, Loop const& loop,
-                                          Walk const& walk) {
+                                          WorkDistribution const& walk) {
   if (walk.probe != nullptr) {
     count_this_block(walk.probe);
   } else {
@@ -156,7 +156,7 @@ __device__ __forceinline__ void run_block(Functor const& functor, Loop const& lo
 #endif
 template <class Owner, class Functor, class Loop>
 __global__ void plain_kernel(BERTH_DETAIL_IN_PLACE(Functor) functor,
-                             BERTH_DETAIL_IN_PLACE(Loop) loop, Walk const walk) {
+                             BERTH_DETAIL_IN_PLACE(Loop) loop, WorkDistribution const walk) {
   run_block(functor, loop, walk);
 }
 #if defined(__clang__)
@@ -166,7 +166,7 @@ __global__ void plain_kernel(BERTH_DETAIL_IN_PLACE(Functor) functor,
 template <class Owner, class Functor, class Loop, int MaxThreads, int MinBlocks>
 __global__ void __launch_bounds__(MaxThreads, Owner::second_bound(MaxThreads, MinBlocks))
     bounded_kernel(BERTH_DETAIL_IN_PLACE(Functor) functor, BERTH_DETAIL_IN_PLACE(Loop) loop,
-                   Walk const walk) {
+                   WorkDistribution const walk) {
   run_block(functor, loop, walk);
 }
 

@@ -11,9 +11,9 @@
 #include <berth/backends/gpu/pattern_launch.hpp>
 #include <berth/backends/gpu/plan_cache.hpp>
 #include <berth/backends/gpu/ticket_pool.hpp>
-#include <berth/backends/gpu/walk.hpp>
-#include <berth/backends/profiled.hpp>
-#include <berth/core/resolve.hpp>
+#include <berth/backends/gpu/work_distribution.hpp>
+#include <berth/backends/launch/phases.hpp>
+#include <berth/core/properties/resolve.hpp>
 
 namespace berth::detail {
 namespace {
@@ -21,8 +21,8 @@ namespace {
 std::atomic<std::uint64_t> launchers_made = 0;
 constinit thread_local PlanCache plan_cache;
 
-Walk walk_of(DeviceFacts const& device, LaunchPlan const& plan) {
-  auto const [takers, lanes] = takers_in_block(device, plan);
+WorkDistribution distribution_of(DeviceFacts const& device, LaunchPlan const& plan) {
+  auto const [takers, lanes] = work_units_in_block(device, plan);
   int const steps = plan.items_per_thread > 0 ? plan.items_per_thread : plan.chunk / lanes;
   int const span = plan.chunk > 0 ? plan.chunk : steps * lanes;
   return {.items = static_cast<std::uint64_t>(plan.request.items),
@@ -33,7 +33,7 @@ Walk walk_of(DeviceFacts const& device, LaunchPlan const& plan) {
           .takers = static_cast<std::uint32_t>(takers)};
 }
 
-std::array<void*, 3> arguments(void const* functor, void const* domain, Walk& walk) {
+std::array<void*, 3> arguments(void const* functor, void const* domain, WorkDistribution& walk) {
   // The runtime takes pointers to non-const, but only reads through them.
   return {const_cast<void*>(functor), const_cast<void*>(domain), &walk};
 }
@@ -124,7 +124,7 @@ LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest con
   key.request.items = 0;
   auto const& cached = plan_cache.find_or_make(key, [&] {
     KernelFacts const needs = kernel_facts(device, key.kernel);
-    return PlanCache::Value{needs, choose_residence(limits, needs, request)};
+    return PlanCache::Value{needs, choose_residency(limits, needs, request)};
   });
   return complete_plan(limits, cached.kernel, request, cached.residence);
 }
@@ -135,7 +135,7 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
   try {
     on_device(queue.device, [&] {
       DeviceFacts const& limits = facts(queue.device);
-      Walk walk = walk_of(limits, plan);
+      WorkDistribution walk = distribution_of(limits, plan);
       auto const start = [&](std::uint64_t* counter) {
         walk.tickets = counter;
         QueuedKernel const queued;
@@ -158,7 +158,7 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
                          LaunchPlan const& plan, void const* functor, void const* domain,
                          Combining& combining, std::span<Target> targets) {
   DeviceFacts const& limits = facts(queue.device);
-  Walk walk = walk_of(limits, plan);
+  WorkDistribution walk = distribution_of(limits, plan);
   combining = Combining{.partials = static_cast<std::uint32_t>(plan.partials),
                         .rows = walk.span / (walk.lanes * walk.steps),
                         .deterministic = plan.request.deterministic,
@@ -194,7 +194,7 @@ MeasuredOccupancy GpuLauncher::probe(Queue queue, Kernel const& kernel, LaunchPl
   LaunchPlan shortened = plan;
   shortened.grid_size =
       std::min(plan.grid_size, std::int64_t{2} * limits.max_blocks * limits.multiprocessors);
-  Walk walk{.probe = static_cast<ProbeCount*>(memory.get())};
+  WorkDistribution walk{.probe = static_cast<ProbeCount*>(memory.get())};
   on_device(queue.device, [&] {
     runtime_.launch(kernel.form_for(limits, plan.request), shortened,
                     arguments(functor, domain, walk).data(), queue.stream);

@@ -11,8 +11,8 @@
 #include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/index_fault.hpp>
 #include <berth/backends/gpu/runtime.hpp>
-#include <berth/backends/patterns/target.hpp>
-#include <berth/core/function_ref.hpp>
+#include <berth/backends/patterns/reduce/target.hpp>
+#include <berth/core/support/function_ref.hpp>
 
 namespace berth {
 
@@ -35,7 +35,8 @@ struct Queue {
   Stream stream = nullptr;
 };
 
-/// The compiled forms of one functor and policy. Each takes a functor, a domain and a Walk.
+/// The compiled forms of one functor and policy. Each takes a functor, a domain and a
+/// WorkDistribution.
 struct Kernel {
   void const* plain = nullptr;    ///< Null if the launch bounds can never give way.
   void const* bounded = nullptr;  ///< Null if there are no launch bounds.

@@ -6,8 +6,8 @@
 #include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/runtime.hpp>
 #include <berth/backends/gpu/workspace_pool.hpp>
-#include <berth/backends/patterns/target.hpp>
-#include <berth/core/function_ref.hpp>
+#include <berth/backends/patterns/reduce/target.hpp>
+#include <berth/core/support/function_ref.hpp>
 
 namespace berth::detail {
 

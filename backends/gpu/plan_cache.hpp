@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <berth/core/planner.hpp>
+#include <berth/core/planner/planner.hpp>
 
 namespace berth::detail {
 
@@ -24,7 +24,7 @@ class PlanCache {
 
   struct Value {
     KernelFacts kernel{.registers = 0};
-    Residence residence{.carveout_percent = 0};
+    Residency residence{.carveout_percent = 0};
   };
 
   template <class Make>

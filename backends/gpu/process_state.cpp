@@ -7,8 +7,8 @@
 #include <type_traits>
 
 #include <berth/backends/gpu/process_state.hpp>
-#include <berth/backends/keep_loaded.hpp>
-#include <berth/backends/loaded_objects.hpp>
+#include <berth/backends/host/keep_loaded.hpp>
+#include <berth/backends/host/loaded_objects.hpp>
 
 extern "C" {
 // NOLINTNEXTLINE(misc-use-internal-linkage): the note names it

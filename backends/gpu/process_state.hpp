@@ -7,7 +7,7 @@
 #include <span>
 
 #include <berth/backends/gpu/fault_table.hpp>
-#include <berth/core/facts.hpp>
+#include <berth/core/device/facts.hpp>
 
 namespace berth::detail {
 

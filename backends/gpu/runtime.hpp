@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include <berth/core/facts.hpp>
+#include <berth/core/device/facts.hpp>
 #include <berth/core/plan.hpp>
 
 namespace berth::detail {

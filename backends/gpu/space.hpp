@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include <berth/backends/buffer.hpp>
 #include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/memory/buffer.hpp>
 
 namespace berth::detail {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <berth/backends/gpu/runtime.hpp>
-#include <berth/core/function_ref.hpp>
+#include <berth/core/support/function_ref.hpp>
 
 namespace berth::detail {
 

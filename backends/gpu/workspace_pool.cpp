@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <berth/backends/gpu/workspace_pool.hpp>
-#include <berth/core/integers.hpp>
+#include <berth/core/support/integers.hpp>
 
 namespace berth::detail {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-#include <berth/backends/backend.hpp>
 #include <berth/backends/gpu/space.hpp>
+#include <berth/backends/launch/backend.hpp>
 #include <berth/config.hpp>
-#include <berth/core/portability.hpp>
+#include <berth/core/support/portability.hpp>
 
 // What a hipStream_t points to.
 #if BERTH_HIP_ON_NVIDIA

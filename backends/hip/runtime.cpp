@@ -18,8 +18,8 @@
 #include <berth/backends/gpu/common_runtime.hpp>
 #include <berth/backends/hip/hip.hpp>
 #include <berth/backends/hip/scalar_registers.hpp>
-#include <berth/core/intern.hpp>
-#include <berth/core/known_devices.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/support/intern.hpp>
 
 #if BERTH_HIP_ON_NVIDIA
 #include <berth/backends/cuda/cuda.hpp>

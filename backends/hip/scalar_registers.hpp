@@ -1,7 +1,7 @@
 // HIP does not report a kernel's scalar registers, but its occupancy calculator counts them.
 #pragma once
 
-#include <berth/core/residency.hpp>
+#include <berth/core/device/residency.hpp>
 
 namespace berth::detail {
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include <berth/backends/patterns/prefix.hpp>
+#include <berth/backends/patterns/scan/prefix.hpp>
 #include <berth/policies/team_member.hpp>
 
 namespace berth::detail {
@@ -11,7 +11,7 @@ namespace berth::detail {
 /// Shows one member's variable to the others. A member that has thrown shows none.
 class Posting {
  public:
-  Posting(Seat const& seat, void* variable)
+  Posting(ThreadPosition const& seat, void* variable)
       : post_(seat.barrier->posts[static_cast<std::size_t>(seat.team_rank)]) {
     post_ = variable;
   }
@@ -24,7 +24,7 @@ class Posting {
 };
 
 template <class Reduction, class T>
-Prefix<T> scan_host_team(Seat const& seat, Reduction const& reduction, T const& value) {
+Prefix<T> scan_host_team(ThreadPosition const& seat, Reduction const& reduction, T const& value) {
   if (seat.barrier == nullptr) return {reduction.identity(), value};
   Prefix<T> mine{value, value};
   Posting const posting(seat, &mine);
@@ -47,7 +47,7 @@ Prefix<T> scan_host_team(Seat const& seat, Reduction const& reduction, T const& 
 }
 
 template <class T>
-void broadcast_in_host_team(Seat const& seat, T& value, int source) {
+void broadcast_in_host_team(ThreadPosition const& seat, T& value, int source) {
   if (source < 0 || source >= seat.members) {
     fail("cannot broadcast from member ", source, " of a team of ", seat.members);
   }

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <exception>
 
-#include <berth/core/host_planner.hpp>
+#include <berth/core/planner/host_planner.hpp>
 
 namespace berth::detail {
 

@@ -8,7 +8,7 @@
 #include <ucontext.h>
 
 #include <berth/backends/host/fiber_stacks.hpp>
-#include <berth/core/function_ref.hpp>
+#include <berth/core/support/function_ref.hpp>
 
 namespace berth::detail {
 

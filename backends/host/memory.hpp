@@ -5,7 +5,7 @@
 #include <cstring>
 #include <new>
 
-#include <berth/backends/buffer.hpp>
+#include <berth/backends/memory/buffer.hpp>
 
 namespace berth::detail {
 

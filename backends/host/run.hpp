@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/backends/host/loops.hpp>
-#include <berth/backends/host/reduce.hpp>
-#include <berth/backends/host/scan.hpp>
 #include <berth/backends/host/teams.hpp>
-#include <berth/core/host_planner.hpp>
-#include <berth/core/resolve.hpp>
+#include <berth/backends/patterns/for/host.hpp>
+#include <berth/backends/patterns/reduce/host.hpp>
+#include <berth/backends/patterns/scan/host.hpp>
+#include <berth/core/planner/host_planner.hpp>
+#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/team_policy.hpp>
 
 namespace berth::detail {

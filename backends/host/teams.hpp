@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <berth/backends/host/arena.hpp>
-#include <berth/core/function_ref.hpp>
+#include <berth/core/support/function_ref.hpp>
 #include <berth/policies/team_member.hpp>
 
 namespace berth::detail {

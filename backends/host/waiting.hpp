@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include <berth/backends/profiled.hpp>
+#include <berth/backends/launch/phases.hpp>
 
 namespace berth::detail {
 

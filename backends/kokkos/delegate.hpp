@@ -8,13 +8,13 @@
 #include <type_traits>
 #include <utility>
 
-#include <berth/backends/foreign_door.hpp>
 #include <berth/backends/guidance.hpp>
 #include <berth/backends/kokkos/policies.hpp>
 #include <berth/backends/kokkos/traits.hpp>
-#include <berth/backends/profiled.hpp>
-#include <berth/core/host_planner.hpp>
-#include <berth/core/intern.hpp>
+#include <berth/backends/launch/entry_point.hpp>
+#include <berth/backends/launch/phases.hpp>
+#include <berth/core/planner/host_planner.hpp>
+#include <berth/core/support/intern.hpp>
 
 namespace berth::detail::kokkos {
 
@@ -28,7 +28,7 @@ struct Handover {
   bool takes_bounds;
 };
 
-inline Verdict handover_verdict(Handover const& to, Setting setting) {
+inline SettingOutcome handover_verdict(Handover const& to, Setting setting) {
   if (setting == Setting::occupancy && to.takes_occupancy) {
     return {Status::delegated, "passed on as Kokkos's hint, which it may miss by far"};
   }
@@ -45,9 +45,9 @@ inline Verdict handover_verdict(Handover const& to, Setting setting) {
 inline LaunchPlan plan_handover(Handover const& to, LaunchRequest const& request) {
   LaunchPlan plan;
   plan.request = request;
-  report_settings(plan, [](Setting /*setting*/) { return Verdict{}; });
+  report_settings(plan, [](Setting /*setting*/) { return SettingOutcome{}; });
   for (Outcome outcome : std::exchange(plan.outcomes, {})) {
-    Verdict const verdict = handover_verdict(to, outcome.setting);
+    SettingOutcome const verdict = handover_verdict(to, outcome.setting);
     outcome.status = verdict.status;
     outcome.reason = verdict.reason;
     plan.outcomes.push_back(outcome);

@@ -9,8 +9,8 @@
 #include <type_traits>
 
 #include <berth/backends/kokkos/counterpart.hpp>
-#include <berth/backends/place.hpp>
-#include <berth/core/adapter.hpp>
+#include <berth/backends/launch/place.hpp>
+#include <berth/core/properties/adapter.hpp>
 #include <berth/policies/md_range_policy.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/properties/occupancy.hpp>

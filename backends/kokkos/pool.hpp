@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/backends/backend.hpp>
 #include <berth/backends/host/dealing.hpp>
 #include <berth/backends/host/run.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
-#include <berth/backends/profiled.hpp>
+#include <berth/backends/launch/backend.hpp>
+#include <berth/backends/launch/phases.hpp>
 
 namespace berth::detail::kokkos {
 

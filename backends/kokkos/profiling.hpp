@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <berth/backends/kokkos/locks.hpp>
-#include <berth/core/observer.hpp>
+#include <berth/core/hooks.hpp>
 
 namespace berth::detail::kokkos {
 

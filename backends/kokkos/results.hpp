@@ -10,8 +10,8 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <berth/backends/patterns/operators.hpp>
-#include <berth/core/resolve.hpp>
+#include <berth/backends/patterns/reduce/operators.hpp>
+#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/reducers.hpp>
 
 namespace berth::detail::kokkos {

@@ -14,7 +14,7 @@
 #include <berth/backends/kokkos/counterpart.hpp>
 #include <berth/backends/kokkos/results.hpp>
 #include <berth/backends/serial/serial.hpp>
-#include <berth/core/adapter.hpp>
+#include <berth/core/properties/adapter.hpp>
 
 #if BERTH_HAS_OPENMP
 #include <berth/backends/openmp/openmp.hpp>

@@ -7,8 +7,8 @@
 
 #include <berth/backends/host/dealing.hpp>
 #include <berth/backends/host/waiting.hpp>
+#include <berth/backends/launch/phases.hpp>
 #include <berth/backends/openmp/openmp.hpp>
-#include <berth/backends/profiled.hpp>
 
 namespace berth {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <type_traits>
 
-#include <berth/backends/backend.hpp>
 #include <berth/backends/host/memory.hpp>
 #include <berth/backends/host/run.hpp>
+#include <berth/backends/launch/backend.hpp>
 
 namespace berth {
 

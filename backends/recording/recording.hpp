@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include <berth/backends/backend.hpp>
 #include <berth/backends/host/memory.hpp>
 #include <berth/backends/host/run.hpp>
-#include <berth/core/intern.hpp>
-#include <berth/core/known_devices.hpp>
+#include <berth/backends/launch/backend.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/support/intern.hpp>
 
 namespace berth {
 

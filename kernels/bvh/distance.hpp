@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <limits>
 
-#include <berth/core/floating_point.hpp>
+#include <berth/core/support/floating_point.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
 
 namespace berth::detail {

@@ -7,8 +7,8 @@
 #include <limits>
 #include <type_traits>
 
-#include <berth/core/floating_point.hpp>
-#include <berth/core/portability.hpp>
+#include <berth/core/support/floating_point.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth {
 

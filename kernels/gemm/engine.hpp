@@ -116,7 +116,7 @@ Tuning Engine<Space, Real>::tune(Space const& space, GemmShape shape, std::span<
     auto const tuning = std::make_shared<Tuning>();
     return Variant{
         .plan =
-            [&, parameters](Knobs const& knobs) {
+            [&, parameters](Settings const& knobs) {
               LaunchPlan plan;
               unpack(launch_for(space, product, chooser.read(parameters), Tuning(knobs, {})),
                      [&](auto const& teams, auto const& kernel) {
@@ -125,11 +125,13 @@ Tuning Engine<Space, Real>::tune(Space const& space, GemmShape shape, std::span<
               return plan;
             },
         .run =
-            [&, tuning](Knobs const& /*knobs*/) {
+            [&, tuning](Settings const& /*knobs*/) {
               run(space, make_product<Real>(shape, 1, a, b, 0, c.span()), *tuning);
             },
-        .select = [parameters, tuning](
-                      Knobs const& knobs) { *tuning = Tuning(knobs, {.parameters = parameters}); }};
+        .select =
+            [parameters, tuning](Settings const& knobs) {
+              *tuning = Tuning(knobs, {.parameters = parameters});
+            }};
   };
   bool const aligned = in_packets(product.left.data, product.left.leading) &&
                        in_packets(product.right.data, product.right.leading);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <berth/core/portability.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth::detail::histogram {
 

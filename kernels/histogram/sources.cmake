@@ -1,4 +1,3 @@
 target_sources(berth PRIVATE
   kernels/histogram/host.cpp kernels/histogram/host_rows.cpp kernels/histogram/job.cpp
   kernels/histogram/packing.cpp kernels/histogram/slicing.cpp)
-berth_unite_folders(berth kernels/histogram)

@@ -37,7 +37,7 @@ void add_neighbours(Shape const& shape, std::vector<Way>& ways) {
 std::vector<Way> usual_ways(Problem const& problem, Decision const& usual) {
   // The estimates are seldom out by more than this, and the slowest methods take long to time.
   constexpr double hopeless = 4;
-  Knobs const fixed(usual.launch.request);
+  Settings const fixed(usual.launch.request);
   auto const& estimates = usual.choice.estimates;
   double least = HUGE_VAL;
   for (auto const& each : estimates) least = std::min(least, each.value_or(HUGE_VAL));
@@ -99,9 +99,9 @@ Tuning calibrate(std::string_view label, Problem const& problem, Bench const& be
   Decision const usual = bench.decide({});
   if (options.candidates.empty()) options.candidates = usual_candidates(problem, usual, learning);
 
-  std::optional<Knobs> arranged;
+  std::optional<Settings> arranged;
   Variant variant{.plan =
-                      [&](Knobs const& knobs) {
+                      [&](Settings const& knobs) {
                         auto [choice, plan] = bench.decide(knobs);
                         auto const& axes = choice.shape.grid.axes;
                         plan.request.spread =
@@ -110,9 +110,9 @@ Tuning calibrate(std::string_view label, Problem const& problem, Bench const& be
                                           choice.shape.chunk};
                         return plan;
                       },
-                  .run = [&](Knobs const& /*knobs*/) { bench.spread(); },
+                  .run = [&](Settings const& /*knobs*/) { bench.spread(); },
                   .select =
-                      [&](Knobs const& knobs) {
+                      [&](Settings const& knobs) {
                         if (arranged == knobs) return;
                         arranged.reset();
                         bench.arrange(knobs);

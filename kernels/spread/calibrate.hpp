@@ -13,8 +13,8 @@ namespace berth::detail::spread {
 struct Bench {
   Place place;
   void const* code;
-  std::function<Decision(Knobs const&)> decide;
-  std::function<void(Knobs const&)> arrange;  ///< Sorts the points for these settings.
+  std::function<Decision(Settings const&)> decide;
+  std::function<void(Settings const&)> arrange;  ///< Sorts the points for these settings.
   std::function<void()> spread;
 };
 

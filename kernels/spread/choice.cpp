@@ -14,8 +14,8 @@ using Cells = std::array<int, 3>;
 /// One method, as near to the request as it can come.
 struct Candidate {
   Shape shape;
-  Verdict tile;
-  Verdict size;
+  SettingOutcome tile;
+  SettingOutcome size;
   double seconds;
 
   [[nodiscard]] auto rank() const { return std::tuple(tile.status, size.status, seconds); }
@@ -38,7 +38,7 @@ std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxi
   }
 }
 
-Verdict tile_verdict(Shape const& shape, Cells const& asked) {
+SettingOutcome tile_verdict(Shape const& shape, Cells const& asked) {
   if (asked == Cells{}) return {Status::honoured, "the tile is Berth's choice"};
   if (shape.method == Method::atomic) return {Status::ignored, "Atomic does not sort into tiles"};
   for (int d = 0; d < 3; ++d) {
@@ -53,7 +53,7 @@ Verdict tile_verdict(Shape const& shape, Cells const& asked) {
 }
 
 Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& request) {
-  Verdict size{Status::honoured, "no team takes more points"};
+  SettingOutcome size{Status::honoured, "no team takes more points"};
   if (request.subproblem_size > 0) {
     shape.chunk = std::max(request.subproblem_size, least_chunk(problem, shape));
     if (shape.chunk > request.subproblem_size) {
@@ -86,8 +86,8 @@ std::optional<Candidate> best_shape(Problem const& problem, Method method,
   return best;
 }
 
-Verdict method_verdict(Problem const& problem, LaunchRequest const& request, Method chosen,
-                       bool fastest) {
+SettingOutcome method_verdict(Problem const& problem, LaunchRequest const& request, Method chosen,
+                              bool fastest) {
   Method const asked = request.spread.method.value_or(Method::automatic);
   if (asked == chosen) return {Status::honoured, "that method was asked for"};
   if (asked != Method::automatic) {
@@ -130,7 +130,7 @@ Choice choose(Problem const& problem, LaunchRequest const& request) {
 }
 
 void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan& plan) {
-  auto const add = [&](Setting setting, Verdict const& verdict) {
+  auto const add = [&](Setting setting, SettingOutcome const& verdict) {
     plan.outcomes.push_back(
         {.status = verdict.status, .setting = setting, .reason = verdict.reason});
   };

@@ -10,9 +10,9 @@ namespace berth::detail::spread {
 
 struct Choice {
   Shape shape{};
-  Verdict method{};
-  Verdict tile{};
-  Verdict size{};
+  SettingOutcome method{};
+  SettingOutcome tile{};
+  SettingOutcome size{};
   /// In the order of `spread_methods`. None for a method that does not fit or is ruled out.
   std::array<std::optional<double>, spread_methods.size()> estimates{};
 };

@@ -151,7 +151,7 @@ class Engine {
   }
 
   void settle(Problem const& problem, Axes const& axes, Decision const& usual) {
-    arrange(problem, axes, guide_.knobs == Knobs{} ? usual : decide(problem, {}, guide_), usual);
+    arrange(problem, axes, guide_.knobs == Settings{} ? usual : decide(problem, {}, guide_), usual);
     has_points_ = true;
   }
 
@@ -160,8 +160,8 @@ class Engine {
               Value const* strengths, Value* grid) {
     return {
         place_of(space_), &code_tag<Space, K>,
-        [&](Knobs const& knobs) { return decide(problem, {}, {knobs}); },
-        [&](Knobs const& knobs) { arrange(problem, axes, decide(problem, {}, {knobs}), usual); },
+        [&](Settings const& knobs) { return decide(problem, {}, {knobs}); },
+        [&](Settings const& knobs) { arrange(problem, axes, decide(problem, {}, {knobs}), usual); },
         [this, strengths, grid] { spread(strengths, grid, 1); }};
   }
 

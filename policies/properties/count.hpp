@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include <berth/core/integers.hpp>
+#include <berth/core/support/integers.hpp>
 
 namespace berth::detail {
 

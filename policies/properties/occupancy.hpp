@@ -5,8 +5,8 @@
 #include <limits>
 #include <string_view>
 
-#include <berth/core/integers.hpp>
 #include <berth/core/request.hpp>
+#include <berth/core/support/integers.hpp>
 #include <berth/policies/auto.hpp>
 #include <berth/policies/properties/count.hpp>
 #include <berth/policies/properties/scope.hpp>

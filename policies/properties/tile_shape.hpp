@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include <berth/core/integers.hpp>
 #include <berth/core/request.hpp>
+#include <berth/core/support/integers.hpp>
 #include <berth/policies/properties/scope.hpp>
 
 namespace berth {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numeric>
 
-#include <berth/core/floating_point.hpp>
-#include <berth/core/integers.hpp>
+#include <berth/core/support/floating_point.hpp>
+#include <berth/core/support/integers.hpp>
 #include <berth/tools/measure/sampler.hpp>
 #include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/measure/timer.hpp>

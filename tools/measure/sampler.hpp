@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <berth/backends/place.hpp>
+#include <berth/backends/launch/place.hpp>
 #include <berth/tools/measure/random.hpp>
 #include <berth/tools/measure/timing.hpp>
 

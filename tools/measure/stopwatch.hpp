@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include <berth/backends/place.hpp>
+#include <berth/backends/launch/place.hpp>
 
 namespace berth::detail {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include <berth/core/function_ref.hpp>
+#include <berth/core/support/function_ref.hpp>
 #include <berth/tools/measure/stopwatch.hpp>
 
 namespace berth::detail {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <berth/backends/scatter/planner.hpp>
-#include <berth/tools/cache/escape.hpp>
+#include <berth/backends/patterns/scatter/planner.hpp>
 #include <berth/tools/profile/advice.hpp>
 #include <berth/tools/profile/text.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include <berth/backends/profiled.hpp>
-#include <berth/core/host_planner.hpp>
+#include <berth/backends/launch/phases.hpp>
+#include <berth/core/planner/host_planner.hpp>
 #include <berth/tools/profile/profile.hpp>
 
 namespace berth::detail::profile {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <berth/backends/place.hpp>
+#include <berth/backends/launch/place.hpp>
 #include <berth/tools/profile/profile.hpp>
 
 namespace berth::detail::profile {

@@ -1,4 +1,4 @@
-// What the hooks of backends/profiled.hpp and Region do while the profiler is on.
+// What the hooks of backends/launch/phases.hpp and Region do while the profiler is on.
 
 #include <array>
 #include <exception>

@@ -1,6 +1,6 @@
-#include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/json_object.hpp>
 #include <berth/tools/profile/text.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <berth/tools/cache/descriptor.hpp>
 #include <berth/tools/profile/output_file.hpp>
+#include <berth/tools/tune/cache/descriptor.hpp>
 
 namespace berth::detail::profile {
 namespace {

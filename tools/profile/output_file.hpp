@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <berth/core/function_ref.hpp>
+#include <berth/core/support/function_ref.hpp>
 
 namespace berth::detail::profile {
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <berth/config.hpp>
-#include <berth/core/integers.hpp>
+#include <berth/core/support/integers.hpp>
 #include <berth/tools/profile/processors.hpp>
 
 #if BERTH_HAS_OPENMP

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <functional>
 
-#include <berth/core/intern.hpp>
-#include <berth/tools/cache/escape.hpp>
+#include <berth/core/support/intern.hpp>
 #include <berth/tools/profile/profile.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/backends/profiled.hpp>
+#include <berth/backends/launch/phases.hpp>
 
 namespace berth {
 namespace detail::profile {

@@ -12,13 +12,13 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <berth/backends/keep_loaded.hpp>
-#include <berth/tools/cache/escape.hpp>
+#include <berth/backends/host/keep_loaded.hpp>
 #include <berth/tools/profile/processors.hpp>
 #include <berth/tools/profile/recorder.hpp>
 #include <berth/tools/profile/reports.hpp>
 #include <berth/tools/profile/session.hpp>
 #include <berth/tools/profile/settings.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail {
 

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <initializer_list>
 
-#include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/settings.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 namespace {

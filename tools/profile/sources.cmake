@@ -18,4 +18,3 @@ target_sources(berth PRIVATE
   tools/profile/summary.cpp
   tools/profile/text.cpp
   tools/profile/trace.cpp)
-berth_unite_folders(berth tools/profile)

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/advice.hpp>
 #include <berth/tools/profile/reports.hpp>
 #include <berth/tools/profile/text.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 namespace {

@@ -2,8 +2,8 @@
 #include <charconv>
 #include <sstream>
 
-#include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/text.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 

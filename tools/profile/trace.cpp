@@ -5,10 +5,10 @@
 
 #include <unistd.h>
 
-#include <berth/tools/cache/escape.hpp>
 #include <berth/tools/profile/json_object.hpp>
 #include <berth/tools/profile/reports.hpp>
 #include <berth/tools/profile/text.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::detail::profile {
 namespace {

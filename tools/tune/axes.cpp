@@ -13,19 +13,19 @@ namespace berth::detail {
 namespace {
 
 template <class Visit>
-void for_each_value(Knobs const& knobs, Visit const& visit) {
+void for_each_value(Settings const& knobs, Visit const& visit) {
   for (std::size_t i = 0; i < knob_count; ++i) {
     if (auto const knob = static_cast<Knob>(i); knobs.has(knob)) visit(knob, knobs[knob]);
   }
 }
 
 /// With the default where the planner's own value would stand.
-KnobAxis around(KnobAxis axis, Knob knob, int planned) {
-  std::erase_if(axis.values, [&](Knobs const& each) { return !each.has(knob); });
-  auto const place =
-      std::ranges::find_if(axis.values, [&](Knobs const& each) { return each[knob] >= planned; });
+SettingAxis around(SettingAxis axis, Knob knob, int planned) {
+  std::erase_if(axis.values, [&](Settings const& each) { return !each.has(knob); });
+  auto const place = std::ranges::find_if(
+      axis.values, [&](Settings const& each) { return each[knob] >= planned; });
   axis.home = static_cast<std::size_t>(place - axis.values.begin());
-  axis.values.insert(place, Knobs{});
+  axis.values.insert(place, Settings{});
   return axis;
 }
 
@@ -44,9 +44,9 @@ Candidates usual_box_tiles(bool on_host, int rank) {
 }
 
 /// Only methods that call the functor once for each item.
-std::vector<KnobAxis> scatter_axes(LaunchPlan const& plan) {
-  Knobs const fixed(plan.request);
-  std::vector<KnobAxis> axes;
+std::vector<SettingAxis> scatter_axes(LaunchPlan const& plan) {
+  Settings const fixed(plan.request);
+  std::vector<SettingAxis> axes;
   if (plan.scatter.awake > 1 && !fixed.has(Knob::thread_count)) {
     axes.push_back(axis_of({ThreadCount(plan.scatter.awake), ThreadCount(1)}, plan.request));
   }
@@ -60,39 +60,39 @@ std::vector<KnobAxis> scatter_axes(LaunchPlan const& plan) {
 
 /// Whether the knobs of `edited` hold all that a property changed in `bare`. It compares whole
 /// requests, so a field that has no knob is refused, and cannot make two candidates run as one.
-bool knobs_cover(LaunchRequest bare, LaunchRequest edited) {
+bool settings_cover(LaunchRequest bare, LaunchRequest edited) {
   // These say what saying nothing does.
   if (edited.spread.method == Method::automatic) edited.spread.method.reset();
   if (edited.spread.tile == std::array<int, 3>{}) edited.spread.tile.reset();
   if (edited.occupancy_percent) edited.maximize_occupancy = false;
-  Knobs(edited).apply(bare);
+  Settings(edited).apply(bare);
   return bare == edited;
 }
 
 }  // namespace
 
-std::size_t KnobAxis::position(Knobs const& knobs) const {
+std::size_t SettingAxis::position(Settings const& knobs) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (i != home && merged(knobs, values[i]) == knobs) return i;
   }
   return home;
 }
 
-Knobs KnobAxis::moved(Knobs knobs, std::size_t index) const {
-  for (Knobs const& value : values) {
+Settings SettingAxis::moved(Settings knobs, std::size_t index) const {
+  for (Settings const& value : values) {
     for_each_value(value, [&](Knob knob, std::int64_t /*value*/) { knobs.set(knob, -1); });
   }
   return merged(knobs, values.at(index));
 }
 
-Knobs merged(Knobs knobs, Knobs const& over) {
+Settings merged(Settings knobs, Settings const& over) {
   if (over.has(Knob::maximize_occupancy)) knobs.set(Knob::occupancy, -1);
   if (over.has(Knob::occupancy)) knobs.set(Knob::maximize_occupancy, -1);
   for_each_value(over, [&](Knob knob, std::int64_t value) { knobs.set(knob, value); });
   return knobs;
 }
 
-KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
+SettingAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
   LaunchRequest const bare{.items = work.items,
                            .teams = work.teams,
                            .team_size = work.team_size,
@@ -100,7 +100,7 @@ KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
                            .pattern = work.pattern,
                            .value_bytes = work.value_bytes,
                            .array = work.array};
-  KnobAxis axis;
+  SettingAxis axis;
   for (auto const& [name, apply] : candidates.erased()) {
     LaunchRequest request = bare;
     apply(request);
@@ -108,21 +108,21 @@ KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
       fail(name,
            " is a candidate, but needs a kernel of its own; let a Factory put it on the policy");
     }
-    if (!knobs_cover(bare, request)) {
+    if (!settings_cover(bare, request)) {
       fail(name, " is a candidate, but makes a setting that cannot be tuned; put it on the policy");
     }
-    if (Knobs const knobs(request); std::ranges::count(axis.values, knobs) == 0) {
+    if (Settings const knobs(request); std::ranges::count(axis.values, knobs) == 0) {
       axis.values.push_back(knobs);
     }
   }
   return axis;
 }
 
-std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
+std::vector<SettingAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
   LaunchRequest const& work = plan.request;
-  Knobs const fixed(work);
+  Settings const fixed(work);
   bool const scatters = work.scatter.value_bytes > 0;
-  std::vector<KnobAxis> axes;
+  std::vector<SettingAxis> axes;
   if (!plan.on_host() && !fixed.has(Knob::occupancy) && !fixed.has(Knob::maximize_occupancy)) {
     axes.push_back(axis_of(DesiredOccupancy<>::candidates(), work));
   }
@@ -140,16 +140,16 @@ std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
     axes.push_back(axis_of(Schedule::candidates(), work));
   }
   if (scatters) {
-    for (KnobAxis& axis : scatter_axes(plan)) axes.insert(axes.begin(), std::move(axis));
+    for (SettingAxis& axis : scatter_axes(plan)) axes.insert(axes.begin(), std::move(axis));
   } else if (plan.threads > 1 && !fixed.has(Knob::thread_count)) {
     axes.push_back(axis_of(fewer_threads(plan.threads), work));
   }
   return axes;
 }
 
-std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning) {
-  std::vector<KnobAxis> axes = usual_axes(plan, box_rank);
-  std::erase_if(axes, [&](KnobAxis const& axis) {
+std::vector<SettingAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning) {
+  std::vector<SettingAxis> axes = usual_axes(plan, box_rank);
+  std::erase_if(axes, [&](SettingAxis const& axis) {
     return learning == Learning::occupancy && !axis.values.back().has(Knob::occupancy);
   });
   // GCC's OpenMP ends and starts threads whenever a team's size changes, except to one. And one
@@ -162,9 +162,9 @@ std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning
   return axes;
 }
 
-LaunchSignature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box_rank,
+LaunchSignature signature_of(LaunchPlan const& plan, Settings const& knobs, int box_rank,
                              bool spreads) {
-  Knobs const spread = spreads ? Knobs(plan.request) : Knobs();
+  Settings const spread = spreads ? Settings(plan.request) : Settings();
   auto const tile = box_rank > 0 ? knobs.tile() : spread.tile();
   return {plan.grid_size,
           plan.block_size,

@@ -7,41 +7,41 @@
 #include <cstdint>
 #include <vector>
 
-#include <berth/backends/place.hpp>
-#include <berth/core/knobs.hpp>
+#include <berth/backends/launch/place.hpp>
+#include <berth/core/settings.hpp>
 #include <berth/tools/tune/options.hpp>
 
 namespace berth::detail {
 
 /// Values of one setting, in order. `values[home]` is empty: the default.
-struct KnobAxis {
-  std::vector<Knobs> values{Knobs{}};
+struct SettingAxis {
+  std::vector<Settings> values{Settings{}};
   std::size_t home = 0;
   /// Online, it is only for launches that are shorter than this.
   double below_seconds = HUGE_VAL;
 
   /// Where `knobs` lie along it; at home if they have none of its values.
-  [[nodiscard]] std::size_t position(Knobs const& knobs) const;
+  [[nodiscard]] std::size_t position(Settings const& knobs) const;
   /// `knobs` with the value at `index` in place of their own.
-  [[nodiscard]] Knobs moved(Knobs knobs, std::size_t index) const;
+  [[nodiscard]] Settings moved(Settings knobs, std::size_t index) const;
 };
 
 /// `knobs`, with the values of `over` where that has any.
-Knobs merged(Knobs knobs, Knobs const& over);
+Settings merged(Settings knobs, Settings const& over);
 
 /// `work` is the request of the launch. Throws Error for a property that no knob can stand for.
-KnobAxis axis_of(Candidates const& candidates, LaunchRequest const& work);
+SettingAxis axis_of(Candidates const& candidates, LaunchRequest const& work);
 
 /// An axis for each setting that `plan`, the default's, leaves open. The safest come first.
-std::vector<KnobAxis> usual_axes(LaunchPlan const& plan, int box_rank);
+std::vector<SettingAxis> usual_axes(LaunchPlan const& plan, int box_rank);
 
 /// The same for a launch that learns.
-std::vector<KnobAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning);
+std::vector<SettingAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning);
 
 /// Launches of one kernel over the same work that agree in this run alike.
 using LaunchSignature = std::array<std::int64_t, 15>;
 
-LaunchSignature signature_of(LaunchPlan const& plan, Knobs const& knobs, int box_rank,
+LaunchSignature signature_of(LaunchPlan const& plan, Settings const& knobs, int box_rank,
                              bool spreads = false);
 
 }  // namespace berth::detail

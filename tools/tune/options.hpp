@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <berth/core/concepts.hpp>
+#include <berth/core/properties/concepts.hpp>
 #include <berth/tools/measure/timing.hpp>
 
 namespace berth {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include <berth/policies/properties/spread_method.hpp>
-#include <berth/tools/cache/store.hpp>
+#include <berth/tools/tune/cache/store.hpp>
 #include <berth/tools/tune/stored.hpp>
 
 namespace berth::detail {
@@ -98,7 +98,7 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   add("bounds", work.max_block_size);
   add("least blocks", work.min_blocks);
   // The memory cap is written above, as stored keys have it.
-  for (auto const& [name, value] : named(Knobs(work).set(Knob::memory_cap, -1)))
+  for (auto const& [name, value] : named(Settings(work).set(Knob::memory_cap, -1)))
     add(name, value, -1);
   return text;
 }
@@ -122,7 +122,7 @@ CacheKey key_of(std::string_view label, Place const& place, void const* code,
   return key;
 }
 
-NamedNumbers named(Knobs const& knobs) {
+NamedNumbers named(Settings const& knobs) {
   NamedNumbers numbers;
   for (std::size_t i = 0; i < knob_count; ++i) {
     auto const knob = static_cast<Knob>(i);
@@ -131,8 +131,8 @@ NamedNumbers named(Knobs const& knobs) {
   return numbers;
 }
 
-std::optional<Knobs> knobs_named(NamedNumbers const& numbers) {
-  Knobs knobs;
+std::optional<Settings> settings_named(NamedNumbers const& numbers) {
+  Settings knobs;
   for (auto const& [name, value] : numbers) {
     auto const* const found = std::ranges::find(spellings, name, &KnobSpelling::stored);
     if (found == spellings.end() || value < found->least || value > found->most)
@@ -142,7 +142,7 @@ std::optional<Knobs> knobs_named(NamedNumbers const& numbers) {
   return knobs;
 }
 
-std::string describe(Knobs const& knobs, Parameters const& parameters) {
+std::string describe(Settings const& knobs, Parameters const& parameters) {
   std::string text;
   auto const add = [&](Knob knob, std::string_view property) {
     if (knobs.has(knob)) append(text, as_text(property) + " " + as_text(knobs[knob]));

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include <berth/backends/place.hpp>
-#include <berth/core/knobs.hpp>
-#include <berth/tools/cache/entry.hpp>
+#include <berth/backends/launch/place.hpp>
+#include <berth/core/settings.hpp>
+#include <berth/tools/tune/cache/entry.hpp>
 #include <berth/tools/tune/options.hpp>
 
 namespace berth::detail {
@@ -23,13 +23,13 @@ constexpr int size_class_of(std::int64_t items) {
 CacheKey key_of(std::string_view label, Place const& place, void const* code,
                 LaunchPlan const& plan, int box_rank, std::string_view more = {});
 
-NamedNumbers named(Knobs const& knobs);
+NamedNumbers named(Settings const& knobs);
 
 /// None if a name is unknown, or a value out of range.
-std::optional<Knobs> knobs_named(NamedNumbers const& numbers);
+std::optional<Settings> settings_named(NamedNumbers const& numbers);
 
 /// Such as "BlockSize 128, unroll 4", or "default".
-std::string describe(Knobs const& knobs, Parameters const& parameters = {});
+std::string describe(Settings const& knobs, Parameters const& parameters = {});
 
 /// The time of a launch of some size.
 struct Reading {

@@ -13,7 +13,7 @@ std::int64_t Parameters::operator[](std::string_view name) const {
   return found->second;
 }
 
-Tuning::Tuning(detail::Knobs const& knobs, TuningReport report)
+Tuning::Tuning(detail::Settings const& knobs, TuningReport report)
     : knobs_(knobs), report_(std::make_shared<TuningReport const>(std::move(report))) {}
 
 TuningReport const& Tuning::report() const {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <berth/core/knobs.hpp>
+#include <berth/core/settings.hpp>
 #include <berth/policies/properties/tuned.hpp>
 #include <berth/tools/tune/options.hpp>
 
@@ -65,11 +65,11 @@ class Tuning {
   void apply(LaunchRequest& request) const { knobs_.apply(request); }
 
   // For the tuner and the front doors; the type is not public.
-  Tuning(detail::Knobs const& knobs, TuningReport report);
-  [[nodiscard]] detail::Knobs const& knobs() const { return knobs_; }
+  Tuning(detail::Settings const& knobs, TuningReport report);
+  [[nodiscard]] detail::Settings const& knobs() const { return knobs_; }
 
  private:
-  detail::Knobs knobs_;
+  detail::Settings knobs_;
   std::shared_ptr<TuningReport const> report_;
 };
 

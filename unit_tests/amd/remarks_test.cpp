@@ -18,8 +18,8 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include <berth/core/known_devices.hpp>
-#include <berth/core/residency.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/device/residency.hpp>
 
 namespace berth::test {
 namespace {

@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 #include <berth/core/error.hpp>
-#include <berth/tools/cache/file.hpp>
-#include <berth/tools/cache/format.hpp>
-#include <berth/tools/cache/store.hpp>
-#include <berth/tools/cache/tuning_cache.hpp>
+#include <berth/tools/tune/cache/file.hpp>
+#include <berth/tools/tune/cache/format.hpp>
+#include <berth/tools/tune/cache/store.hpp>
+#include <berth/tools/tune/cache/tuning_cache.hpp>
 
 #include "support/errors.hpp"
 

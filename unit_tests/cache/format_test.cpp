@@ -4,7 +4,7 @@
 #include <limits>
 #include <random>
 
-#include <berth/tools/cache/escape.hpp>
+#include <berth/tools/tune/cache/escape.hpp>
 #include <berth/tools/tune/stored.hpp>
 
 #include "cache/fixtures.hpp"
@@ -52,7 +52,7 @@ TEST(CacheFormat, ReadsAllOfTheReleasedCache) {
   std::set<std::string> settings;
   for (auto const& [entry, other_fields] : contents.entries) {
     EXPECT_EQ(other_fields, "");
-    EXPECT_EQ(named(knobs_named(entry.settings).value_or(Knobs())), entry.settings);
+    EXPECT_EQ(named(settings_named(entry.settings).value_or(Settings())), entry.settings);
     for (auto const& each : entry.settings) settings.insert(each.first);
   }
   EXPECT_THAT(settings,

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include <berth/tools/cache/store.hpp>
+#include <berth/tools/tune/cache/store.hpp>
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <berth/core/known_devices.hpp>
-#include <berth/core/planner.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/planner/planner.hpp>
 
 #if __has_include(<cuda_occupancy.h>)
 #include <cuda_occupancy.h>

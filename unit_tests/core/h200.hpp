@@ -1,6 +1,6 @@
 #pragma once
 
-#include <berth/core/known_devices.hpp>
+#include <berth/core/device/known_devices.hpp>
 
 namespace berth::test {
 

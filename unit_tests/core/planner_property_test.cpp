@@ -8,8 +8,8 @@
 #if BERTH_TEST_RAPIDCHECK
 #include <rapidcheck.h>
 
-#include <berth/core/known_devices.hpp>
-#include <berth/core/planner.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/planner/planner.hpp>
 
 #include "support/occupancy_rule.hpp"
 

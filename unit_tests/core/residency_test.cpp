@@ -5,9 +5,9 @@
 #include <gtest/gtest.h>
 
 #include <berth/backends/hip/scalar_registers.hpp>
-#include <berth/core/known_devices.hpp>
-#include <berth/core/planner.hpp>
-#include <berth/core/residency.hpp>
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/device/residency.hpp>
+#include <berth/core/planner/planner.hpp>
 
 #include "core/h200.hpp"
 #include "support/errors.hpp"

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include <berth/core/divider.hpp>
+#include <berth/core/support/divider.hpp>
 
 namespace berth::test {
 namespace {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <berth/backends/gpu/runtime.hpp>
-#include <berth/backends/gpu/walk.hpp>
-#include <berth/core/known_devices.hpp>
+#include <berth/backends/gpu/work_distribution.hpp>
+#include <berth/core/device/known_devices.hpp>
 
 namespace berth::test {
 
@@ -67,7 +67,7 @@ class FakeRuntime final : public GpuRuntime {
               Stream /*stream*/) override {
     if (fail_launches) throw Error("the fake failed");
     std::scoped_lock const lock(mutex_);
-    launches.push_back({current, plan, static_cast<Walk*>(arguments[2])->tickets});
+    launches.push_back({current, plan, static_cast<WorkDistribution*>(arguments[2])->tickets});
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {

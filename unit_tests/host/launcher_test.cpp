@@ -9,7 +9,7 @@
 
 #include <berth/backends/gpu/launcher.hpp>
 #include <berth/backends/gpu/ticket_pool.hpp>
-#include <berth/core/planner.hpp>
+#include <berth/core/planner/planner.hpp>
 
 #include "host/fake_runtime.hpp"
 #include "support/allocations.hpp"

@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include <berth/core/planner.hpp>
+#include <berth/core/planner/planner.hpp>
 
 namespace berth::test {
 

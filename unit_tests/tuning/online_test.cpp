@@ -6,7 +6,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include <berth/tools/online/learner.hpp>
+#include <berth/tools/tune/online/learner.hpp>
 
 #include "support/allocations.hpp"
 #include "tuning/fake_gpu.hpp"
@@ -135,7 +135,7 @@ TEST_F(Online, GivesEachThreadOneItemAtOnceIfItemsAreLong) {
 
   label = "long, and the default is right";
   EXPECT_LT(run(1000, taking(200, 240)), 1.03);
-  EXPECT_EQ(Knobs(current().request), Knobs());
+  EXPECT_EQ(Settings(current().request), Settings());
 }
 
 TEST_F(Online, KeepsTheDefaultAmongEqualsWithSpikes) {
@@ -145,7 +145,7 @@ TEST_F(Online, KeepsTheDefaultAmongEqualsWithSpikes) {
     machine.noise = 0.01;
     machine.spike_rate = 0.2;
     run(5000, [](LaunchPlan const& /*plan*/) { return 1; });
-    EXPECT_EQ(Knobs(current().request), Knobs()) << seed;
+    EXPECT_EQ(Settings(current().request), Settings()) << seed;
   }
 }
 
@@ -160,12 +160,13 @@ TEST_F(Online, LaunchesOfUnequalWorkDoNotPassASlowerSettingOff) {
                                           : (launch + static_cast<int>(seed / 4)) % 2 == 0;
       return is_heavy ? heavy : 1;
     };
-    EXPECT_LT(
-        run(1000,
-            [=](LaunchPlan const& plan) { return Knobs(plan.request) == Knobs() ? 1 : slower; }),
-        1.03)
+    EXPECT_LT(run(1000,
+                  [=](LaunchPlan const& plan) {
+                    return Settings(plan.request) == Settings() ? 1 : slower;
+                  }),
+              1.03)
         << seed;
-    EXPECT_EQ(Knobs(current().request), Knobs()) << seed;
+    EXPECT_EQ(Settings(current().request), Settings()) << seed;
   }
 }
 
@@ -204,27 +205,29 @@ TEST_F(Online, StaysWithTheDefaultWhileNoResultComesBack) {
   int others = 0;
   run(
       5000,
-      [&](LaunchPlan const& plan) { return others += Knobs(plan.request) == Knobs() ? 0 : 1, 1; },
+      [&](LaunchPlan const& plan) {
+        return others += Settings(plan.request) == Settings() ? 0 : 1, 1;
+      },
       1'000'000);
   EXPECT_LE(others, 2);  // The shape is asked twice for one launch.
 }
 
 TEST_F(Online, StaysOutOfGraphCapture) {
   run(100, best_at(50));
-  Knobs const best(current().request);
+  Settings const best(current().request);
   int const events = runtime.events_recorded;
   stream = 0;
   for (int i = 0; i < 500; ++i) {
     run(1, best_at(50));
-    ASSERT_EQ(Knobs(last.request), best);
+    ASSERT_EQ(Settings(last.request), best);
   }
   EXPECT_EQ(runtime.events_recorded, events);
 }
 
 TEST_F(Online, AutoOccupancyTurnsNothingElse) {
   Slowdown const shape = [](LaunchPlan const& plan) {
-    Knobs knobs(plan.request);
-    EXPECT_EQ(knobs.set(Knob::occupancy, -1), Knobs());
+    Settings knobs(plan.request);
+    EXPECT_EQ(knobs.set(Knob::occupancy, -1), Settings());
     return best_at(50)(plan);
   };
   DesiredOccupancy<> const stored{AUTO};
@@ -286,7 +289,7 @@ TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
         online_axes(plan_host_launch("OpenMP", 16, {.items = many, .schedule = schedule}), 0,
                     Learning::all),
         0);
-    auto const identify = [](Knobs const& knobs) {
+    auto const identify = [](Settings const& knobs) {
       LaunchRequest request{.items = many};
       knobs.apply(request);
       return std::optional(signature_of(plan_host_launch("OpenMP", 16, request), knobs, 0));

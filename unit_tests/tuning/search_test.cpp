@@ -3,7 +3,7 @@
 #include <set>
 #include <sstream>
 
-#include <berth/tools/tune/progress.hpp>
+#include <berth/tools/tune/offline/progress.hpp>
 
 #include "tuning/machine.hpp"
 

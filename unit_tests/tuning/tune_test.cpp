@@ -227,20 +227,20 @@ TEST_F(Posing, ACandidateIsTunedOrRefusedWhicheverFieldItSets) {
   }
 }
 
-TEST(Knobs, EachIsStoredDescribedAndApplied) {
+TEST(Settings, EachIsStoredDescribedAndApplied) {
   using detail::Knob;
-  using detail::Knobs;
-  Knobs const tile = Knobs().set(Knob::tile_x, 2).set(Knob::tile_y, 2).set(Knob::tile_z, 2);
+  using detail::Settings;
+  Settings const tile = Settings().set(Knob::tile_x, 2).set(Knob::tile_y, 2).set(Knob::tile_z, 2);
   std::set<std::string> descriptions{"default"};
   for (std::size_t i = 0; i < detail::knob_count; ++i) {
     auto const knob = static_cast<Knob>(i);
-    Knobs knobs = tile.has(knob) ? tile : Knobs();
+    Settings knobs = tile.has(knob) ? tile : Settings();
     if (knob == Knob::dynamic) knobs.set(Knob::chunk, 0);
     knobs.set(knob, 1);
     LaunchRequest request;
     knobs.apply(request);
-    EXPECT_EQ(Knobs(request), knobs) << i;
-    EXPECT_EQ(detail::knobs_named(named(knobs)), knobs) << i;
+    EXPECT_EQ(Settings(request), knobs) << i;
+    EXPECT_EQ(detail::settings_named(named(knobs)), knobs) << i;
     EXPECT_TRUE(descriptions.insert(describe(knobs)).second) << i;
   }
 }

@@ -1,7 +1,7 @@
 // Makes a warp of 64 lanes from two of NVIDIA's, which meet in device memory.
 #pragma once
 
-#include <berth/core/portability.hpp>
+#include <berth/core/support/portability.hpp>
 
 namespace berth::detail {
 

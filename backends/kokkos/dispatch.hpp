@@ -1,0 +1,140 @@
+// Decides who makes the launch of an adopted policy, Berth or Kokkos, and passes it on.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <berth/backends/kokkos/delegate.hpp>
+#include <berth/backends/kokkos/pool.hpp>
+#include <berth/backends/kokkos/profiling.hpp>
+#include <berth/backends/kokkos/results.hpp>
+#include <berth/backends/patterns/reduce/operation.hpp>
+
+namespace berth::detail::kokkos {
+
+/// Whether `make_reduction` understands these arguments.
+template <Policy P, class Functor, class... Results>
+constexpr bool readable() {
+  using Tag = typename P::work_tag;
+  if constexpr (sizeof...(Results) == 0) {
+    using Value = DeclaredValue<Tag, Functor>;
+    if constexpr (!ReductionValue<Value>) {
+      return false;
+    } else if constexpr (DeclaresArray<Functor>) {
+      return operators_are_callable<Functor, Tag, Value[]>();
+    } else {
+      return operators_are_callable<Functor, Tag, Value>();
+    }
+  } else if constexpr (sizeof...(Results) == 1 &&
+                       (means_array<P, Functor, std::remove_reference_t<Results>>() && ...)) {
+    return ((ReductionValue<ElementOf<Results>> &&
+             operators_are_callable<Functor, Tag, ElementOf<Results>[]>()) &&
+            ...);
+  } else if constexpr (sizeof...(Results) > max_results || !(ValueResult<Results> && ...)) {
+    return false;
+  } else if constexpr (sizeof...(Results) > 1 || (ReducerArgument<Results> || ...)) {
+    return true;
+  } else {
+    return (operators_are_callable<Functor, Tag, ValueOf<Results>>() && ...);
+  }
+}
+
+template <class Instance>
+constexpr std::string_view size_obstacle([[maybe_unused]] std::size_t bytes) {
+  if constexpr (KnownGpu<Instance>) {
+    if (bytes > GpuCounterpart<Instance>::max_functor_bytes) {
+      return "the functor is larger than the kernel-parameter limit";
+    }
+  }
+  return {};
+}
+
+template <Pattern pattern, Policy P, class Reduction>
+constexpr std::string_view reduction_obstacle() {
+  if constexpr (pattern == Pattern::scan && Reduction::is_array) {
+    return "Berth does not scan arrays";
+  } else if constexpr (pattern == Pattern::scan &&
+                       sizeof(typename Reduction::Element) > max_scan_value_bytes) {
+    return "Berth scans values of at most 512 bytes";
+  } else if constexpr (alignof(typename Reduction::Element) > max_value_alignment) {
+    return "Berth aligns values to at most 256 bytes";
+  } else {
+    using Functor = typename Reduction::functor_type;
+    bool callable = signature_hidden<Functor>;
+    if constexpr (pattern == Pattern::scan) {
+      callable = callable || Reduction::template fits<P, bool>;
+    } else {
+      callable = callable || Reduction::template fits<P>;
+    }
+    if (!callable) return "the functor does not take the result's own type";
+    return size_obstacle<typename P::execution_space::instance_type>(sizeof(Functor) +
+                                                                     sizeof(Reduction));
+  }
+}
+
+/// Why Berth cannot make a launch; empty if it can. The results are in Berth's form.
+template <Pattern pattern, Policy P, class Functor, class... Results>
+constexpr std::string_view obstacle() {
+  using Instance = typename P::execution_space::instance_type;
+  if constexpr (!KnownGpu<Instance> && !KnownHost<Instance>) {
+    return "Berth has no back end for this execution space";
+  } else if constexpr (requires(P const& policy) { policy.domain().work; }) {
+    return "only Kokkos can make its team members";
+  } else if constexpr (pattern == Pattern::loop) {
+    return size_obstacle<Instance>(sizeof(Functor));
+  } else if constexpr (!readable<P, Functor, Results...>()) {
+    return "Berth cannot combine this kind of value";
+  } else {
+    return reduction_obstacle<pattern, P,
+                              decltype(make_reduction<P>(std::declval<Functor const&>(),
+                                                         std::declval<Results>()...))>();
+  }
+}
+
+/// The same work and properties on the space that Berth launches on.
+template <Policy P>
+auto own_policy(P const& policy) {
+  using Instance = typename P::execution_space::instance_type;
+  if constexpr (IsGuided<P>) {
+    return Guided<decltype(own_policy(policy.policy))>{own_policy(policy.policy), policy.guide};
+  } else if constexpr (KnownGpu<Instance>) {
+    return with_space(policy, GpuCounterpart<Instance>::of(policy.space().original.space()));
+  } else {
+    return with_space(policy, Pool<Instance>{&policy.space().original.space()});
+  }
+}
+
+struct Gate {
+  template <class Door, Policy P, class Functor, class... Results>
+  static auto enter(std::string_view label, P const& policy, Functor const& functor,
+                    Results&&... results) {
+    using Instance = typename P::execution_space::instance_type;
+    using Caller = std::conditional_t<KnownGpu<Instance>, GpuCaller, HostCaller>;
+    constexpr Pattern pattern = Door::door_pattern;
+    constexpr bool alone = sizeof...(Results) == 1;
+    constexpr std::string_view why =
+        obstacle<pattern, P, Functor,
+                 decltype(own_result<Caller, alone>(label, std::declval<Results>()))...>();
+
+    Unobserved const reported_as_kokkos_would;
+    if constexpr (!why.empty()) {
+      return delegate<pattern, Door::door_action>(why, label, policy, functor,
+                                                  std::forward<Results>(results)...);
+    } else if constexpr (KnownGpu<Instance> && Door::door_action == Action::run) {
+      auto const own = own_policy(policy);
+      bool const waits = (waits_for(results) || ...);
+      LockPointer::set_all();
+      Reported<pattern, Functor> const reported(label, policy.space().original.space());
+      Door{}(label, own, functor,
+             own_result<Caller, alone>(label, std::forward<Results>(results))...);
+      if (waits) own.space().fence();
+    } else {
+      return Door{}(label, own_policy(policy), functor,
+                    own_result<Caller, alone>(label, std::forward<Results>(results))...);
+    }
+  }
+};
+
+}  // namespace berth::detail::kokkos

@@ -1,0 +1,157 @@
+// A reduction in one kernel. Each thread joins its items; each block, or in a deterministic launch
+// each tile, leaves a partial result; and the block that ends last joins those.
+#pragma once
+
+#include <cstdint>
+
+#include <berth/backends/gpu/accumulators.hpp>
+#include <berth/backends/gpu/arrival.hpp>
+#include <berth/backends/gpu/kernels.hpp>
+#include <berth/backends/patterns/reduce/reduction.hpp>
+
+namespace berth::detail {
+
+/// The items that a thread starts before it needs the first one's result, so that their loads are
+/// under way together.
+template <class Reduction>
+inline constexpr unsigned batch_of = [] {
+  constexpr std::size_t bytes = sizeof(typename Reduction::Element);
+  if (Reduction::is_array || bytes > 32) return 1U;
+  return bytes > 16 ? 2U : 8U;
+}();
+
+template <class Reduction>
+__device__ __forceinline__ auto* partial_at(Reduction const& reduction, Combining const& combining,
+                                            std::uint64_t index) {
+  return reinterpret_cast<typename Reduction::Element*>(combining.memory) +
+         index * reduction.stride();
+}
+
+/// Each whole warp takes `walk.span` items of a range or a box at a time.
+template <class Map, class Reduction, class Sum>
+__device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, WorkDistribution const& walk,
+                                           Reduction const& reduction, Combining const& combining,
+                                           Sum& sum) {
+  constexpr unsigned batch = batch_of<Reduction>;
+  if (this_warp() >= walk.takers) return;
+  AddTo<Reduction> const add{reduction, sum.get()};
+  std::uint64_t first = std::uint64_t{blockIdx.x * walk.takers + this_warp()} * walk.span;
+  while (first < walk.items) {
+    std::uint64_t item = first + this_lane();
+    auto left = static_cast<int>(walk.items - first < walk.span ? walk.items - first : walk.span) -
+                static_cast<int>(this_lane());
+    if (batch > 1 && walk.lanes == Warp::size) {
+      constexpr int width = batch * Warp::size;
+#pragma unroll 1
+      for (; left > width - static_cast<int>(Warp::size); left -= width, item += width) {
+#pragma unroll
+        for (unsigned i = 0; i < batch; ++i) loop.map(add, item + std::uint64_t{i} * Warp::size);
+      }
+    }
+#pragma unroll 1
+    for (; left > 0; left -= static_cast<int>(walk.lanes), item += walk.lanes) loop.map(add, item);
+
+    if (combining.deterministic) {
+      sum.join_warp(Warp::size);
+      if (this_lane() == 0) sum.store(partial_at(reduction, combining, first / walk.span));
+      reduction.init(sum.get());
+    }
+    first = walk.tickets == nullptr ? first + walk.round : warp_ticket(walk);
+  }
+}
+
+template <class Reduction, class Sum>
+__device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, WorkDistribution const& walk,
+                                           Reduction const& reduction, Combining const& combining,
+                                           Sum& sum) {
+  // All lanes of a member run the functor, and only the first one counts.
+  auto const drop_other_lanes = [&] {
+    if (loop.lane() != 0) reduction.init(sum.get());
+  };
+  loop.run(blockIdx.x, AddTo<Reduction>{reduction, sum.get()}, walk, [&](std::uint64_t first) {
+    if (!combining.deterministic) return;
+    drop_other_lanes();
+    sum.join_block();
+    if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, first / walk.span));
+    reduction.init(sum.get());
+  });
+  drop_other_lanes();
+}
+
+/// Joins the values of all threads into the first thread's `sum`, in the block that ends last.
+/// Returns whether this is that block.
+template <class Reduction, class Sum>
+__device__ __forceinline__ bool join_blocks(Reduction const& reduction, Combining const& combining,
+                                            Sum& sum) {
+  for (bool last = gridDim.x == 1;; last = true) {
+    sum.join_block();
+    if (last) return true;
+    if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, blockIdx.x));
+    if (!arrives_last(combining)) return false;
+    reduction.init(sum.get());
+#pragma unroll 1
+    for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) {
+      reduction.join(sum.get(), partial_at(reduction, combining, i));
+    }
+  }
+}
+
+/// Joins the tiles' results into the first thread's `sum`. A warp joins a group of them, then a
+/// group of groups, and so on, so the order is the same however many warps there are.
+template <class Reduction, class Sum>
+__device__ __forceinline__ void join_tiles(Reduction const& reduction, Combining const& combining,
+                                           Sum& sum) {
+  constexpr unsigned group_size = 8 * Warp::size;
+  [[maybe_unused]] constexpr int at_once = batch_of<Reduction> > 1 ? 8 : 1;
+  unsigned const lanes = blockDim.x < Warp::size ? blockDim.x : Warp::size;
+  unsigned const warps = blockDim.x / lanes;
+  unsigned count = combining.partials;
+  for (unsigned spacing = 1;; spacing *= group_size) {
+    unsigned const groups = (count + group_size - 1) / group_size;
+    for (unsigned group = this_warp(); group < groups && this_warp() < warps; group += warps) {
+      unsigned const first = group * group_size;
+      unsigned const last = min(count, first + group_size);
+      reduction.init(sum.get());
+#pragma unroll at_once
+      for (unsigned i = first + this_lane(); i < last; i += lanes) {
+        reduction.join(sum.get(), partial_at(reduction, combining, i * spacing));
+      }
+      sum.join_warp(lanes);
+      if (groups > 1 && this_lane() == 0) {
+        sum.store(partial_at(reduction, combining, first * spacing));
+      }
+    }
+    if (groups <= 1) return;
+    count = groups;
+    __syncthreads();
+  }
+}
+
+template <class Loop, class Reduction>
+struct ReduceLoop {
+  Loop loop;
+  Reduction reduction;
+  Combining combining;
+
+  template <class Functor>
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
+    Reduction const mine = with_functor(reduction, functor);
+    Accumulator<Reduction> sum(mine, combining);
+    accumulate(loop, walk, mine, combining, sum);
+    if (walk.items == 0) {
+      // There is one block, and the result is what `init` gives, with nothing joined to it.
+    } else if (!combining.deterministic) {
+      if (!join_blocks(mine, combining, sum)) return;
+    } else {
+      if (!arrives_last(combining)) return;
+      join_tiles(mine, combining, sum);
+    }
+    __syncthreads();  // No thread may use the workspace after the stamp.
+    if (threadIdx.x == 0) {
+      mine.deliver(sum.get());
+      leave_stamp(combining);
+    }
+  }
+};
+
+}  // namespace berth::detail

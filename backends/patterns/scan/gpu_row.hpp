@@ -1,0 +1,120 @@
+// One warp's work on one row of a scan's tile.
+#pragma once
+
+#include <type_traits>
+
+#include <berth/backends/gpu/collectives.hpp>
+#include <berth/backends/gpu/work_distribution.hpp>
+#include <berth/policies/interval.hpp>
+
+namespace berth::detail {
+
+/// The functor is called with neighbouring items in neighbouring lanes, as memory wants it. In
+/// between, each lane has a run of consecutive items, which it can join without its neighbours.
+template <class Index, class Reduction>
+struct ScanRow {
+  using Element = typename Reduction::Element;
+
+  Reduction const& reduction;
+  WorkDistribution const& walk;
+  Element* values;  ///< In shared memory.
+  Index begin;
+  unsigned count;
+
+  /// Asks the functor for the value of each item.
+  __device__ __forceinline__ void collect() const {
+    for_items_of_lane([&](auto size, unsigned item) {
+      Element found[size()];
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) {
+        reduction.init(found + i);
+        reduction.scan(found + i, index(item, i), false);
+      }
+      // Or the compiler may save registers by waiting for each load before it starts the next.
+      if (size() > 1) Warp::synchronize();
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) values[slot(item) + i * slot(Warp::size)] = found[i];
+    });
+    Warp::synchronize();
+  }
+
+  /// Replaces each value by those before it in the row, joined. Returns the row's total.
+  [[nodiscard]] __device__ __forceinline__ Element scan() const {
+    Element run = reduction.identity();
+    for_run_of_lane([&](auto size, Element const* first) {
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) reduction.join(&run, first + i);
+    });
+    auto prefix = scan_warp(reduction, run, walk.lanes);
+    for_run_of_lane([&](auto size, Element* first) {
+      Element found[size()];
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) found[i] = first[i];
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) {
+        first[i] = prefix.before;
+        reduction.join(&prefix.before, found + i);
+      }
+    });
+    return prefix.total;
+  }
+
+  /// Makes the final calls, given all items before the row.
+  __device__ __forceinline__ void finish(Element const& before) const {
+    for_items_of_lane([&](auto size, unsigned item) {
+      Element prefixes[size()];
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) {
+        prefixes[i] = reduction.joined(before, values[slot(item) + i * slot(Warp::size)]);
+      }
+#pragma unroll
+      for (unsigned i = 0; i < size(); ++i) reduction.scan(prefixes + i, index(item, i), true);
+    });
+  }
+
+ private:
+  static constexpr unsigned batch = ScanLayout{sizeof(Element)}.batch();
+
+  template <unsigned N>
+  using Size = std::integral_constant<unsigned, N>;
+
+  static __device__ constexpr unsigned slot(unsigned item) {
+    return ScanLayout{sizeof(Element)}.slot(item);
+  }
+
+  /// The last sum cannot wrap, which lets the compiler fold it into an address.
+  [[nodiscard]] __device__ __forceinline__ Index index(unsigned item, unsigned warps_on) const {
+    return static_cast<Index>(advance(begin, item) + static_cast<Index>(warps_on * Warp::size));
+  }
+
+  /// Calls `step(size, item)` for `size` items at a time, a warp's width apart. All lanes
+  /// call it together, unless the size is 1.
+  template <class Step>
+  __device__ __forceinline__ void for_items_of_lane(Step const& step) const {
+    unsigned item = this_lane();
+    if (batch > 1 && walk.lanes == Warp::size) {
+#pragma unroll 1
+      for (unsigned left = count / (batch * Warp::size); left > 0;
+           --left, item += batch * Warp::size) {
+        step(Size<batch>{}, item);
+      }
+    }
+#pragma unroll 1
+    for (; item < count; item += walk.lanes) step(Size<1>{}, item);
+  }
+
+  /// Calls `step(size, first)` for `size` consecutive values at a time.
+  template <class Step>
+  __device__ __forceinline__ void for_run_of_lane(Step const& step) const {
+    unsigned item = this_lane() * walk.steps;
+    unsigned const last = min(item + walk.steps, count);
+    if (batch > 1 && walk.steps % batch == 0) {
+#pragma unroll 1
+      for (; item + batch <= last; item += batch) step(Size<batch>{}, values + slot(item));
+    }
+#pragma unroll 1
+    for (; item < last; ++item) step(Size<1>{}, values + slot(item));
+  }
+};
+
+}  // namespace berth::detail

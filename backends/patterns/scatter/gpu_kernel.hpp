@@ -1,0 +1,78 @@
+// The device code of a scatter. Its method is a run-time argument of one kernel.
+#pragma once
+
+#include <cstdint>
+
+#include <berth/backends/gpu/collectives.hpp>
+#include <berth/backends/gpu/work_distribution.hpp>
+#include <berth/backends/patterns/scatter/scatter.hpp>
+
+namespace berth::detail {
+
+/// `Loop` is an ItemLoop or a TeamLoop. The blocks that have one part share all items among them.
+template <class Loop, class Tag, class T>
+struct ScatterLoop {
+  Loop loop;
+  ScatterRoute route;
+
+  template <class Functor>
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
+    if (route.way >= Way::round_sums) {
+      finish();
+      return;
+    }
+    std::uint64_t const first = std::uint64_t{blockIdx.x % route.parts} * route.part_size;
+    std::uint64_t const left = route.size - first;
+    auto const size = static_cast<unsigned>(left < route.part_size ? left : route.part_size);
+    auto* const copy = reinterpret_cast<T*>(dynamic_shared() + route.copy_offset);
+    if (size > 0) clear(copy, size);
+
+    WorkDistribution share = walk;
+    if (route.parts > 1) share.round = std::uint64_t{gridDim.x / route.parts} * walk.span;
+    unsigned const replica = threadIdx.x & ((1U << route.replica_bits) - 1);
+    loop.run_as(blockIdx.x / route.parts,
+                WithScatter<GpuCaller, Tag, Functor const&, T>{
+                    functor, {route, copy + replica, first, size}},
+                share);
+    if (size > 0) merge(copy, size, static_cast<T*>(route.target) + first);
+  }
+
+ private:
+  __device__ __forceinline__ void clear(T* copy, unsigned size) const {
+    unsigned const words = (size << route.replica_bits) * unsigned{sizeof(T) / sizeof(unsigned)};
+    for (unsigned i = threadIdx.x; i < words; i += blockDim.x) {
+      reinterpret_cast<unsigned*>(copy)[i] = 0;
+    }
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ void merge(T const* copy, unsigned size, T* target) const {
+    __syncthreads();
+    unsigned const last = (1U << route.replica_bits) - 1;
+    for (unsigned i = threadIdx.x; i < size; i += blockDim.x) {
+      // Each thread begins at another replica, and so in another bank.
+      T const* const replicas = copy + (i << route.replica_bits);
+      T sum = replicas[i & last];
+#pragma unroll 1
+      for (unsigned r = 1; r <= last; ++r) add_plainly(&sum, replicas[(i + r) & last]);
+      pair_numbers(target + i, sum, [](auto* to, auto number) {
+        if (number != 0) atomic_add(to, number);
+      });
+    }
+  }
+
+  __device__ __forceinline__ void finish() const {
+    if (route.way == Way::leave_stamp) {
+      if (threadIdx.x == 0) atomic_store(route.done, route.stamp);
+    } else if constexpr (Numbers<T>::rounds) {
+      std::uint64_t const threads = std::uint64_t{gridDim.x} * blockDim.x;
+#pragma unroll 1
+      for (auto i = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < route.window_size;
+           i += threads) {
+        round_sums<T>(route, i);
+      }
+    }
+  }
+};
+
+}  // namespace berth::detail

@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include <berth/backends/patterns/scatter/planner.hpp>
+#include <berth/backends/patterns/scatter/route.hpp>
+#include <berth/core/planner/grid.hpp>
+
+namespace berth::detail {
+namespace {
+
+class GpuScatterPlanner {
+ public:
+  GpuScatterPlanner(DeviceFacts const& device, LaunchRequest const& request, Planner plan_loop)
+      : device_(device), request_(request), plan_loop_(plan_loop), plain_(plan_loop(as_loop())) {}
+
+  [[nodiscard]] LaunchPlan choose() const {
+    if (order_matters(request_)) return exact();
+    Method const asked = method_asked(request_);
+    if (asked == Method::atomic) return atomic("each value is added atomically");
+    if (size() == 0) return atomic("the target is empty");
+    std::int64_t const parts = part_room() > 0 ? divide_up(size(), part_room()) : unlimited;
+    if (is_ownership(asked)) {
+      if (parts > device_.multiprocessors) {
+        return atomic("the target does not fit in all multiprocessors' shared memory");
+      }
+      return in_shared(asked, parts, replicas(parts), "each block takes the values of its part");
+    }
+    if (parts > 1) return atomic("the target does not fit in shared memory");
+    if (asked == Method::subproblem) {
+      return in_shared(asked, 1, replicas(1), "each block has a copy in shared memory");
+    }
+    return automatic();
+  }
+
+ private:
+  [[nodiscard]] std::int64_t size() const { return request_.scatter.size; }
+  [[nodiscard]] int value_bytes() const { return request_.scatter.value_bytes; }
+
+  /// Without what only scatters have, so that the launcher's cached plans serve any target.
+  [[nodiscard]] LaunchRequest as_loop() const {
+    LaunchRequest loop = request_;
+    loop.scatter = {};
+    loop.spread = {};
+    loop.memory_cap.reset();
+    return loop;
+  }
+
+  /// A copy lies at the end of shared memory. These bytes align it, and keep it clear of what a
+  /// team's collectives use.
+  [[nodiscard]] int margin() const { return request_.teams ? exchange_bytes + 32 : 0; }
+
+  /// The elements that a block has room for.
+  [[nodiscard]] std::int64_t part_room() const {
+    auto const scratch = scratch_bytes(request_, std::max(request_.team_size, 1));
+    return (shared_room(device_, plain_.kernel) - scratch - margin()) / value_bytes();
+  }
+
+  /// Lanes that add to one element wait for each other, unless each has its own replica.
+  [[nodiscard]] int replicas(std::int64_t parts) const {
+    constexpr std::int64_t worth_bytes = std::int64_t{64} << 10;
+    auto const per_block = static_cast<std::int64_t>(
+        std::min(scattering_items(request_) / device_.multiprocessors, 1e9));
+    auto const most = std::min({part_room(), worth_bytes / value_bytes(), per_block});
+    auto const fit = std::clamp<std::int64_t>(most / divide_up(size(), parts), 1, 32);
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(fit)));
+  }
+
+  [[nodiscard]] LaunchPlan atomic(std::string_view reason) const {
+    LaunchPlan plan = plain_;
+    plan.scatter = ScatterPlan{.method = Method::atomic, .reason = reason, .parts = 1, .passes = 1};
+    return plan;
+  }
+
+  [[nodiscard]] LaunchPlan exact() const {
+    constexpr std::int64_t most_rounds = 256;
+    LaunchPlan plan = atomic("Deterministic sums whole numbers, in which no order shows");
+    if (size() == 0) return plan;
+    std::int64_t const each = exact_sum_bytes * request_.scatter.members;
+    std::int64_t window = memory_cap(request_) / each;
+    if (request_.memory_cap) window = std::max(window, divide_up(size(), most_rounds));
+    plan.scatter.parts = divide_up(size(), window);
+    plan.scatter.passes = 2 * plan.scatter.parts;
+    plan.temporary_bytes = divide_up(size(), plan.scatter.parts) * each;
+    return plan;
+  }
+
+  [[nodiscard]] LaunchPlan in_shared(Method method, std::int64_t parts, int replicas,
+                                     std::string_view reason) const {
+    LaunchRequest loop = as_loop();
+    loop.dynamic_shared +=
+        margin() + static_cast<int>(divide_up(size(), parts)) * replicas * value_bytes();
+    if (!loop.teams) loop.favoured_block_size = 1024;  // The fewer copies, the less to merge.
+    if (parts > 1 && loop.schedule == ScheduleKind::dynamic) loop.schedule = ScheduleKind::fixed;
+    LaunchPlan plan = plan_loop_(loop);
+    if (loop.schedule != request_.schedule) {
+      overrule(plan, Setting::schedule, {Status::ignored, "each part needs all items"});
+    }
+    plan.capped_grid = true;
+    plan.grid_size =
+        parts * std::min(plan.grid_size, std::max<std::int64_t>(wave(plan) / parts, 1));
+    plan.scatter = ScatterPlan{.method = method,
+                               .reason = reason,
+                               .copies = plan.grid_size,
+                               .parts = parts,
+                               .passes = parts,
+                               .replicas = replicas};
+    return plan;
+  }
+
+  /// Whether a copy would leave a hint, such as an occupancy, worse off than atomics do.
+  [[nodiscard]] bool costs_a_hint(LaunchPlan const& plan) const {
+    return !std::ranges::equal(plan.outcomes, plain_.outcomes, std::ranges::less_equal{},
+                               &Outcome::status, &Outcome::status);
+  }
+
+  [[nodiscard]] LaunchPlan automatic() const {
+    constexpr double items_per_element = 8;
+    if (scattering_items(request_) < items_per_element * static_cast<double>(size())) {
+      return atomic("too few items fall on an element to pay for copies");
+    }
+    for (int const each : {replicas(1), 1}) {
+      LaunchPlan const plan =
+          in_shared(Method::subproblem, 1, each, "the target fits in shared memory");
+      if (!costs_a_hint(plan)) return plan;
+    }
+    return atomic("a copy in shared memory would keep a hint from being met");
+  }
+
+  DeviceFacts const& device_;
+  LaunchRequest const& request_;
+  Planner plan_loop_;
+  LaunchPlan plain_;
+};
+
+}  // namespace
+
+LaunchPlan plan_gpu_scatter(DeviceFacts const& device, LaunchRequest const& request,
+                            Planner plan_loop) {
+  LaunchPlan plan = GpuScatterPlanner(device, request, plan_loop).choose();
+  plan.request = request;
+  report_scatter(plan);
+  return plan;
+}
+
+}  // namespace berth::detail

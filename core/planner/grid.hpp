@@ -1,0 +1,192 @@
+// The planner's last step: how the items of a loop, a reduction or a scan are dealt to a grid.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <berth/core/plan.hpp>
+#include <berth/core/planner/pattern_memory.hpp>
+
+namespace berth::detail {
+
+/// These keep the items that a block or warp takes at a time within 32 bits.
+inline constexpr int max_items_per_thread = 1 << 20;
+inline constexpr int max_chunk = 1 << 30;
+
+/// The parts of a block that take items on their own, and how many items each runs side by side.
+struct WorkUnits {
+  int count = 1;
+  int lanes = 1;
+};
+
+constexpr WorkUnits work_units_in_block(DeviceFacts const& device, LaunchPlan const& plan) {
+  LaunchRequest const& request = plan.request;
+  if (request.teams) return {};
+  if (request.pattern == Pattern::loop && request.schedule != ScheduleKind::dynamic) {
+    return {1, plan.block_size};
+  }
+  // A last warp that is not whole takes no items, unless it is the only one.
+  int const lanes = std::min(device.warp_size, plan.block_size);
+  return {plan.block_size / lanes, lanes};
+}
+
+/// The blocks that the whole device holds at a time.
+constexpr std::int64_t wave(LaunchPlan const& plan) {
+  return std::int64_t{plan.resident_blocks} * plan.multiprocessors;
+}
+
+/// Whether the functor seems to do so little that memory and overheads decide its speed.
+constexpr bool is_light(LaunchPlan const& plan) {
+  int const most_registers = plan.request.pattern == Pattern::scan ? 48 : 32;
+  return !plan.request.teams && plan.kernel.registers <= most_registers;
+}
+
+/// With one item a thread, a light kernel waits for blocks to be dispatched, not for memory. More
+/// items cure that, as long as enough waves of blocks remain to even out the end of the launch.
+constexpr int default_loop_steps(LaunchPlan const& plan) {
+  if (!is_light(plan)) return 1;
+  auto const threads = plan.block_size * wave(plan);
+  if (plan.request.items >= 16 * threads) return 4;
+  return plan.request.items >= 3 * threads ? 2 : 1;
+}
+
+constexpr bool wants_occupancy(LaunchRequest const& request) {
+  return request.occupancy_percent || request.maximize_occupancy;
+}
+
+/// The items of each thread if `blocks` share them, up to `most`. A light kernel gets whole
+/// batches, which take no longer than two single items do.
+constexpr int steps_that_spread(LaunchPlan const& plan, std::int64_t blocks, int batch, int most) {
+  if (wants_occupancy(plan.request)) {
+    // Rounded down, so that every resident block has work.
+    auto const each = plan.request.items / (std::max(blocks, wave(plan)) * plan.block_size);
+    return static_cast<int>(each < batch ? std::max<std::int64_t>(each, 1)
+                                         : std::min<std::int64_t>(each / batch * batch, most));
+  }
+  auto each = std::max<std::int64_t>(divide_up(plan.request.items, blocks * plan.block_size), 1);
+  if (is_light(plan) && each > 2) each = round_up<std::int64_t>(each, batch);
+  return static_cast<int>(std::min<std::int64_t>(each, most));
+}
+
+/// Sets the schedule, with `steps` items a thread unless a hint says otherwise. Returns the blocks
+/// that would take all items at once.
+constexpr std::int64_t deal_items(DeviceFacts const& device, int steps, bool heed_hints,
+                                  LaunchPlan& plan) {
+  LaunchRequest const& request = plan.request;
+  if (heed_hints && request.items_per_thread > 0) {
+    steps = std::min(request.items_per_thread, max_items_per_thread);
+  }
+  auto const [takers, lanes] = work_units_in_block(device, plan);
+  int span = lanes * steps;
+  if (takes_tickets(device, plan.kernel, request)) {
+    if (heed_hints && request.chunk > 0) span = round_up(std::min(request.chunk, max_chunk), lanes);
+    plan.chunk = span;
+  } else {
+    plan.items_per_thread = steps;
+  }
+  return divide_up(request.items, std::int64_t{span} * takers);
+}
+
+constexpr std::int64_t largest_grid(DeviceFacts const& device, int block_size) {
+  if (device.max_grid_threads <= 0) return device.max_grid_size;
+  return std::min(device.max_grid_size, device.max_grid_threads / block_size);
+}
+
+constexpr void size_loop(DeviceFacts const& device, LaunchPlan& plan) {
+  auto const blocks = deal_items(device, default_loop_steps(plan), true, plan);
+  plan.capped_grid = plan.capped_grid || plan.chunk > 0;
+  plan.grid_size =
+      std::min(blocks, plan.capped_grid ? wave(plan) : largest_grid(device, plan.block_size));
+}
+
+/// The items that a deterministic reduction combines into one partial result: a multiple of `unit`
+/// that depends on nothing but the work, and leaves at most `most` of them.
+constexpr std::int64_t fixed_tile(LaunchRequest const& request, int most, int unit) {
+  auto const tiles =
+      std::clamp<std::int64_t>(array_budget / std::max(request.value_bytes, 1), 1, most);
+  return round_up<std::int64_t>(std::max<std::int64_t>(divide_up(request.items, tiles), 1), unit);
+}
+
+constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
+  LaunchRequest const& request = plan.request;
+  constexpr int batch = 8;
+  // A warp takes its whole share at once, unless that is so many batches that they come out even.
+  constexpr int many = 8 * batch;
+  int steps = request.teams ? 1 : steps_that_spread(plan, wave(plan), batch, many);
+  if (steps == many || wants_occupancy(request)) steps = std::min(steps, batch);
+  if (request.deterministic) {
+    int const lanes = work_units_in_block(device, plan).lanes;
+    plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),
+                                       max_chunk);
+    steps = static_cast<int>(plan.tile / lanes);
+  } else if (is_light(plan) && request.items <= std::int64_t{batch} * plan.block_size) {
+    steps = batch;  // One block is done before several could meet in memory.
+  } else if (request.schedule == ScheduleKind::dynamic && !request.teams) {
+    // Several tickets a warp. The one counter hands them out far more slowly than memory delivers
+    // a light kernel's batch.
+    steps = steps_that_spread(plan, 4 * wave(plan), batch, is_light(plan) ? 16 * batch : batch);
+  }
+  auto const blocks = deal_items(device, steps, !request.deterministic, plan);
+
+  // Teams often differ in their work, and further waves even that out.
+  plan.capped_grid = plan.capped_grid || plan.chunk > 0 || !request.teams;
+  auto most = plan.capped_grid ? wave(plan) : 8 * wave(plan);
+  auto const arrays =
+      arrays_in_temporary(request) ? std::int64_t{plan.block_size} * request.value_bytes : 0;
+  if (arrays > 0 && array_budget / arrays < most) {
+    most = std::max<std::int64_t>(array_budget / arrays, 1);
+    if (most < wave(plan) && most < blocks) plan.limit = Limit::temporary_memory;
+  }
+  plan.grid_size = std::clamp<std::int64_t>(blocks, 1, most);  // One writes the identity.
+
+  if (request.deterministic) {
+    plan.partials = divide_up(request.items, plan.tile);
+  } else if (plan.grid_size > 1) {
+    plan.partials = plan.grid_size;
+  }
+  auto const bytes = plan.partials * request.value_bytes + plan.grid_size * arrays;
+  if (bytes > 0 || plan.chunk > 0) plan.temporary_bytes = partials_offset(request) + bytes;
+}
+
+constexpr void size_scan(DeviceFacts const& device, LaunchPlan& plan) {
+  LaunchRequest const& request = plan.request;
+  auto const [warps, lanes] = work_units_in_block(device, plan);
+  ScanRows const room = scan_rows(device, plan.kernel, request);
+  plan.items_per_thread = room.steps;
+  if (!request.deterministic && request.items_per_thread == 0) {
+    // Each tile has its price, so a light kernel makes do with one for each multiprocessor.
+    plan.items_per_thread = steps_that_spread(
+        plan, is_light(plan) ? plan.multiprocessors : wave(plan),
+        static_cast<int>(ScanLayout{request.value_bytes}.batch()), plan.items_per_thread);
+  }
+  int const rows = request.deterministic ? room.fixed : warps;
+  // Tiles are numbered in 31 bits. Only a block of a few threads can have too many, and that has
+  // shared memory for the items of 32 lanes.
+  constexpr std::int64_t most_tiles = std::int64_t{1} << 31;
+  checked<std::int64_t>("the number of items in a scan on a GPU", request.items, 0,
+                        16 * most_tiles);
+  auto const least = static_cast<int>(divide_up(request.items, most_tiles * rows * lanes));
+  plan.items_per_thread = std::max(plan.items_per_thread, least);
+  plan.chunk = rows * lanes * plan.items_per_thread;
+  plan.tile = plan.chunk;
+  plan.partials = divide_up(request.items, plan.tile);
+  plan.capped_grid = true;
+  plan.grid_size = std::clamp<std::int64_t>(plan.partials, 1, wave(plan));
+  if (plan.partials > 1) {
+    plan.temporary_bytes = counter_bytes + scan_tree_bytes(request, plan.partials);
+  }
+}
+
+/// `plan.capped_grid` says beforehand whether the occupancy needs the grid capped.
+constexpr void size_grid(DeviceFacts const& device, LaunchPlan& plan) {
+  switch (plan.request.pattern) {
+    case Pattern::loop: size_loop(device, plan); break;
+    case Pattern::reduce: size_reduction(device, plan); break;
+    case Pattern::scan: size_scan(device, plan); break;
+  }
+  if (plan.grid_size < wave(plan) && plan.limit != Limit::temporary_memory) {
+    plan.limit = Limit::too_few_items;
+  }
+}
+
+}  // namespace berth::detail

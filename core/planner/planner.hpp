@@ -1,0 +1,150 @@
+// Turns a request into a plan for a GPU. Pure arithmetic: no GPU is needed, and no driver.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <berth/core/plan.hpp>
+#include <berth/core/planner/block_choice.hpp>
+#include <berth/core/planner/carveout_search.hpp>
+#include <berth/core/planner/grid.hpp>
+#include <berth/core/planner/outcomes.hpp>
+
+namespace berth {
+namespace detail {
+
+/// The part of a plan that does not depend on the number of items. It takes a search to find, so
+/// launchers cache it.
+struct Residency {
+  int block_size = 0;
+  int dynamic_shared = 0;
+  int padding = 0;
+  int carveout_percent = default_carveout;
+  int carveout = 0;
+  int blocks = 0;
+  bool held_by_grid = false;  ///< No padding gives `blocks`, so the grid's size must.
+  Limit limit = Limit::none;
+  SettingOutcome occupancy{};
+  SettingOutcome block{};
+};
+
+/// What keeps the kernel from having more than `block.most` resident blocks.
+constexpr Limit hardware_limit(DeviceFacts const& device, KernelFacts const& kernel,
+                               BlockOption const& block) {
+  int const warps = warps_in(device, block.size);
+  if (block.most == device.max_warps / warps) return Limit::warps;
+  if (block.most == warps_by_registers(device, kernel) / warps) return Limit::registers;
+  if (block.most == warps_by_scalar_registers(device, kernel) / warps) {
+    return Limit::scalar_registers;
+  }
+  return block.most == block_slots(device, warps) ? Limit::blocks : Limit::shared_memory;
+}
+
+constexpr SettingOutcome clamped_by(Limit limit) {
+  switch (limit) {
+    case Limit::registers: return {Status::clamped, "the kernel's registers allow no more"};
+    case Limit::scalar_registers:
+      return {Status::clamped, "the kernel's scalar registers allow no more"};
+    case Limit::shared_memory:
+      return {Status::clamped, "the kernel's shared memory allows no more"};
+    case Limit::temporary_memory: return {Status::clamped, "the arrays' memory allows no more"};
+    case Limit::blocks: return {Status::clamped, "a multiprocessor holds no more blocks"};
+    default: return {Status::clamped, "no further block of this size fits a multiprocessor"};
+  }
+}
+
+constexpr SettingOutcome occupancy_verdict(LaunchRequest const& request, BlockOption const& block,
+                                           int shortfall, Limit limit) {
+  if (!request.occupancy_percent) return {Status::honoured, "as many blocks as fit are resident"};
+  if (block.rounded == 0) return {Status::clamped, "at least one block must be resident"};
+  bool const free_choice = request.block_size == 0 && request.team_size == 0;
+  if (block.clamped() || (free_choice && shortfall > BlockChooser::tolerance)) {
+    return clamped_by(limit);
+  }
+  return {Status::honoured, shortfall == 0 ? "met exactly" : "rounded to whole blocks"};
+}
+
+constexpr Residency choose_residency(DeviceFacts const& device, KernelFacts const& kernel,
+                                     LaunchRequest const& request) {
+  validate(device, kernel);
+  validate(request);
+  BlockChooser const chooser(device, kernel, request);
+  BlockOption const block = chooser.choose();
+  if (block.most == 0) fail("no block of this kernel fits a multiprocessor of ", device.name);
+
+  Limit const limit = hardware_limit(device, kernel, block);
+  int const own = own_shared(device, kernel, block.shared);
+  Residency residence{
+      .block_size = block.size,
+      .dynamic_shared = block.shared,
+      .carveout =
+          carveout_holding(device, std::int64_t{block.most} * (own + device.reserved_shared)),
+      .blocks = block.blocks(),
+      .limit = block.blocks() < block.most ? Limit::hint : limit,
+      .occupancy = occupancy_verdict(request, block, chooser.shortfall(block), limit),
+      .block = chooser.block_size_verdict(block)};
+  if (!request.occupancy_percent) return residence;
+
+  auto const carveout = smallest_carveout(
+      device,
+      {.blocks = block.blocks(), .limit = block_limit(device, kernel, block.size), .own = own});
+  if (!carveout) {
+    residence.held_by_grid = block.blocks() < block.most;
+    return residence;
+  }
+  if (carveout->own > own) residence.padding = carveout->own - kernel.static_shared - block.shared;
+  residence.dynamic_shared += residence.padding;
+  if (has_carveout(device.vendor)) residence.carveout_percent = carveout->percent;
+  residence.carveout = carveout->bytes;
+  return residence;
+}
+
+/// The cheap rest of planning, once `choose_residency` has validated the arguments.
+constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
+                                   LaunchRequest const& request, Residency const& residence) {
+  // Field by field: with designated initializers, GCC clears the plan twice on every launch.
+  LaunchPlan plan;
+  plan.block_size = residence.block_size;
+  plan.dynamic_shared = residence.dynamic_shared;
+  plan.carveout_percent = residence.carveout_percent;
+  plan.resident_blocks = residence.blocks;
+  plan.resident_warps = residence.blocks * warps_in(device, residence.block_size);
+  plan.padding = residence.padding;
+  plan.carveout = has_carveout(device.vendor) ? residence.carveout : 0;
+  plan.l1_left = std::max(device.l1_and_shared - residence.carveout, 0);
+  plan.limit = residence.limit;
+  plan.capped_grid = residence.held_by_grid;
+  plan.team_size = request.teams ? residence.block_size / request.vector_length : 0;
+  plan.device = device.name;
+  plan.multiprocessors = device.multiprocessors;
+  plan.max_warps = device.max_warps;
+  plan.kernel = kernel;
+  plan.request = request;
+  plan.vendor = device.vendor;
+  size_grid(device, plan);
+  report_settings(plan, [&](Setting setting) -> SettingOutcome {
+    switch (setting) {
+      case Setting::occupancy:
+        return plan.limit == Limit::temporary_memory ? clamped_by(plan.limit) : residence.occupancy;
+      case Setting::block_size: return residence.block;
+      case Setting::items_per_thread: return items_per_thread_verdict(device, kernel, request);
+      case Setting::schedule: return schedule_verdict(device, kernel, request);
+      case Setting::launch_bounds: return bounds_verdict(device, request);
+      default: return {Status::ignored, "it applies to host spaces only"};
+    }
+  });
+  return plan;
+}
+
+}  // namespace detail
+
+/// Plans one launch of `kernel` on `device`. A hint that cannot be met is clamped or ignored, and
+/// its outcome says why. Throws Error for a value out of range, or for a team or scratch memory
+/// that cannot launch.
+constexpr LaunchPlan plan_launch(DeviceFacts const& device, KernelFacts const& kernel,
+                                 LaunchRequest const& request) {
+  return detail::complete_plan(device, kernel, request,
+                               detail::choose_residency(device, kernel, request));
+}
+
+}  // namespace berth

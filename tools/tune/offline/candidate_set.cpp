@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <set>
+
+#include <berth/config.hpp>
+#include <berth/tools/tune/offline/candidate_set.hpp>
+#include <berth/tools/tune/stored.hpp>
+
+#if BERTH_HAS_OPENMP
+#include <berth/backends/openmp/openmp.hpp>
+#endif
+
+namespace berth::detail {
+namespace {
+
+/// Steps `point` as an odometer does. False once it has come round.
+bool next_point(GridPoint& point, std::vector<std::size_t> const& sizes) {
+  for (std::size_t axis = point.size(); axis-- > 0;) {
+    if (++point[axis] < sizes[axis]) return true;
+    point[axis] = 0;
+  }
+  return false;
+}
+
+void check_parameters(std::vector<Parameter> const& parameters) {
+  std::set<std::string_view> names;
+  for (auto const& [name, values] : parameters) {
+    if (name.empty()) fail("a parameter has no name");
+    if (values.empty()) fail("the parameter '", name, "' has no values");
+    if (!names.insert(name).second) fail("there are two parameters named '", name, "'");
+  }
+}
+
+}  // namespace
+
+CandidateSet::CandidateSet(Workload const& workload, TuneOptions const& options)
+    : workload_(workload), options_(options) {
+  check_parameters(options.parameters);
+  for (Parameter const& parameter : options.parameters) sizes_.push_back(parameter.values.size());
+  find_home();
+
+  if (options.candidates.empty()) axes_ = usual_axes(home_plan_, box_rank_);
+  for (Candidates const& list : options.candidates)
+    axes_.push_back(axis_of(list, home_plan_.request));
+  for (SettingAxis const& axis : axes_) {
+    sizes_.push_back(axis.values.size());
+    home().point.push_back(axis.home);
+  }
+}
+
+void CandidateSet::find_home() {
+  constexpr int most_tries = 1'000'000;
+  GridPoint choices(sizes_.size());
+  for (int tries = 1; enter(choices, {}) == nullptr; ++tries) {
+    made_.erase(choices);
+    if (next_point(choices, sizes_) && tries < most_tries) continue;
+    if (!first_fault_.empty()) fail(first_fault_);
+    fail("the constraint rules out ",
+         tries < most_tries ? "every choice" : "the first million choices",
+         " of the parameters; list values that meet it first");
+  }
+}
+
+CandidateSet::Made& CandidateSet::made_for(GridPoint const& choices) {
+  if (auto const known = made_.find(choices); known != made_.end()) return known->second;
+  std::vector<Parameters::Named> values;
+  values.reserve(choices.size());
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    values.emplace_back(options_.parameters[i].name, options_.parameters[i].values[choices[i]]);
+  }
+  Made made{Parameters(std::move(values))};
+  if (!options_.constraint || options_.constraint(made.parameters)) {
+    made.variant = workload_.make(made.parameters);
+  }
+  return made_.emplace(choices, std::move(made)).first->second;
+}
+
+Candidate* CandidateSet::enter(GridPoint const& point, Settings knobs) {
+  Made& made = made_for({point.begin(), point.begin() + std::ssize(options_.parameters)});
+  if (!made.variant) return nullptr;
+  Variant const& variant = *made.variant;
+  LaunchPlan plan;
+  int rank = variant.box_rank;
+  try {
+    plan = variant.plan(knobs);
+    // A tile would change the order in which a box's values are combined.
+    if (rank > 0 && plan.request.deterministic) {
+      rank = 0;
+      plan = variant.plan(knobs.set(Knob::tile_x, -1).set(Knob::tile_y, -1).set(Knob::tile_z, -1));
+    }
+  } catch (Error const& error) {
+    if (first_fault_.empty()) first_fault_ = error.what();
+    return nullptr;
+  }
+  if (entrants_.empty()) {
+    home_plan_ = plan;
+    box_rank_ = rank;
+  }
+
+  Candidate*& entrant = made.by_plan[signature_of(plan, knobs, rank, variant.spreads)];
+  if (entrant == nullptr) {
+    entrant = &entrants_.emplace_back(Candidate{point, knobs, made.parameters});
+    entrant->subject.run = [&variant, knobs] { variant.run(knobs); };
+#if BERTH_HAS_OPENMP
+    // The program's other launches have the usual threads, so the change back counts too.
+    if (int const usual = home_plan_.threads; plan.threads > 1 && plan.threads != usual) {
+      entrant->subject.run = [&variant, knobs, usual] {
+        variant.run(knobs);
+        share_items(usual, usual, 0, [](std::int64_t, std::int64_t, int) {});
+      };
+    }
+#endif
+    if (variant.select) entrant->subject.select = [&variant, knobs] { variant.select(knobs); };
+    if (options_.reset && options_.reset_each_run)
+      entrant->subject.reset = std::cref(options_.reset);
+  }
+  return entrant;
+}
+
+Candidate* CandidateSet::at(GridPoint const& point) {
+  if (auto const known = by_point_.find(point); known != by_point_.end()) return known->second;
+  Settings knobs;
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    knobs = merged(knobs, axes_[i].values[point[options_.parameters.size() + i]]);
+  }
+  return by_point_[point] = enter(point, knobs);
+}
+
+Candidate* CandidateSet::find(Settings const& knobs,
+                              std::map<std::string, std::int64_t> const& parameters) {
+  GridPoint point;
+  for (auto const& [name, values] : options_.parameters) {
+    auto const stored = parameters.find(name);
+    if (stored == parameters.end()) return nullptr;
+    auto const found = std::ranges::find(values, stored->second);
+    if (found == values.end()) return nullptr;
+    point.push_back(static_cast<std::size_t>(found - values.begin()));
+  }
+  for (SettingAxis const& axis : axes_) point.push_back(axis.position(knobs));
+  return enter(point, knobs);
+}
+
+std::optional<std::vector<Candidate*>> CandidateSet::all(std::size_t most, std::size_t points) {
+  std::vector<Candidate*> found{&home()};
+  std::set<Candidate const*> seen{&home()};
+  // Counted from the default, so that of points with one plan, that with the fewest settings is met
+  // first.
+  GridPoint steps(sizes_.size());
+  GridPoint point = steps;
+  std::size_t rejections_left = std::max<std::size_t>(points, 100'000);
+  auto const knobs_from = std::ssize(options_.parameters);
+  do {
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      point[i] = (home().point[i] + steps[i]) % sizes_[i];
+    if (!made_for({point.begin(), point.begin() + knobs_from}).variant) {
+      // No setting can mend that, so it goes on to the next choice of the parameters.
+      std::transform(sizes_.begin() + knobs_from, sizes_.end(), steps.begin() + knobs_from,
+                     [](std::size_t size) { return size - 1; });
+      if (rejections_left-- == 0) return std::nullopt;
+      continue;
+    }
+    if (Candidate* const entrant = at(point); entrant != nullptr && seen.insert(entrant).second) {
+      found.push_back(entrant);
+    }
+    if (found.size() > most || points-- == 0) return std::nullopt;
+  } while (next_point(steps, sizes_));
+  return found;
+}
+
+std::string CandidateSet::digest() const {
+  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
+  auto const add = [&](std::string const& text) {
+    for (char const each : text + ';')
+      hash = (hash ^ static_cast<unsigned char>(each)) * 0x100000001B3;
+  };
+  for (auto const& [name, values] : options_.parameters) {
+    add(name);
+    for (std::int64_t const value : values) add(as_text(value));
+  }
+  for (SettingAxis const& axis : axes_) {
+    add("axis");
+    for (std::size_t i = 0; i < axis.values.size(); ++i) {
+      if (i != axis.home) add(describe(axis.values[i]));
+    }
+  }
+  return as_text(hash);
+}
+
+}  // namespace berth::detail

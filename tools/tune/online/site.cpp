@@ -1,0 +1,206 @@
+#include <algorithm>
+#include <cstdio>
+
+#include <berth/tools/tune/cache/store.hpp>
+#include <berth/tools/tune/online/site.hpp>
+
+namespace berth::detail {
+namespace {
+
+constexpr std::string_view online_search = "online";
+constexpr std::string_view from_cache = "its settings come from the tuning cache";
+
+/// Two events take about this long on the host and in the stream.
+constexpr double event_seconds = 5e-6;
+constexpr double clock_seconds = 2e-7;
+
+void report_broken(std::string const& label, std::exception const& error) {
+  std::fprintf(stderr, "berth: '%s' stops learning: %s\n", label.c_str(), error.what());
+}
+
+bool capturing(Place const& place) {
+  bool captured = false;
+  if (place.launcher != nullptr) {
+    place.launcher->with_runtime(place.queue.device, [&](GpuRuntime& runtime) {
+      captured = !runtime.identify(place.queue.stream);
+    });
+  }
+  return captured;
+}
+
+std::optional<LaunchSignature> identify(LaunchCall const& call, Settings const& knobs) {
+  try {
+    return signature_of(call.plan(knobs), knobs, call.box_rank);
+  } catch (Error const&) {
+    return std::nullopt;
+  }
+}
+
+/// The planner gives a thread several items of a loop with few registers, which it takes to be
+/// short. If they turn out long, that saves nothing, and leaves fewer blocks to even out the load.
+void doubt_items_per_thread(Learner& learner, LaunchPlan const& plan, Place const& place) {
+  constexpr double long_item_seconds = 50e-6;
+  LaunchRequest const& request = plan.request;
+  if (request.learning != Learning::all || request.pattern != Pattern::loop || request.teams ||
+      request.items_per_thread > 0 || plan.items_per_thread <= 1 || place.facts == nullptr) {
+    return;
+  }
+  int const threads = place.facts->multiprocessors * plan.resident_blocks * plan.block_size;
+  learner.favour_if_slow(Settings().set(Knob::items_per_thread, 1), long_item_seconds / threads);
+}
+
+CacheKey key_for(LaunchCall const& call, LaunchPlan const& plan) {
+  return key_of(call.label, call.place, call.code, plan, call.box_rank);
+}
+
+/// The entry under `key`, if this launch can take its settings.
+std::optional<std::pair<CacheEntry, Settings>> look_up(LaunchCall const& call,
+                                                       CacheKey const& key) {
+  if (call.label.empty()) return std::nullopt;
+  auto entry = find_tuning(key, FileAccess::later);
+  if (!entry) return std::nullopt;
+  auto const knobs = settings_named(entry->settings);
+  if (!knobs || !identify(call, *knobs)) return std::nullopt;
+  return std::pair(std::move(*entry), *knobs);
+}
+
+}  // namespace
+
+Guide stored_guide(LaunchCall const& call) {
+  if (auto const found = look_up(call, key_for(call, call.plan({}))))
+    return {found->second, from_cache};
+  return {{}, "the tuning cache has nothing for it, and nothing is learnt here"};
+}
+
+Site::Site(LaunchCall const& call, std::optional<Settings> const& suggestion,
+           std::shared_ptr<LaunchCount> all_sizes)
+    : label_(call.label),
+      code_(call.code),
+      place_(call.place),
+      request_(call.request),
+      size_class_(size_class_of(call.items)),
+      box_rank_(call.box_rank),
+      all_sizes_(std::move(all_sizes)),
+      suggestion_(suggestion) {}
+
+Settings Site::best() {
+  std::scoped_lock const lock(mutex_);
+  return learner_ ? learner_->best() : Settings{};
+}
+
+Learner& Site::learner_for(LaunchCall const& call) {
+  std::uint64_t const generation = cache_generation();
+  std::uint64_t const tunings = tunings_stored();
+  bool const fresh = !learner_ || generation != generation_;
+  if (!learner_ || fresh) {
+    if (learner_) *all_sizes_ = 0;
+    LaunchPlan const plan = call.plan({});
+    key_ = key_for(call, plan);
+    learner_.emplace(online_axes(plan, box_rank_, request_.learning),
+                     place_.launcher != nullptr ? event_seconds : clock_seconds,
+                     learner_ ? learner_->last_ticket() : 0);
+    doubt_items_per_thread(*learner_, plan, place_);
+    if (auto const knobs = std::exchange(suggestion_, {})) learner_->suggest(*knobs);
+    generation_ = generation;
+    searches_stored_ = 0;
+    resumed_.reset();
+  }
+  Learner& learner = *learner_;
+  if (fresh || tunings != tunings_seen_) {
+    auto const found = look_up(call, key_);
+    if (found && (fresh || (found->first.search != online_search && found->first != resumed_))) {
+      auto const& [entry, knobs] = *found;
+      learner.resume(knobs, {entry.items, entry.seconds}, entry.default_seconds);
+      resumed_ = entry;
+      searches_stored_ = learner.searches();
+    }
+    tunings_seen_ = tunings;
+  }
+  return learner;
+}
+
+Guide Site::guide(Learner const& learner) const {
+  if (!learner.settled()) return {learner.best(), "it is still learning; this is the best so far"};
+  if (resumed_ && resumed_->settings == named(learner.best())) return {learner.best(), from_cache};
+  return {learner.best(), learner.best() == Settings{} ? "it found nothing faster than the default"
+                                                       : "it has settled on these settings"};
+}
+
+Site::Advice Site::advise(LaunchCall const& call, int launches) {
+  std::scoped_lock const lock(mutex_);
+  Learner& learner = learner_for(call);
+  Guide const best = guide(learner);
+  Advice advice{best, best};
+  if (launches == 0 || broken_) return advice;
+  try {
+    // A graph keeps the settings that it was captured with, so it gets no experiment.
+    if (!capturing(call.place)) take_turn(call, launches, learner, advice);
+  } catch (Error const& error) {
+    // The launch goes on, and reports a fault of the device's as its own.
+    broken_ = true;
+    report_broken(label_, error);
+  }
+  return advice;
+}
+
+void Site::take_turn(LaunchCall const& call, int launches, Learner& learner, Advice& advice) {
+  collect(learner);
+  Learner::Turn const turn =
+      learner.next(launches, *all_sizes_ += launches,
+                   [&](Settings const& knobs) { return identify(call, knobs); });
+  store(learner);
+  advice.now = advice.later = guide(learner);
+  advice.skip = turn.skip;
+  if (turn.ticket == 0) return;
+
+  auto timed = std::ranges::find(timed_, 0U, &TimedLaunch::ticket);
+  if (timed == timed_.end()) timed = timed_.emplace(timed_.end(), place_);
+  timed->stream = call.place.queue.stream;
+  timed->stopwatch.start(timed->stream);
+  timed->ticket = turn.ticket;
+  timed->items = call.items;
+  timed->stopped = false;
+  advice.now.knobs = turn.knobs;
+  advice.timed = &*timed;
+}
+
+void Site::end(TimedLaunch& timed, bool launched) noexcept {
+  bool failed = false;
+  try {
+    if (launched) timed.stopwatch.stop(timed.stream);
+  } catch (std::exception const& error) {
+    failed = true;
+    report_broken(label_, error);
+  }
+  std::scoped_lock const lock(mutex_);
+  broken_ = broken_ || failed;
+  timed.stopped = true;
+  if (!launched) timed.items = 0;
+}
+
+void Site::collect(Learner& learner) {
+  for (TimedLaunch& timed : timed_) {
+    if (timed.ticket == 0 || !timed.stopped) continue;
+    std::optional<double> const seconds = timed.items == 0 ? 0 : timed.stopwatch.read();
+    if (seconds) learner.observe(std::exchange(timed.ticket, 0), {timed.items, *seconds});
+  }
+}
+
+void Site::store(Learner const& learner) {
+  if (std::exchange(searches_stored_, learner.searches()) == learner.searches()) return;
+  Reading const& reference = learner.reference();
+  NamedNumbers settings = named(learner.best());
+  // A result of `tune` that still holds keeps its time, which was measured in another way.
+  bool const upheld =
+      resumed_ && resumed_->search != online_search && resumed_->settings == settings;
+  if (label_.empty() || upheld || !(reference.seconds > 0)) return;
+  keep_tuning({.key = key_,
+               .settings = std::move(settings),
+               .search = std::string(online_search),
+               .items = reference.items,
+               .seconds = reference.seconds,
+               .default_seconds = reference.seconds * learner.speed_up()},
+              FileAccess::later);
+}
+
+}  // namespace berth::detail
