@@ -69,7 +69,7 @@ if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE AND BERTH_HAS_CACHE_FILES)
   add_test(NAME example.mpi_cache
            COMMAND ${CMAKE_COMMAND} -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DRANKS_FLAG=${MPIEXEC_NUMPROC_FLAG}
                    -DEXAMPLE=$<TARGET_FILE:example_mpi_cache> -DWORK=${CMAKE_CURRENT_BINARY_DIR}/mpi_cache
-                   -P ${PROJECT_SOURCE_DIR}/unit_tests/cache/mpi.cmake)
+                   -P ${PROJECT_SOURCE_DIR}/unit_tests/tools/cache/mpi.cmake)
   set_tests_properties(example.mpi_cache PROPERTIES RUN_SERIAL ON)
 else()
   add_test(NAME example.mpi_cache COMMAND ${CMAKE_COMMAND} -E echo "It needs MPI and nlohmann-json")

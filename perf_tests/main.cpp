@@ -10,7 +10,7 @@
 
 #include "common/options.hpp"
 #include "common/program.hpp"
-#include "environment.hpp"
+#include "harness/environment.hpp"
 #include "reports/compare.hpp"
 
 namespace berth::bench {

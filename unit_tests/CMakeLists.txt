@@ -47,11 +47,11 @@ endfunction()
 
 function(berth_portable_tests target extension)
   berth_test_unit(${target} loops.${extension}
-    portable/box portable/bvh portable/hints portable/memory portable/range portable/team)
+    backends/portable/box kernels/bvh/bvh backends/portable/hints backends/portable/memory backends/portable/range backends/portable/team)
   berth_test_unit(${target} patterns.${extension}
-    portable/collectives portable/deterministic portable/reducers portable/scan)
-  berth_test_unit(${target} reduce.${extension} portable/reduce)
-  berth_test_unit(${target} operators.${extension} portable/operators)
+    backends/portable/collectives backends/portable/deterministic backends/portable/reducers backends/portable/scan)
+  berth_test_unit(${target} reduce.${extension} backends/portable/reduce)
+  berth_test_unit(${target} operators.${extension} backends/portable/operators)
 endfunction()
 
 set(berth_test_properties PROCESSORS ${berth_test_threads})
@@ -60,11 +60,11 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE
 berth_test_unit(host_tests core.cpp
   core/calculator core/pattern_planner core/planner_property core/planner core/residency)
 berth_test_unit(host_tests host.cpp
-  host/divider host/faults host/host host/launcher host/patterns host/recording host/workspace
+  core/divider backends/host/faults backends/host/host backends/host/launcher backends/host/patterns backends/host/recording backends/host/workspace
   policies/policy policies/property)
-berth_test_unit(host_tests spread.cpp host/spread_choice portable/spread)
+berth_test_unit(host_tests spread.cpp kernels/spread/spread_choice kernels/spread/spread)
 berth_test_unit(host_tests tuning.cpp
-  tuning/measure tuning/online tuning/search tuning/tune portable/tuning)
+  tools/tune/measure tools/tune/online tools/tune/search tools/tune/tune backends/portable/tuning)
 berth_portable_tests(host_tests cpp)
 berth_unoptimised_units(host.cpp tuning.cpp)
 target_compile_definitions(host_tests PRIVATE
@@ -81,9 +81,9 @@ foreach(gpu IN LISTS BERTH_GPUS)
   string(TOLOWER ${gpu} name)
   berth_test_program(${name}_tests ${name})
   set_target_properties(${name}_tests PROPERTIES BERTH_GPU ${gpu})
-  berth_test_unit(${name}_tests spread.gpu portable/spread)
+  berth_test_unit(${name}_tests spread.gpu kernels/spread/spread)
   berth_portable_tests(${name}_tests gpu)
-  berth_test_unit(${name}_tests gpu.gpu gpu/occupancy gpu/patterns gpu/streams portable/tuning)
+  berth_test_unit(${name}_tests gpu.gpu backends/gpu/occupancy backends/gpu/patterns backends/gpu/streams backends/portable/tuning)
 endforeach()
 
 if(BERTH_BUILD_PROGRAMS)
@@ -95,7 +95,9 @@ if(BERTH_BUILD_PROGRAMS)
   add_dependencies(apps_tests berth-cli berth-neighbors berth-bench)
 endif()
 
-foreach(folder IN ITEMS amd cache docs floating_point gemm guest kokkos package profile reports scatter wide)
+foreach(folder IN ITEMS
+        backends/amd backends/guest backends/kokkos backends/scatter backends/wide tools/cache tools/profile
+        kernels/gemm perf_tests docs floating_point package)
   include(${folder}/tests.cmake)
 endforeach()
 add_subdirectory(misuse)

@@ -14,7 +14,7 @@
 #include <berth/histogram.hpp>
 #include <berth/spread.hpp>
 
-#include "../../perf_tests/gemm_instances.hpp"
+#include "suites/gemm/gemm_instances.hpp"
 #include "support/neighbours.hpp"
 #include "support/spaces.hpp"
 

@@ -1,0 +1,107 @@
+#include "suites/bvh/arborx_peer.hpp"
+
+#include <stdexcept>
+#include <string_view>
+
+#include <ArborX.hpp>
+#include <Kokkos_Core.hpp>
+
+#include "common/timing.hpp"
+
+namespace berth::bench::arborx {
+namespace {
+
+using Space = Kokkos::DefaultExecutionSpace;
+using Memory = Space::memory_space;
+using Points = Kokkos::View<ArborX::Point<3>*, Memory, Kokkos::MemoryUnmanaged>;
+static_assert(sizeof(ArborX::Point<3>) == sizeof(Point<float>));
+
+/// Times ArborX's traversal launch through the hooks of Kokkos Tools.
+class TraversalClock {
+ public:
+  template <class Query>
+  static double time(Query const& query) {
+    namespace tools = Kokkos::Tools::Experimental;
+    seconds_ = 0;
+    tools::set_begin_parallel_for_callback(&begin);
+    tools::set_end_parallel_for_callback(&end);
+    query();
+    tools::set_begin_parallel_for_callback(nullptr);
+    tools::set_end_parallel_for_callback(nullptr);
+    if (seconds_ == 0) throw std::runtime_error("ArborX launched no kernel named TreeTraversal");
+    return seconds_;
+  }
+
+ private:
+  static void begin(char const* label, std::uint32_t /*device*/, std::uint64_t* is_traversal) {
+    std::string_view const name = label;
+    *is_traversal =
+        name == "ArborX::TreeTraversal::spatial" || name == "ArborX::TreeTraversal::nearest" ? 1
+                                                                                             : 0;
+    Space().fence();
+    watch_ = {};
+  }
+
+  static void end(std::uint64_t is_traversal) {
+    Space().fence();
+    if (is_traversal != 0) seconds_ += watch_.seconds();
+  }
+
+  static inline apps::Stopwatch watch_;
+  static inline double seconds_ = 0;
+};
+
+struct Count {
+  int* counts;
+
+  template <class Query, class Value>
+  KOKKOS_FUNCTION void operator()(Query const& query, Value const& /*value*/) const {
+    ++counts[ArborX::getData(query)];
+  }
+};
+
+struct KeepLast {
+  int* last;
+
+  template <class Query, class Value>
+  KOKKOS_FUNCTION void operator()(Query const& query, Value const& value) const {
+    last[ArborX::getData(query)] = static_cast<int>(value.index);
+  }
+};
+
+}  // namespace
+
+struct Tree::Parts {
+  Points points;
+  ArborX::BoundingVolumeHierarchy<Memory, ArborX::PairValueIndex<ArborX::Point<3>>> tree;
+
+  template <class Queries, class Callback>
+  [[nodiscard]] double traverse(Queries const& queries, Callback const& callback,
+                                bool sorted) const {
+    return TraversalClock::time([&] {
+      tree.query(Space(), ArborX::Experimental::attach_indices(queries), callback,
+                 ArborX::Experimental::TraversalPolicy().setPredicateSorting(sorted));
+    });
+  }
+};
+
+Tree::Tree(std::span<Point<float>> points) {
+  Points const view(reinterpret_cast<ArborX::Point<3>*>(points.data()), points.size());
+  parts_ =
+      std::make_unique<Parts>(Parts{view, {Space(), ArborX::Experimental::attach_indices(view)}});
+  Space().fence();
+}
+
+Tree::~Tree() = default;
+
+double Tree::count_within(float radius, bool sorted, int* counts) const {
+  return parts_->traverse(ArborX::Experimental::make_intersects(parts_->points, radius),
+                          Count{counts}, sorted);
+}
+
+double Tree::find_nearest(int k, bool sorted, int* last) const {
+  return parts_->traverse(ArborX::Experimental::make_nearest(parts_->points, k), KeepLast{last},
+                          sorted);
+}
+
+}  // namespace berth::bench::arborx

@@ -1,0 +1,11 @@
+# The suite `kokkos` of berth-bench, and Kokkos as a peer in the other suites, where it is installed.
+# berth_peers holds all that includes Kokkos, so that the other files do not get its flags.
+if(BERTH_HAS_KOKKOS AND Kokkos_VERSION VERSION_GREATER_EQUAL 4.5 AND NOT BERTH_APPS_GPU STREQUAL "Hip")
+  set(has_kokkos ON)
+  set(kokkos_version ${Kokkos_VERSION})
+  add_library(berth_peers STATIC)
+  berth_kokkos_sources(berth_peers suites/kokkos/kokkos_peer.cpp suites/kokkos/kokkos_suite.cpp)
+  target_link_libraries(berth_peers PRIVATE berth_reports Berth::kokkos)
+  target_link_libraries(berth-bench PRIVATE berth_peers)
+endif()
+target_compile_definitions(berth-bench PRIVATE BERTH_BENCH_KOKKOS=$<BOOL:${has_kokkos}>)

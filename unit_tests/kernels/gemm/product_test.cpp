@@ -1,0 +1,144 @@
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "kernels/gemm/exact.hpp"
+#include "suites/gemm/gemm_problem.hpp"
+#include "support/spaces.hpp"
+
+namespace berth::test {
+namespace {
+
+#ifdef BERTH_TEST_GEMM_ON_GPU
+using GemmSpaces = ::testing::Types<Gpu>;
+#else
+using GemmSpaces = Spaces;
+#endif
+
+template <class Space>
+using Gemm = OnSpace<Space>;
+TYPED_TEST_SUITE(Gemm, GemmSpaces, );
+
+template <class Space>
+void expect_exact(Space const& space, GemmCase const& given) {
+  EXPECT_TRUE(ExactProduct<float>(given).comes_out(space));
+  EXPECT_TRUE(ExactProduct<double>(given).comes_out(space));
+}
+
+TYPED_TEST(Gemm, IsExactInRandomShapesAndForms) {
+  std::minstd_rand random(5);
+  auto const one_of = [&](auto const& values) { return values[random() % values.size()]; };
+  std::array const sizes{1, 2, 3, 6, 15, 16, 17, 31, 32, 33, 47, 64, 65, 100};
+  for (unsigned form = 0; form < 64; ++form) {
+    std::array const mnk{one_of(sizes), one_of(sizes), one_of(sizes)};
+    expect_exact(this->space(),
+                 {shape_in_form(mnk[0], mnk[1], mnk[2], form, one_of(std::array{0, 1, 4})),
+                  one_of(std::array{0, 0, 1, 2}), one_of(std::array{1.0, -2.0, 0.5}),
+                  one_of(std::array{0.0, 1.0, -0.5})});
+  }
+}
+
+TYPED_TEST(Gemm, ReadsNothingThatAZeroLeavesOut) {
+  for (double const beta : {0.0, 1.0, 3.0}) {
+    expect_exact(this->space(), {.shape = {35, 19, 7}, .alpha = 0, .beta = beta});
+    expect_exact(this->space(), {.shape = {35, 19, 0}, .alpha = INFINITY, .beta = beta});
+    expect_exact(this->space(), {.shape = {0, 19, 7}, .beta = beta});
+    expect_exact(this->space(), {.shape = {35, 0, 7}, .beta = beta});
+  }
+}
+
+/// Settings that reach every kernel of the space.
+template <class Real, class Space>
+std::vector<Tuning> all_gemm_kernels(Space const& space) {
+  std::vector<Tuning> tunings;
+  if constexpr (Space::is_gpu) {
+    detail::gemm::TileChooser const chooser({1, 1, 1, sizeof(Real)}, space.facts());
+    for (int tile = 0; tile < std::ssize(detail::gemm::tiles_of<Real>()); ++tile) {
+      int const stages = chooser.fits({tile, 3 + tile % 3, 1}) ? 3 + tile % 3 : 3;
+      if (!chooser.fits({tile, stages, 1})) continue;
+      tunings.push_back(gemm_tuning({{"tile", tile}, {"stages", stages}, {"band", 1 + tile % 4}}));
+    }
+  } else {
+    tunings.push_back(gemm_tuning({{"rows", 1}, {"columns", 7}, {"depth", 5}}));
+    tunings.push_back(gemm_tuning({{"rows", 128}, {"columns", 120}, {"depth", 64}}));
+  }
+  return tunings;
+}
+
+template <class Real, class Space>
+void expect_all_kernels_exact(Space const& space) {
+  // Between them, both factors take every route into scratch, with whole tiles and moved ones.
+  for (GemmCase const& given : {GemmCase{shape_in_form(132, 136, 197, 2, 4), 0, 2, -1},
+                                GemmCase{shape_in_form(131, 129, 70, 1, 1), 1, 1, 0},
+                                GemmCase{shape_in_form(129, 131, 64, 2, 4), 0, 1, 1},
+                                GemmCase{shape_in_form(5, 9, 33, 0), 3, -1, 2}}) {
+    ExactProduct<Real> const product(given);
+    for (Tuning const& tuning : all_gemm_kernels<Real>(space)) {
+      EXPECT_TRUE(product.comes_out(space, tuning)) << tuning.parameters().begin()->second;
+    }
+  }
+}
+
+TYPED_TEST(Gemm, IsExactWithEveryKernel) {
+  expect_all_kernels_exact<float>(this->space());
+  expect_all_kernels_exact<double>(this->space());
+}
+
+TYPED_TEST(Gemm, RoundsAtFullPrecision) {
+  bench::GemmProblem<float, TypeParam> floats(this->space(), {40, 24, 500});
+  EXPECT_EQ(floats.check([&] { floats.run(); }), "");
+  bench::GemmProblem<double, TypeParam> doubles(this->space(), shape_in_form(40, 24, 500, 5));
+  EXPECT_EQ(doubles.check([&] { doubles.run(); }), "");
+}
+
+// A, B and C are blocks of one array, and lie in each other's gaps. Little of it is ever touched.
+TYPED_TEST(Gemm, ReachesBeyondTwoToThe31Elements) {
+  constexpr std::int64_t side = 40;
+  constexpr std::int64_t leading = std::int64_t{1} << 26;
+  auto const space = this->space();
+  std::optional<Buffer<float, TypeParam>> array;
+  try {
+    array.emplace(space, side * leading, Uninitialized{});
+  } catch (Error const& error) {
+    GTEST_SKIP() << error.what();
+  }
+  auto const all = array->span();
+  auto const copy = [&](float* to, float const* from) {
+    detail::Memory<TypeParam>::copy(space, to, from, side * sizeof(float));
+  };
+  for (unsigned const form : {0U, 3U}) {
+    ExactProduct<float> product({shape_in_form(side, side, side, form)});
+    GemmShape shape = product.shape;
+    shape.lda = shape.ldb = shape.ldc = leading;
+    for (std::int64_t j = 0; j < side; ++j) {
+      copy(all.data() + j * leading, &product.a(0, 0) + j * side);
+      copy(all.data() + j * leading + side, &product.b(0, 0) + j * side);
+    }
+    gemm(space, shape, 1, all, all.subspan(side), 0, all.subspan(2 * side));
+    for (std::int64_t j = 0; j < side; ++j) {
+      copy(&product.c(0, j), all.data() + j * leading + 2 * side);
+    }
+    EXPECT_TRUE(product.is(product.c.elements));
+  }
+}
+
+TYPED_TEST(Gemm, RunsWhatItsTunerChose) {
+  auto const space = this->space();
+  ExactProduct<float> const product({shape_in_form(33, 20, 9, 1, 1), 0, 2, 1});
+  Buffer a(space, product.a.elements);
+  Buffer b(space, product.b.elements);
+  Tuning const tuning =
+      tune_gemm<float>(space, product.shape, product.a.in(a.data()), product.b.in(b.data()),
+                       {.measure = {.budget_seconds = 0.1, .batch_seconds = 1e-5}, .retune = true});
+  EXPECT_EQ(tuning.report().label, "gemm/float/column-major/TN/40x20x10/unaligned");
+  EXPECT_FALSE(tuning.parameters().empty());
+  for (Trial const& trial : tuning.report().trials) {
+    EXPECT_NE(trial.status, TrialStatus::invalid) << trial.reason;
+  }
+  EXPECT_TRUE(product.comes_out(space, tuning));
+}
+
+}  // namespace
+}  // namespace berth::test
