@@ -1,5 +1,5 @@
 # The tests docs.* compile the manual's C++ samples, and follow its links.
-# docs/building.md has the convention.
+# CONTRIBUTING.md has the convention.
 
 set(docs_work ${CMAKE_CURRENT_BINARY_DIR}/docs)
 
@@ -20,7 +20,8 @@ function(berth_docs_test name pages kokkos target)
                    -DUNIT=${docs_work}/${name}.cpp -P ${CMAKE_CURRENT_LIST_DIR}/compile.cmake)
 endfunction()
 
-set(manual ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(manual ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md
+           ${PROJECT_SOURCE_DIR}/docs/*.md)
 berth_docs_test(samples "${manual}" 0 host_tests -include ${CMAKE_CURRENT_LIST_DIR}/assumed.hpp)
 
 if(BERTH_HAS_KOKKOS AND NOT Kokkos_ENABLE_CUDA)
