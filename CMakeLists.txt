@@ -43,6 +43,7 @@ add_library(berth STATIC
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
   tools/measure/timer.cpp
+  tools/text/decode.cpp
   tools/tune/online/guidance.cpp
   tools/tune/online/learner.cpp
   tools/tune/online/registry.cpp

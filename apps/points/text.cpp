@@ -12,63 +12,22 @@
 #include <berth/core/error.hpp>
 #include <berth/core/support/floating_point.hpp>
 #include <berth/kernels/bvh/geometry.hpp>
+#include <berth/tools/text/decode.hpp>
 
 namespace berth::apps {
 namespace {
-
-using namespace std::string_view_literals;
 
 constexpr bool is_blank(char c) {
   return c == ' ' || c == '\t' || c == '\f' || c == '\v';
 }
 
-struct WideEncoding {
-  std::size_t width;
-  bool big_endian;
-};
-
-/// By the byte-order mark, or else by where the zeros of the first two characters lie.
-std::optional<WideEncoding> wide_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return WideEncoding{4, false};
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return WideEncoding{4, true};
-  if (bytes.starts_with("\xFF\xFE")) return WideEncoding{2, false};
-  if (bytes.starts_with("\xFE\xFF")) return WideEncoding{2, true};
+/// Some programs write UTF-16 with no byte-order mark. It shows in the zeros of the first two
+/// characters, which also give the byte order.
+void add_missing_utf16_mark(std::string& bytes) {
   if (bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0) &&
       (bytes[0] == 0) == (bytes[2] == 0) && (bytes[1] == 0) == (bytes[3] == 0)) {
-    return WideEncoding{2, bytes[0] == 0};
+    bytes.insert(0, bytes[0] == 0 ? "\xFE\xFF" : "\xFF\xFE");
   }
-  return std::nullopt;
-}
-
-/// Characters past U+FFFF can only be in a comment or a name, so U+FFFD stands in for them.
-std::string to_utf8(std::string_view bytes, WideEncoding encoding) {
-  if (bytes.size() % encoding.width != 0) {
-    throw Error(fmt::format("it ends in the middle of a UTF-{} character: it is truncated",
-                            8 * encoding.width));
-  }
-  std::string text;
-  text.reserve(bytes.size() / encoding.width);
-  auto const put = [&](std::uint32_t byte) { text.push_back(static_cast<char>(byte)); };
-  for (std::size_t at = 0; at < bytes.size(); at += encoding.width) {
-    std::uint32_t code = 0;
-    for (std::size_t i = 0; i < encoding.width; ++i) {
-      code = code << 8 | static_cast<unsigned char>(
-                             bytes[at + (encoding.big_endian ? i : encoding.width - 1 - i)]);
-    }
-    if (code > 0xFFFF || (code >= 0xD800 && code < 0xE000)) code = 0xFFFD;
-    if (code < 0x80) {
-      put(code);
-      continue;
-    }
-    if (code < 0x800) {
-      put(0xC0 | code >> 6);
-    } else {
-      put(0xE0 | code >> 12);
-      put(0x80 | (code >> 6 & 0x3F));
-    }
-    put(0x80 | (code & 0x3F));
-  }
-  return text;
 }
 
 void replace_typography(std::string& text) {
@@ -120,7 +79,8 @@ std::optional<double> parse_plain(std::string_view text) {
 }  // namespace
 
 std::string decode_text(std::string bytes, std::string_view formats) {
-  if (auto const encoding = wide_encoding(bytes)) bytes = to_utf8(bytes, *encoding);
+  add_missing_utf16_mark(bytes);
+  bytes = detail::decode_text(std::move(bytes));
   if (bytes.ends_with('\x1A')) bytes.pop_back();  // DOS marks the end of a file so.
   if (auto const zero = bytes.find('\0'); zero != std::string::npos) {
     Lines lines(std::string_view(bytes).substr(0, zero + 1));

@@ -9,6 +9,8 @@
 
 #include <gtest/gtest.h>
 
+#include <berth/tools/text/decode.hpp>
+
 #include "points/generate.hpp"
 #include "points/read.hpp"
 #include "support/errors.hpp"
@@ -40,13 +42,47 @@ std::string as_utf16(std::string const& ascii, bool big_endian) {
   return wide;
 }
 
+/// The code units as a file holds them, after a byte-order mark.
+template <class Unit>
+std::string with_mark(std::basic_string<Unit> const& units, bool big_endian) {
+  std::string bytes;
+  for (std::uint32_t const unit : Unit{0xFEFF} + units) {
+    for (std::size_t i = 0; i < sizeof(Unit); ++i) {
+      bytes += static_cast<char>(unit >> 8 * (big_endian ? sizeof(Unit) - 1 - i : i));
+    }
+  }
+  return bytes;
+}
+
+TEST(DecodeText, FollowsTheByteOrderMark) {
+  for (bool const big : {false, true}) {
+    EXPECT_EQ(detail::decode_text(with_mark(u"a\u00F6\U0001F600"s, big)), "a\u00F6\U0001F600");
+    EXPECT_EQ(detail::decode_text(with_mark(U"a\u00F6\U0001F600"s, big)), "a\u00F6\U0001F600");
+    EXPECT_EQ(detail::decode_text(with_mark(u""s, big)), "");
+    EXPECT_EQ(detail::decode_text(with_mark(std::u16string(10'000, u'x'), big)),
+              std::string(10'000, 'x'));
+  }
+  EXPECT_EQ(detail::decode_text("\xEF\xBB\xBFx"), "x");
+  EXPECT_EQ(detail::decode_text("Latin-1: \xF6"), "Latin-1: \xF6");
+}
+
+TEST(DecodeText, ReplacesInvalidUnitsAndRefusesPartOfOne) {
+  EXPECT_EQ(detail::decode_text(with_mark(std::u16string{0xD800, u'x', 0xDC00, 0xD800}, false)),
+            "\uFFFDx\uFFFD\uFFFD");
+  EXPECT_EQ(detail::decode_text(with_mark(std::u32string{0xD800, U'x', 0xFFFFFFFF}, true)),
+            "\uFFFDx\uFFFD");
+  EXPECT_FAILS(detail::decode_text("\xFF\xFEx"), "UTF-16", "truncated");
+  EXPECT_FAILS(detail::decode_text(with_mark(std::u32string{}, false) + "xy"), "UTF-32",
+               "truncated");
+}
+
 TEST(Table, ReadsTextAsPeopleSaveIt) {
   std::string const plain = "1.5 -2 300\n0.25 5 6\n";
   expect_two_points(
       ".xyz",
       {plain, "1.5 -2 300\r\n0.25 5 6", "1.5 -2 300\r0.25 5 6\r", "\xEF\xBB\xBF" + plain + "\x1A",
        "\xFF\xFE" + as_utf16(plain, false), "\xFE\xFF" + as_utf16(plain, true),
-       as_utf16(plain, false), "\n  1.5\t\t-2   3e2 \n\n\t+.25\t5.\t6\n\n",
+       as_utf16(plain, false), as_utf16(plain, true), "\n  1.5\t\t-2   3e2 \n\n\t+.25\t5.\t6\n\n",
        "1.5\u00A0\u22122 3.0D+02\n0.25 5 6\n", "1,5 -2,0 300,0\n0,25 5 6\n",
        "# made by a scanner\n1.5 -2 300 # first\n// and\n% so on\n0.25 5 6\n",
        "1.5 -2 300 255 0 0\n0.25 5 6 0 255 0\n", "Scan 2 of room 101\n" + plain, "2\n" + plain,
