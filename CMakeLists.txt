@@ -27,6 +27,7 @@ include(cmake/BerthTargets.cmake)
 add_library(berth STATIC
   core/support/intern.cpp
   core/plan.cpp
+  core/type_name.cpp
   core/properties/resolve.cpp
   backends/gpu/fault_table.cpp
   backends/gpu/launcher.cpp

@@ -58,7 +58,8 @@ set(berth_test_properties PROCESSORS ${berth_test_threads})
 berth_test_program(host_tests host)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/one_thread.cmake)
 berth_test_unit(host_tests core.cpp
-  core/calculator core/pattern_planner core/planner_property core/planner core/residency)
+  core/calculator core/pattern_planner core/planner_property core/planner core/residency
+  core/type_name)
 berth_test_unit(host_tests host.cpp
   core/divider backends/host/faults backends/host/host backends/host/launcher backends/host/patterns backends/host/recording backends/host/workspace
   policies/policy policies/property)
