@@ -25,7 +25,7 @@ class InRegisters {
     value_ = reduce_warp(reduction_, value_, lanes);
   }
 
-  /// Only between two teams, when the scratch memory is free.
+  /// It overwrites shared memory, so call it only while no team is using its scratch memory.
   __device__ __forceinline__ void join_block() { value_ = reduce_block(reduction_, value_, false); }
 
  private:
@@ -38,12 +38,14 @@ class InMemory {
   using Element = typename Reduction::Element;
 
  public:
-  /// In temporary memory, the threads' arrays follow the partial results.
+  /// Each thread's array lies in shared memory, or else in temporary memory after the partial
+  /// results.
   __device__ __forceinline__ InMemory(Reduction const& reduction, Combining const& combining)
       : reduction_(reduction) {
-    bool const near = combining.arrays_in_shared;
-    std::size_t const before = near ? 0 : combining.partials + std::size_t{blockIdx.x} * blockDim.x;
-    value_ = (near ? shared_values<Element>() : reinterpret_cast<Element*>(combining.memory)) +
+    bool const in_shared = combining.arrays_in_shared;
+    std::size_t const before =
+        in_shared ? 0 : combining.partials + std::size_t{blockIdx.x} * blockDim.x;
+    value_ = (in_shared ? shared_values<Element>() : reinterpret_cast<Element*>(combining.memory)) +
              (before + threadIdx.x) * reduction.stride();
     reduction.init(value_);
   }

@@ -1,4 +1,5 @@
-// How the blocks of a reduction or a scan find the last among them, and how that tells the host.
+// The end of a single-kernel reduction or scan: finding the block that finishes last, and telling
+// the host that the kernel is done.
 #pragma once
 
 #include <berth/backends/gpu/collectives.hpp>
@@ -7,9 +8,9 @@
 
 namespace berth::detail {
 
-/// Whether all other blocks have been here. If so, this one sees what they wrote. It overwrites
-/// shared memory.
-__device__ __forceinline__ bool arrives_last(Combining const& combining) {
+/// Whether all other blocks have called this already. If so, their earlier writes are visible to
+/// this block. All of a block's threads must call it, and it overwrites shared memory.
+__device__ __forceinline__ bool is_last_block(Combining const& combining) {
   __syncthreads();
   if (gridDim.x == 1) return true;
   bool last = false;
@@ -18,13 +19,14 @@ __device__ __forceinline__ bool arrives_last(Combining const& combining) {
     last = Warp::count_round(&combining.counters->arrived, gridDim.x - 1) == gridDim.x - 1;
     if (last) Warp::fence_device();
   }
-  // A barrier that votes would cost an AMD GPU static shared memory.
+  // `__syncthreads_or` would do, but on an AMD GPU it uses static shared memory.
   broadcast_in_block(last, 0, false);
   return last;
 }
 
-/// The launch's last act, by one thread.
-__device__ __forceinline__ void leave_stamp(Combining const& combining) {
+/// Writes the launch's stamp to pinned host memory, which tells the host that the results are ready
+/// and the workspace is free. One thread calls it, as the last thing that the kernel does.
+__device__ __forceinline__ void signal_completion(Combining const& combining) {
   if (combining.done == nullptr) return;
   if (combining.host_waits) {
     Warp::fence_system();

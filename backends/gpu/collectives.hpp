@@ -1,5 +1,5 @@
 // Scans and broadcasts across the lanes of a warp and the threads of a block. The block's size is a
-// run-time value, which rules out the vendors' block primitives; the warp's are theirs.
+// run-time value, which rules out the vendors' block primitives; the warp's are other.
 #pragma once
 
 #include <cstddef>
@@ -17,8 +17,8 @@ __device__ __forceinline__ std::byte* dynamic_shared() {
   return berth_scratch;
 }
 
-/// The first place for a `T` in dynamic shared memory, from `offset` on. That is a multiple of
-/// `shared_alignment`, and the planner has left room for `shared_slack`.
+/// The first aligned address for a `T` in dynamic shared memory, from `offset` on. `offset` is a
+/// multiple of `shared_alignment`, and the planner has added `shared_slack` bytes for the padding.
 template <class T>
 __device__ __forceinline__ T* shared_values(int offset = 0) {
   std::byte* first = dynamic_shared() + offset;
@@ -36,7 +36,7 @@ __device__ __forceinline__ unsigned this_warp() {
   return threadIdx.x / Warp::size;
 }
 
-/// Only a block's last warp can have fewer than all.
+/// The warp size, or fewer in the last warp of a block whose size is no multiple of it.
 __device__ __forceinline__ unsigned lanes_of_this_warp() {
   return min(Warp::size, blockDim.x - this_warp() * Warp::size);
 }
@@ -62,7 +62,8 @@ __device__ __forceinline__ Prefix<T> scan_warp(Reduction const& reduction, T con
   return {this_lane() == 0 ? reduction.identity() : before, Warp::from_lane(inclusive, lanes - 1)};
 }
 
-// These two work on each group of `width` lanes by itself. The groups need not run together.
+// `reduce_group` and `scan_group` work on each group of `width` lanes by itself. The groups of a
+// warp may have diverged.
 
 template <class Reduction, class T>
 __device__ __forceinline__ T reduce_group(Reduction const& reduction, T value, unsigned width) {
@@ -70,9 +71,9 @@ __device__ __forceinline__ T reduce_group(Reduction const& reduction, T value, u
   for (unsigned distance = 1; distance < Warp::size; distance *= 2) {
     if (distance >= width) continue;  // With `break`, Clang warns that it cannot unroll.
     // Both lanes of a pair join in the same order, so all end with the same bits.
-    T const theirs = Warp::from_lane(value, (threadIdx.x & (width - 1)) ^ distance, width);
+    T const other = Warp::from_lane(value, (threadIdx.x & (width - 1)) ^ distance, width);
     bool const left = (threadIdx.x & distance) == 0;
-    value = reduction.joined(left ? value : theirs, left ? theirs : value);
+    value = reduction.joined(left ? value : other, left ? other : value);
   }
   return value;
 }
@@ -89,15 +90,16 @@ __device__ __forceinline__ Prefix<T> scan_group(Reduction const& reduction, T va
   return {lane == 0 ? reduction.identity() : before, Warp::from_lane(value, width - 1, width)};
 }
 
-/// The first `exchange_bytes` of shared memory, for a block of several warps to pass values
-/// through. If they hold a team's scratch data, the first warp keeps that in registers meanwhile.
+/// Passes values between the warps of a block, through the first `exchange_bytes` of shared memory.
+/// If those hold a team's scratch data, the first warp saves it in registers and restores it
+/// afterwards.
 class Exchange {
  public:
   __device__ __forceinline__ explicit Exchange(bool in_use) : in_use_(in_use) {
     if (!in_use_) return;
     __syncthreads();
     if (threadIdx.x < words)
-      kept_ = reinterpret_cast<std::uint64_t*>(dynamic_shared())[threadIdx.x];
+      saved_ = reinterpret_cast<std::uint64_t*>(dynamic_shared())[threadIdx.x];
     __syncthreads();
   }
 
@@ -107,7 +109,7 @@ class Exchange {
   __device__ __forceinline__ ~Exchange() {
     if (!in_use_) return;
     if (threadIdx.x < words)
-      reinterpret_cast<std::uint64_t*>(dynamic_shared())[threadIdx.x] = kept_;
+      reinterpret_cast<std::uint64_t*>(dynamic_shared())[threadIdx.x] = saved_;
     __syncthreads();
   }
 
@@ -131,9 +133,9 @@ class Exchange {
     unsigned const warps = (blockDim.x + Warp::size - 1) / Warp::size;
     if constexpr (sizeof(T) > exchange_bytes || alignof(T) > shared_alignment) {
       for (unsigned warp = 0; warp < warps; ++warp) {
-        T theirs = value;
-        broadcast(theirs, warp * Warp::size);
-        visit(warp, theirs);
+        T other = value;
+        broadcast(other, warp * Warp::size);
+        visit(warp, other);
       }
     } else {
       constexpr unsigned at_once = exchange_bytes / sizeof(T);
@@ -155,10 +157,11 @@ class Exchange {
   static_assert(words <= Warp::size);
 
   bool in_use_;
-  std::uint64_t kept_ = 0;
+  std::uint64_t saved_ = 0;
 };
 
-// These three are barriers too. `in_use` says whether shared memory holds data that must survive.
+// The block-wide functions below are barriers too. `in_use` says whether shared memory holds data
+// that must survive.
 
 template <class T>
 __device__ __forceinline__ void broadcast_in_block(T& value, unsigned source, bool in_use) {
@@ -173,29 +176,29 @@ __device__ __forceinline__ void broadcast_in_block(T& value, unsigned source, bo
 template <class Reduction, class T>
 __device__ __forceinline__ Prefix<T> scan_block(Reduction const& reduction, T const& value,
                                                 bool in_use) {
-  Prefix<T> const near = scan_warp(reduction, value, lanes_of_this_warp());
+  Prefix<T> const in_warp = scan_warp(reduction, value, lanes_of_this_warp());
   if (blockDim.x <= Warp::size) {
     __syncthreads();
-    return near;
+    return in_warp;
   }
-  Prefix<T> far{reduction.identity(), reduction.identity()};
-  Exchange(in_use).visit_warps(near.total, [&](unsigned warp, T const& theirs) {
-    if (warp == this_warp()) far.before = far.total;
-    reduction.join(&far.total, &theirs);
+  Prefix<T> across_warps{reduction.identity(), reduction.identity()};
+  Exchange(in_use).visit_warps(in_warp.total, [&](unsigned warp, T const& other) {
+    if (warp == this_warp()) across_warps.before = across_warps.total;
+    reduction.join(&across_warps.total, &other);
   });
-  return {reduction.joined(far.before, near.before), far.total};
+  return {reduction.joined(across_warps.before, in_warp.before), across_warps.total};
 }
 
 template <class Reduction, class T>
 __device__ __forceinline__ T reduce_block(Reduction const& reduction, T const& value, bool in_use) {
-  T const near = reduce_warp(reduction, value, lanes_of_this_warp());
+  T const in_warp = reduce_warp(reduction, value, lanes_of_this_warp());
   if (blockDim.x <= Warp::size) {
     __syncthreads();
-    return near;
+    return in_warp;
   }
   T total = reduction.identity();
   Exchange(in_use).visit_warps(
-      near, [&](unsigned /*warp*/, T const& theirs) { reduction.join(&total, &theirs); });
+      in_warp, [&](unsigned /*warp*/, T const& other) { reduction.join(&total, &other); });
   return total;
 }
 

@@ -11,17 +11,19 @@ namespace berth::detail {
 /// The start of a launch's temporary memory. All are 0 before the launch, and again after it.
 struct Counters {
   std::uint64_t tickets;  ///< Of a reduction with a dynamic schedule.
-  std::uint32_t tiles;    ///< Those that the blocks of a scan have taken.
+  std::uint32_t tiles;    ///< The tiles that the blocks of a scan have claimed.
   std::uint32_t arrived;  ///< The blocks that have done their part.
 };
 static_assert(sizeof(Counters) <= counter_bytes);
 
+/// Where the blocks combine their partial results, and how the kernel reports its end.
 struct Combining {
   Counters* counters = nullptr;
   std::byte* memory = nullptr;  ///< The rest of the temporary memory.
   std::uint64_t bytes = 0;      ///< Of that rest.
-  std::uint32_t partials = 0;
-  /// In host memory, or null. The kernel writes `stamp` here when it has done everything else.
+  std::uint32_t partials = 0;   ///< The number of partial results; for a scan, of tiles.
+  /// A completion flag in pinned host memory, or null. The kernel writes `stamp`, the launch's
+  /// sequence number in its workspace, there when it has done everything else.
   std::uint64_t* done = nullptr;
   std::uint64_t stamp = 0;
   std::uint32_t rows = 0;  ///< Of a scan's tile.

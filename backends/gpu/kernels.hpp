@@ -15,61 +15,64 @@
 
 namespace berth::detail {
 
-/// The first item of the caller's next chunk. Each taker starts on the chunk of its own number and
-/// draws once after every chunk, so there are as many draws as chunks. The last one leaves the
-/// counter ready for the next launch.
-__device__ inline std::uint64_t draw_ticket(WorkDistribution const& walk) {
-  std::uint64_t const drawn = atomic_fetch_add(walk.tickets, walk.span);
-  if (drawn + walk.span >= walk.items) atomic_store(walk.tickets, 0);
-  return walk.round + drawn;
+/// Claims the next chunk of a dynamic schedule, and returns its first item.
+///
+/// Work unit i starts on chunk i without claiming it, so the counter counts from `grid_stride`. A
+/// unit calls this once after each chunk that it has run, which makes as many calls as there are
+/// chunks. So the last call can tell that it is the last, and resets the counter for the next
+/// launch.
+__device__ inline std::uint64_t claim_chunk(WorkDistribution const& work) {
+  std::uint64_t const claimed = atomic_fetch_add(work.tickets, work.chunk);
+  if (claimed + work.chunk >= work.items) atomic_store(work.tickets, 0);
+  return work.grid_stride + claimed;
 }
 
-/// The same for a warp, whose lanes all call it.
-__device__ __forceinline__ std::uint64_t warp_ticket(WorkDistribution const& walk) {
-  return Warp::from_lane(this_lane() == 0 ? draw_ticket(walk) : 0, 0);
+/// Claims a chunk for a whole warp. All its lanes must call it.
+__device__ __forceinline__ std::uint64_t claim_chunk_for_warp(WorkDistribution const& work) {
+  return Warp::from_lane(this_lane() == 0 ? claim_chunk(work) : 0, 0);
 }
 
 /// Runs a range or a box. Whatever stays alive across the functor costs it a register, so the loop
-/// keeps only the item and a counter, and takes the rest from `walk`, which is in constant memory.
+/// keeps only the item and a counter, and takes the rest from `work`, which is in constant memory.
 template <class Map>
 struct ItemLoop {
   Map map;
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
-    run_as(blockIdx.x, functor, walk);
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
+    run_as(blockIdx.x, functor, work);
   }
 
   /// Runs the share of the block with this number.
   template <class Functor>
   __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
-                                         WorkDistribution const& walk) const {
-    std::uint64_t item = std::uint64_t{block} * walk.span + threadIdx.x;
-    if (walk.tickets != nullptr) {
+                                         WorkDistribution const& work) const {
+    std::uint64_t item = std::uint64_t{block} * work.chunk + threadIdx.x;
+    if (work.tickets != nullptr) {
       unsigned const warp = this_warp();
-      item = std::uint64_t{block * walk.takers + warp} * walk.span;
-      if (warp >= walk.takers || item >= walk.items) return;
+      item = std::uint64_t{block * work.warps + warp} * work.chunk;
+      if (warp >= work.warps || item >= work.items) return;
       item += this_lane();
     }
     while (true) {
 #pragma unroll 1
-      for (std::uint32_t left = walk.steps; left > 0 && item < walk.items;
-           --left, item += walk.lanes) {
+      for (std::uint32_t left = work.steps; left > 0 && item < work.items;
+           --left, item += work.lanes) {
         map(functor, item);
       }
-      if (walk.tickets == nullptr) {
-        item += walk.round - walk.span;
-        if (item >= walk.items) return;
+      if (work.tickets == nullptr) {
+        item += work.grid_stride - work.chunk;
+        if (item >= work.items) return;
       } else {
-        item = warp_ticket(walk);
-        if (item >= walk.items) return;
+        item = claim_chunk_for_warp(work);
+        if (item >= work.items) return;
         item += this_lane();
       }
     }
   }
 };
 
-/// Runs a league. A block takes `walk.span` teams at a time.
+/// Runs the teams of a TeamPolicy. A block runs `work.chunk` teams in a row, one at a time.
 template <class Tag>
 struct TeamLoop {
   TeamShape shape;
@@ -80,58 +83,61 @@ struct TeamLoop {
   }
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
-    run_as(blockIdx.x, functor, walk);
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
+    run_as(blockIdx.x, functor, work);
   }
 
   template <class Functor>
   __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
-                                         WorkDistribution const& walk) const {
-    run(block, functor, walk, [](std::uint64_t /*first*/) {});
+                                         WorkDistribution const& work) const {
+    run(block, functor, work, [](std::uint64_t /*first*/) {});
   }
 
-  /// Calls `after(first team)` in all threads each time the block has run the teams that it took.
+  /// Calls `after(first team)` in all threads at the end of each chunk of teams.
   template <class Functor, class After>
   __device__ __forceinline__ void run(unsigned block, Functor const& functor,
-                                      WorkDistribution const& walk, After const& after) const {
-    ThreadPosition seat{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
-                        .lane = lane(),
-                        .lanes = 1 << lane_bits,
-                        .scratch = dynamic_shared()};
+                                      WorkDistribution const& work, After const& after) const {
+    ThreadPosition position{.team_rank = static_cast<int>(threadIdx.x >> lane_bits),
+                            .lane = lane(),
+                            .lanes = 1 << lane_bits,
+                            .scratch = dynamic_shared()};
 
-    std::uint64_t first = std::uint64_t{block} * walk.span;
-    while (first < walk.items) {
+    std::uint64_t first = std::uint64_t{block} * work.chunk;
+    while (first < work.items) {
       auto const last =
-          static_cast<int>(first + walk.span < walk.items ? first + walk.span : walk.items);
+          static_cast<int>(first + work.chunk < work.items ? first + work.chunk : work.items);
 #pragma unroll 1
-      for (seat.league_rank = static_cast<int>(first); seat.league_rank < last;
-           ++seat.league_rank) {
-        call<GpuCaller, Tag>(functor, TeamMember(shape, seat));
+      for (position.league_rank = static_cast<int>(first); position.league_rank < last;
+           ++position.league_rank) {
+        call<GpuCaller, Tag>(functor, TeamMember(shape, position));
         __syncthreads();  // The next team takes over the scratch memory.
       }
       after(first);
-      if (walk.tickets != nullptr) {
-        // Between two teams the scratch memory is free, so the ticket takes none of its own.
+      if (work.tickets != nullptr) {
+        // No team is using the scratch memory now, so it can carry the result to the other threads,
+        // and the kernel needs no further shared memory.
         auto* const ticket = reinterpret_cast<std::uint64_t*>(dynamic_shared());
-        if (threadIdx.x == 0) *ticket = draw_ticket(walk);
+        if (threadIdx.x == 0) *ticket = claim_chunk(work);
         __syncthreads();
         first = *ticket;
         __syncthreads();
       } else {
-        first += walk.round;
+        first += work.grid_stride;
       }
     }
   }
 };
 
-/// Keeps the block resident long enough for its multiprocessor to fill up, and counts it.
+/// Measures occupancy: records the most blocks that are resident on this multiprocessor at once.
+/// The block waits long enough for the multiprocessor to fill up.
 __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
   if (threadIdx.x == 0) {
     ProbeCount& count = probe[Vendor::multiprocessor() % probe_slots];
     atomic_max(&count.most, atomic_fetch_add(&count.now, 1) + 1);
     Vendor::linger(150'000);
-    // Using the result waits for it. With a fence anywhere in a kernel, ptxas would fetch the
-    // results of all its atomics, which slows the functor's by a third.
+    // Using the decrement's result makes the thread wait for it, in place of a memory fence. With a
+    // fence anywhere in a kernel, ptxas would fetch the results of all its atomics, which slows the
+    // functor's by a third.
     atomic_max(&count.most, atomic_fetch_sub(&count.now, 1));
   }
   __syncthreads();
@@ -139,25 +145,27 @@ __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
 
 template <class Functor, class Loop>
 __device__ __forceinline__ void run_block(Functor const& functor, Loop const& loop,
-                                          WorkDistribution const& walk) {
-  if (walk.probe != nullptr) {
-    count_this_block(walk.probe);
+                                          WorkDistribution const& work) {
+  if (work.probe != nullptr) {
+    count_this_block(work.probe);
   } else {
-    loop.run(functor, walk);
+    loop.run(functor, work);
   }
 }
 
-// `Owner` is the Vendor. It keeps apart the kernels of a program that has files for two.
+// `Owner` is the Vendor. It gives the CUDA and HIP kernels of one functor different symbols, in a
+// program that has both.
 
-// Clang warns if the largest block would not fit in an AMD GPU's registers. No plan has one then.
+// Clang warns if the largest block would not fit in an AMD GPU's registers. The planner never
+// chooses such a block.
 #if defined(__clang__)
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 template <class Owner, class Functor, class Loop>
 __global__ void plain_kernel(BERTH_DETAIL_IN_PLACE(Functor) functor,
-                             BERTH_DETAIL_IN_PLACE(Loop) loop, WorkDistribution const walk) {
-  run_block(functor, loop, walk);
+                             BERTH_DETAIL_IN_PLACE(Loop) loop, WorkDistribution const work) {
+  run_block(functor, loop, work);
 }
 #if defined(__clang__)
 #pragma clang diagnostic pop
@@ -166,8 +174,8 @@ __global__ void plain_kernel(BERTH_DETAIL_IN_PLACE(Functor) functor,
 template <class Owner, class Functor, class Loop, int MaxThreads, int MinBlocks>
 __global__ void __launch_bounds__(MaxThreads, Owner::second_bound(MaxThreads, MinBlocks))
     bounded_kernel(BERTH_DETAIL_IN_PLACE(Functor) functor, BERTH_DETAIL_IN_PLACE(Loop) loop,
-                   WorkDistribution const walk) {
-  run_block(functor, loop, walk);
+                   WorkDistribution const work) {
+  run_block(functor, loop, work);
 }
 
 }  // namespace berth::detail

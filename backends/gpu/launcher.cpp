@@ -22,15 +22,15 @@ std::atomic<std::uint64_t> launchers_made = 0;
 constinit thread_local PlanCache plan_cache;
 
 WorkDistribution distribution_of(DeviceFacts const& device, LaunchPlan const& plan) {
-  auto const [takers, lanes] = work_units_in_block(device, plan);
+  auto const [warps, lanes] = work_units_in_block(device, plan);
   int const steps = plan.items_per_thread > 0 ? plan.items_per_thread : plan.chunk / lanes;
   int const span = plan.chunk > 0 ? plan.chunk : steps * lanes;
   return {.items = static_cast<std::uint64_t>(plan.request.items),
-          .round = static_cast<std::uint64_t>(plan.grid_size * takers * span),
-          .span = static_cast<std::uint32_t>(span),
+          .grid_stride = static_cast<std::uint64_t>(plan.grid_size * warps * span),
+          .chunk = static_cast<std::uint32_t>(span),
           .lanes = static_cast<std::uint32_t>(lanes),
           .steps = static_cast<std::uint32_t>(steps),
-          .takers = static_cast<std::uint32_t>(takers)};
+          .warps = static_cast<std::uint32_t>(warps)};
 }
 
 std::array<void*, 3> arguments(void const* functor, void const* domain, WorkDistribution& walk) {
@@ -160,7 +160,7 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
   DeviceFacts const& limits = facts(queue.device);
   WorkDistribution walk = distribution_of(limits, plan);
   combining = Combining{.partials = static_cast<std::uint32_t>(plan.partials),
-                        .rows = walk.span / (walk.lanes * walk.steps),
+                        .rows = walk.chunk / (walk.lanes * walk.steps),
                         .deterministic = plan.request.deterministic,
                         .arrays_in_shared = arrays_in_shared(plan.request)};
   auto const start = [&] {

@@ -8,27 +8,28 @@
 namespace berth::detail {
 namespace {
 
-/// The results that come to the host, by way of a mailbox.
-class Mail {
+/// The results whose destination is host memory. The kernel writes them to the workspace's pinned
+/// memory, and the host copies them from there.
+class HostResults {
  public:
-  Mail(GpuRuntime& runtime, int device, std::span<Target> targets) : targets_(targets) {
+  HostResults(GpuRuntime& runtime, int device, std::span<Target> targets) : targets_(targets) {
     for (std::size_t i = 0; i < targets.size(); ++i) {
       if (targets[i].address == nullptr || targets[i].bytes == 0) continue;
-      auto const home = runtime.device_holding(targets[i].address);
-      if (home && *home != device) {
-        fail("the result is on device ", *home, ", but the launch is on device ", device);
+      auto const owner = runtime.device_holding(targets[i].address);
+      if (owner && *owner != device) {
+        fail("the result is on device ", *owner, ", but the launch is on device ", device);
       }
-      if (home) continue;
+      if (owner) continue;
       on_host_.at(i) = targets[i].address;
       bytes_ += room_for(targets[i]);
     }
   }
 
-  [[nodiscard]] bool expected() const { return bytes_ > Workspace::first_result; }
+  [[nodiscard]] bool any() const { return bytes_ > Workspace::first_result; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-  void redirect_to(std::byte* mailbox) const {
-    std::byte* next = mailbox + Workspace::first_result;
+  void redirect_to(std::byte* pinned) const {
+    std::byte* next = pinned + Workspace::first_result;
     for (std::size_t i = 0; i < targets_.size(); ++i) {
       if (on_host_.at(i) == nullptr) continue;
       targets_[i].address = next;
@@ -36,7 +37,7 @@ class Mail {
     }
   }
 
-  void collect() const {
+  void copy_out() const {
     for (std::size_t i = 0; i < targets_.size(); ++i) {
       if (void* const to = on_host_.at(i)) std::memcpy(to, targets_[i].address, targets_[i].bytes);
     }
@@ -52,14 +53,15 @@ class Mail {
   std::size_t bytes_ = Workspace::first_result;
 };
 
-/// The stamp arrives some microseconds before the driver would report the kernel's end. A longer
-/// wait is the driver's, which knows of faults, and of how the program wants its threads to wait.
+/// Polls the completion flag first, since that is set some microseconds before the driver would
+/// report the kernel's end. A longer wait is left to the driver, which reports faults and follows
+/// the program's choice of spinning or blocking.
 void wait_for(GpuRuntime& runtime, Workspace const& workspace, Stream stream) {
   using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::microseconds patience(100);
-  constexpr int looks_between_clock_reads = 1000;
-  for (auto const start = Clock::now(); Clock::now() - start < patience;) {
-    for (int i = 0; i < looks_between_clock_reads; ++i) {
+  constexpr std::chrono::microseconds polling_time(100);
+  constexpr int polls_between_clock_reads = 1000;
+  for (auto const start = Clock::now(); Clock::now() - start < polling_time;) {
+    for (int i = 0; i < polls_between_clock_reads; ++i) {
       if (workspace.idle()) return;
     }
   }
@@ -71,21 +73,21 @@ void wait_for(GpuRuntime& runtime, Workspace const& workspace, Stream stream) {
 void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
                     LaunchPlan const& plan, Combining& combining, std::span<Target> targets,
                     FunctionRef<void()> launch) {
-  Mail const mail(runtime, device, targets);
+  HostResults const results(runtime, device, targets);
   auto const bytes = static_cast<std::size_t>(plan.temporary_bytes);
-  if (bytes == 0 && !mail.expected()) {
+  if (bytes == 0 && !results.any()) {
     launch();
     return;
   }
 
   auto const id = runtime.identify(stream);
-  if (!id && mail.expected()) {
+  if (!id && results.any()) {
     fail("a result in host memory cannot be captured in a graph; put it in device memory");
   }
   auto lease = pool.take(runtime,
                          {.bytes = bytes,
                           .clean = plan.request.pattern == Pattern::scan,
-                          .mailbox_bytes = id ? mail.bytes() : 0},
+                          .pinned_bytes = id ? results.bytes() : 0},
                          id);
   if (bytes > 0) {
     auto const offset = static_cast<std::size_t>(partials_offset(plan.request));
@@ -102,14 +104,14 @@ void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream
 
   combining.done = lease->done();
   combining.stamp = lease->stamp + 1;
-  combining.host_waits = mail.expected();
-  mail.redirect_to(lease->mailbox);
+  combining.host_waits = results.any();
+  results.redirect_to(lease->pinned);
   launch();
   lease->stamp = combining.stamp;
   lease->stream = *id;
-  if (mail.expected()) {
+  if (results.any()) {
     wait_for(runtime, *lease, stream);
-    mail.collect();
+    results.copy_out();
   }
 }
 

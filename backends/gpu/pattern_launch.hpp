@@ -11,8 +11,9 @@
 
 namespace berth::detail {
 
-/// Fills in `combining`, points the `targets` that are in host memory at a mailbox, and calls
-/// `launch`. If there are such targets, it then waits and writes them. `device` must be current.
+/// Fills in `combining`, redirects the `targets` that are in host memory to pinned memory, and
+/// calls `launch`. If there are such targets, it then waits and copies them out. `device` must be
+/// current.
 void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
                     LaunchPlan const& plan, Combining& combining, std::span<Target> targets,
                     FunctionRef<void()> launch);

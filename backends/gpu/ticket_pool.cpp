@@ -66,7 +66,8 @@ std::uint64_t* TicketPool::take_spare(GpuRuntime& runtime) {
 
   std::unique_lock lock(spares_->mutex);
   if (spares_->counters.empty()) {
-    lock.unlock();  // The driver may run a graph's release, which locks, while it allocates.
+    // While it allocates, the driver may destroy a graph, whose callback takes this lock.
+    lock.unlock();
     auto* const memory = static_cast<std::uint64_t*>(
         runtime.allocate_zeroed_now(batch * spacing * sizeof(std::uint64_t)));
     lock.lock();

@@ -1,4 +1,4 @@
-// The counters of dynamic schedules on one device.
+// The atomic counters from which dynamically scheduled kernels claim chunks, on one device.
 #pragma once
 
 #include <cstddef>
@@ -19,8 +19,9 @@ namespace berth::detail {
 /// as its graph lives. Kernels leave their counter at zero, so none is ever cleared.
 class TicketPool {
  public:
-  /// Nothing tells when a stream is destroyed. So many keep their counter for good. Later streams
-  /// borrow one, and pay for an event after each launch, which shows when it is free again.
+  /// The runtime does not report when a stream is destroyed, so only this many streams keep a
+  /// counter permanently. Later streams borrow one, and record an event after each launch, which
+  /// shows when the counter is free again.
   static constexpr std::size_t permanent_streams = 256;
 
   using Launch = FunctionRef<void(std::uint64_t* counter)>;
@@ -39,7 +40,7 @@ class TicketPool {
     std::uint64_t* counter;
     Event last_use;
     std::uint64_t stream;
-    bool launching;  ///< Its event does not yet follow its last kernel.
+    bool launching;  ///< If so, `last_use` has not yet been recorded after the latest kernel.
   };
 
   std::uint64_t* take_spare(GpuRuntime& runtime);

@@ -13,7 +13,8 @@ namespace {
 /// Freeing waits for the whole device, so a workspace below this size stays when it is outgrown.
 constexpr std::size_t worth_freeing = std::size_t{1} << 20;
 
-/// Sizes rise by a factor, so that a growing need seldom allocates: by 2, and later by up to 1.25.
+/// Rounds up, so that a growing need seldom allocates: to a power of two, or for large sizes by at
+/// most a quarter.
 std::size_t size_class(std::size_t bytes) {
   if (bytes == 0) return 0;
   return bytes > worth_freeing ? round_up(bytes, std::bit_floor(bytes) / 4) : std::bit_ceil(bytes);
@@ -23,55 +24,57 @@ std::size_t size_class(std::size_t bytes) {
 bool fits(Workspace const& workspace, WorkspacePool::Need const& need) {
   return (workspace.bytes == 0 || need.bytes == 0 ||
           (workspace.bytes >= need.bytes && workspace.clean == need.clean)) &&
-         (workspace.mailbox == nullptr || workspace.mailbox_bytes >= need.mailbox_bytes);
+         (workspace.pinned == nullptr || workspace.pinned_bytes >= need.pinned_bytes);
 }
 
-/// Freeing the device memory waits for the last kernel, which may still write to the mailbox.
-void free_memory(GpuRuntime& runtime, Workspace& workspace, bool mailbox_too) {
+/// Device memory is freed first: that waits for the last kernel, which may still write to the
+/// pinned memory.
+void free_memory(GpuRuntime& runtime, Workspace& workspace, bool pinned_too) {
   if (std::exchange(workspace.bytes, 0) > 0) {
     runtime.deallocate(std::exchange(workspace.memory, nullptr));
   }
-  if (mailbox_too && std::exchange(workspace.mailbox_bytes, 0) > 0) {
+  if (pinned_too && std::exchange(workspace.pinned_bytes, 0) > 0) {
     workspace.stamp = 0;
-    runtime.deallocate_mailbox(std::exchange(workspace.mailbox, nullptr));
+    runtime.deallocate_mailbox(std::exchange(workspace.pinned, nullptr));
   }
 }
 
 }  // namespace
 
 bool Workspace::idle() const {
-  return mailbox == nullptr || std::atomic_ref(*done()).load(std::memory_order_acquire) == stamp;
+  return pinned == nullptr || std::atomic_ref(*done()).load(std::memory_order_acquire) == stamp;
 }
 
-struct WorkspacePool::Lease::Shelf {
+struct WorkspacePool::Lease::FreeList {
   std::mutex mutex;
   std::vector<std::unique_ptr<Workspace>> free;
   std::size_t made = 0;  ///< `free` has room for all, so giving one back cannot fail.
 };
 
-WorkspacePool::Lease::Lease(std::shared_ptr<Shelf> shelf, std::unique_ptr<Workspace> workspace)
-    : shelf_(std::move(shelf)), workspace_(std::move(workspace)) {}
+WorkspacePool::Lease::Lease(std::shared_ptr<FreeList> free_list,
+                            std::unique_ptr<Workspace> workspace)
+    : free_list_(std::move(free_list)), workspace_(std::move(workspace)) {}
 
 WorkspacePool::Lease::~Lease() {
   if (!workspace_) return;
-  std::scoped_lock const lock(shelf_->mutex);
-  shelf_->free.push_back(std::move(workspace_));
+  std::scoped_lock const lock(free_list_->mutex);
+  free_list_->free.push_back(std::move(workspace_));
 }
 
-WorkspacePool::WorkspacePool() : shelf_(std::make_shared<Lease::Shelf>()) {}
+WorkspacePool::WorkspacePool() : free_list_(std::make_shared<Lease::FreeList>()) {}
 
 /// The smallest free workspace that is large enough; else the largest that is outgrown, for `take`
 /// to enlarge; else one without device memory.
 WorkspacePool::Lease WorkspacePool::find_or_add(Need const& need,
                                                 std::optional<std::uint64_t> stream) {
-  std::scoped_lock const lock(shelf_->mutex);
-  auto& free = shelf_->free;
+  std::scoped_lock const lock(free_list_->mutex);
+  auto& free = free_list_->free;
   auto best = free.end();
   auto outgrown = free.end();
   auto const rank = [&](Workspace const& each) {
     return std::pair(each.bytes < need.bytes, each.bytes);
   };
-  auto const size = [](Workspace const& each) { return each.bytes + each.mailbox_bytes; };
+  auto const size = [](Workspace const& each) { return each.bytes + each.pinned_bytes; };
   for (auto each = free.begin(); each != free.end(); ++each) {
     Workspace const& workspace = **each;
     if (workspace.stream != stream && !workspace.idle()) continue;
@@ -84,22 +87,23 @@ WorkspacePool::Lease WorkspacePool::find_or_add(Need const& need,
   if (best == free.end() || (outgrown != free.end() && (*best)->bytes < need.bytes))
     best = outgrown;
   if (best == free.end()) {
-    free.reserve(++shelf_->made);
-    return {shelf_, std::make_unique<Workspace>()};
+    free.reserve(++free_list_->made);
+    return {free_list_, std::make_unique<Workspace>()};
   }
   std::swap(*best, free.back());
   auto taken = std::move(free.back());
   free.pop_back();
-  return {shelf_, std::move(taken)};
+  return {free_list_, std::move(taken)};
 }
 
 WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
                                          std::optional<std::uint64_t> stream) {
-  // Nothing is locked while the driver allocates: it may end a graph then, and with it a lease.
+  // No lock is held while the driver allocates: it may destroy a graph then, whose callback returns
+  // a lease and takes the lock.
   Lease lease = find_or_add(need, stream);
-  // It never shrinks, or two needs that take turns could free each other's memory for ever.
+  // A workspace never shrinks, or two alternating needs could reallocate at every launch.
   std::size_t const bytes = std::max(lease->bytes, size_class(need.bytes));
-  if (!fits(*lease, need)) free_memory(runtime, *lease, lease->mailbox_bytes < need.mailbox_bytes);
+  if (!fits(*lease, need)) free_memory(runtime, *lease, lease->pinned_bytes < need.pinned_bytes);
   if (lease->bytes < bytes) {
     void* memory = nullptr;
     try {
@@ -112,12 +116,12 @@ WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
     lease->bytes = bytes;
     lease->clean = need.clean;
   }
-  if (lease->mailbox_bytes < need.mailbox_bytes) {
+  if (lease->pinned_bytes < need.pinned_bytes) {
     constexpr std::size_t page = 4096;
-    std::size_t const mailbox_bytes = size_class(std::max(need.mailbox_bytes, page));
-    lease->mailbox = static_cast<std::byte*>(runtime.allocate_mailbox(mailbox_bytes));
-    lease->mailbox_bytes = mailbox_bytes;
-    std::memset(lease->mailbox, 0, Workspace::first_result);
+    std::size_t const pinned_bytes = size_class(std::max(need.pinned_bytes, page));
+    lease->pinned = static_cast<std::byte*>(runtime.allocate_mailbox(pinned_bytes));
+    lease->pinned_bytes = pinned_bytes;
+    std::memset(lease->pinned, 0, Workspace::first_result);
   }
   return lease;
 }
@@ -125,9 +129,9 @@ WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
 bool WorkspacePool::trim(GpuRuntime& runtime) {
   std::vector<std::byte*> freed;
   {
-    std::scoped_lock const lock(shelf_->mutex);
-    freed.reserve(shelf_->free.size());
-    for (auto const& workspace : shelf_->free) {
+    std::scoped_lock const lock(free_list_->mutex);
+    freed.reserve(free_list_->free.size());
+    for (auto const& workspace : free_list_->free) {
       if (workspace->bytes == 0 || !workspace->idle()) continue;
       freed.push_back(std::exchange(workspace->memory, nullptr));
       workspace->bytes = 0;

@@ -12,36 +12,38 @@
 
 namespace berth::detail {
 
-/// Device memory for one launch at a time, and a mailbox in host memory that its kernel can write.
+/// Device memory for one launch at a time, and pinned host memory that its kernel can write.
 struct Workspace {
-  /// A mailbox begins with the stamp of the last kernel that ended. Results follow at this offset.
+  /// The pinned memory begins with the completion flag, which holds the stamp of the last kernel
+  /// that ended. Results follow at this offset.
   static constexpr std::size_t first_result = 256;
 
   std::byte* memory = nullptr;
   std::size_t bytes = 0;
-  bool clean = false;  ///< Whether all its users leave all of it zero, and not only the counters.
-  std::byte* mailbox = nullptr;
-  std::size_t mailbox_bytes = 0;
-  std::uint64_t stamp = 0;   ///< Of the last kernel that was launched with it.
-  std::uint64_t stream = 0;  ///< That kernel's.
+  bool clean = false;  ///< Whether its kernels leave all of it zeroed, not only the counters.
+  std::byte* pinned = nullptr;
+  std::size_t pinned_bytes = 0;
+  std::uint64_t stamp = 0;   ///< The sequence number of the last kernel launched with it.
+  std::uint64_t stream = 0;  ///< The ID of that kernel's stream.
 
-  [[nodiscard]] std::uint64_t* done() const { return reinterpret_cast<std::uint64_t*>(mailbox); }
+  [[nodiscard]] std::uint64_t* done() const { return reinterpret_cast<std::uint64_t*>(pinned); }
   [[nodiscard]] bool idle() const;
 };
 
-/// Launches that can overlap must not share a workspace. One is free for the stream of its last
-/// launch at once, and for any other when that launch has left its stamp. So the pool grows with
-/// the launches that are under way at one time, not with the streams there have ever been, and it
-/// needs neither events nor the handle of a stream that may be gone.
+/// Launches that can overlap must not share a workspace. The stream of a workspace's last launch
+/// can reuse it at once, and any other stream when that launch has set the completion flag. So the
+/// pool grows with the launches in flight, not with the number of streams, and it needs neither
+/// events nor the handle of a stream that may have been destroyed.
 class WorkspacePool {
  public:
   struct Need {
     std::size_t bytes = 0;
     bool clean = false;
-    std::size_t mailbox_bytes = 0;
+    std::size_t pinned_bytes = 0;
   };
 
-  /// Gives the workspace back when it goes, on any thread, even after the pool.
+  /// Returns the workspace to the pool when it is destroyed. That may be on any thread, and after
+  /// the pool itself is gone.
   class Lease {
    public:
     Lease(Lease&&) = default;
@@ -53,11 +55,11 @@ class WorkspacePool {
 
    private:
     friend WorkspacePool;
-    struct Shelf;
+    struct FreeList;
 
-    Lease(std::shared_ptr<Shelf> shelf, std::unique_ptr<Workspace> workspace);
+    Lease(std::shared_ptr<FreeList> free_list, std::unique_ptr<Workspace> workspace);
 
-    std::shared_ptr<Shelf> shelf_;
+    std::shared_ptr<FreeList> free_list_;
     std::unique_ptr<Workspace> workspace_;
   };
 
@@ -75,7 +77,7 @@ class WorkspacePool {
  private:
   Lease find_or_add(Need const& need, std::optional<std::uint64_t> stream);
 
-  std::shared_ptr<Lease::Shelf> shelf_;
+  std::shared_ptr<Lease::FreeList> free_list_;
 };
 
 }  // namespace berth::detail

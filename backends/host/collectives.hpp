@@ -8,55 +8,57 @@
 
 namespace berth::detail {
 
-/// Shows one member's variable to the others. A member that has thrown shows none.
-class Posting {
+/// Publishes the address of one member's variable to its team, for the length of a scope. So the
+/// slot of a member that has thrown is null, and does not dangle.
+class SharedVariable {
  public:
-  Posting(ThreadPosition const& seat, void* variable)
-      : post_(seat.barrier->posts[static_cast<std::size_t>(seat.team_rank)]) {
-    post_ = variable;
+  SharedVariable(ThreadPosition const& position, void* variable)
+      : slot_(position.barrier->posts[static_cast<std::size_t>(position.team_rank)]) {
+    slot_ = variable;
   }
-  Posting(Posting const&) = delete;
-  Posting& operator=(Posting const&) = delete;
-  ~Posting() { post_ = nullptr; }
+  SharedVariable(SharedVariable const&) = delete;
+  SharedVariable& operator=(SharedVariable const&) = delete;
+  ~SharedVariable() { slot_ = nullptr; }
 
  private:
-  void*& post_;
+  void*& slot_;
 };
 
 template <class Reduction, class T>
-Prefix<T> scan_host_team(ThreadPosition const& seat, Reduction const& reduction, T const& value) {
-  if (seat.barrier == nullptr) return {reduction.identity(), value};
+Prefix<T> scan_host_team(ThreadPosition const& position, Reduction const& reduction,
+                         T const& value) {
+  if (position.barrier == nullptr) return {reduction.identity(), value};
   Prefix<T> mine{value, value};
-  Posting const posting(seat, &mine);
-  seat.barrier->wait();
-  if (seat.team_rank == 0) {
+  SharedVariable const shared(position, &mine);
+  position.barrier->wait();
+  if (position.team_rank == 0) {
     auto const for_each_member = [&](auto const& function) {
-      for (void* const post : seat.barrier->posts) {
-        if (post != nullptr) function(*static_cast<Prefix<T>*>(post));
+      for (void* const slot : position.barrier->posts) {
+        if (slot != nullptr) function(*static_cast<Prefix<T>*>(slot));
       }
     };
     T total = reduction.identity();
-    for_each_member([&](Prefix<T>& theirs) {
-      theirs.before = total;
-      reduction.join(&total, &theirs.total);
+    for_each_member([&](Prefix<T>& other) {
+      other.before = total;
+      reduction.join(&total, &other.total);
     });
-    for_each_member([&](Prefix<T>& theirs) { theirs.total = total; });
+    for_each_member([&](Prefix<T>& other) { other.total = total; });
   }
-  seat.barrier->wait();
+  position.barrier->wait();
   return mine;
 }
 
 template <class T>
-void broadcast_in_host_team(ThreadPosition const& seat, T& value, int source) {
-  if (source < 0 || source >= seat.members) {
-    fail("cannot broadcast from member ", source, " of a team of ", seat.members);
+void broadcast_in_host_team(ThreadPosition const& position, T& value, int source) {
+  if (source < 0 || source >= position.members) {
+    fail("cannot broadcast from member ", source, " of a team of ", position.members);
   }
-  if (seat.barrier == nullptr) return;
-  Posting const posting(seat, __builtin_addressof(value));
-  seat.barrier->wait();
-  void const* const theirs = seat.barrier->posts[static_cast<std::size_t>(source)];
-  if (seat.team_rank != source && theirs != nullptr) value = *static_cast<T const*>(theirs);
-  seat.barrier->wait();
+  if (position.barrier == nullptr) return;
+  SharedVariable const shared(position, __builtin_addressof(value));
+  position.barrier->wait();
+  void const* const other = position.barrier->posts[static_cast<std::size_t>(source)];
+  if (position.team_rank != source && other != nullptr) value = *static_cast<T const*>(other);
+  position.barrier->wait();
 }
 
 }  // namespace berth::detail

@@ -29,7 +29,8 @@ std::byte* map_stacks(std::size_t bytes) {
   void* const mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   check_team_call(mapping != MAP_FAILED, "mmap");
-  // A stack uses only its top, so huge pages would waste memory. It fails only if there are none.
+  // A stack uses only its top, so huge pages would waste memory. The call fails only on a system
+  // without huge pages.
   static_cast<void>(madvise(mapping, bytes, MADV_NOHUGEPAGE));
   return static_cast<std::byte*>(mapping);
 }

@@ -16,7 +16,8 @@ struct FiberStack {
 };
 
 /// Several stacks in one mapping. Linux allows a process about 65,000 mappings, and each guard page
-/// splits one in three. So only so many stacks have one; the others are checked after each run.
+/// splits one in three. So only `most_guarded` stacks in the process have a guard page; the others
+/// are checked for overflow each time their fiber has run.
 class FiberStacks {
  public:
   static constexpr std::size_t most_guarded = 4096;
@@ -30,7 +31,7 @@ class FiberStacks {
 
  private:
   std::size_t count_;
-  std::size_t guarded_ = 0;  ///< The first so many.
+  std::size_t guarded_ = 0;  ///< The stacks with a guard page, which come first.
   std::byte* mapping_;
 };
 

@@ -16,8 +16,8 @@ class FiberTeam final : public HostBarrier {
   void run(TeamShape const& shape, int league_rank, std::byte* scratch, int thread, TeamBody body) {
     posts.resize(static_cast<std::size_t>(shape.team_size));
 
-    // A fiber whose member ends takes on the next one that has not begun. So a team that never
-    // meets a barrier needs one fiber, and two switches.
+    // When its member returns, a fiber runs the next member that has not started. So a team that
+    // never reaches a barrier needs one fiber, and two context switches.
     int next_rank = 0;
     auto const members = [&] {
       while (next_rank < shape.team_size) {
@@ -56,7 +56,7 @@ class FiberTeam final : public HostBarrier {
   void wait() override { current_->suspend(); }
 
  private:
-  /// Brings their number to at least `total`. Rounding up keeps the mappings few.
+  /// Makes at least `total` fibers exist. Rounding up keeps the calls of mmap few.
   void add_fibers(std::size_t total) {
     std::size_t const count = std::bit_ceil(total) - fibers_.size();
     FiberStacks const& stacks = stacks_.emplace_back(count);

@@ -7,8 +7,8 @@
 
 namespace berth::detail {
 
-/// Looks `spins` times, and from then on yields between looks. Only that counts as waiting in a
-/// profile, since to time a shorter wait would slow it down.
+/// Polls `done` in a busy loop `spins` times, and from then on yields between polls. A profile
+/// counts only the yielding as waiting, since timing a shorter wait would slow it down.
 template <class Done>
 void wait_until(Done const& done, int spins = 4000) {
   for (; spins > 0; --spins) {

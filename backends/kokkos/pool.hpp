@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/backends/host/dealing.hpp>
 #include <berth/backends/host/run.hpp>
+#include <berth/backends/host/work_sharing.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
 #include <berth/backends/launch/backend.hpp>
 #include <berth/backends/launch/phases.hpp>

@@ -5,8 +5,8 @@
 
 #include <omp.h>
 
-#include <berth/backends/host/dealing.hpp>
 #include <berth/backends/host/waiting.hpp>
+#include <berth/backends/host/work_sharing.hpp>
 #include <berth/backends/launch/phases.hpp>
 #include <berth/backends/openmp/openmp.hpp>
 

@@ -75,10 +75,10 @@ constexpr bool arrays_in_temporary(LaunchRequest const& request) {
 inline constexpr int scan_fan_in = 32;
 
 /// A block of a scan keeps the values of two tiles in shared memory. A tile has rows, and a warp
-/// works on one row at a time, `steps` items a lane. Before the rows come the block's pace, a
-/// value for each level of the tree, and the two tiles' totals.
+/// works on one row at a time, `steps` items a lane. Before the rows come the block's tile
+/// scheduler, a value for each level of the tree, and the two tiles' totals.
 struct ScanLayout {
-  static constexpr int pace_bytes = shared_alignment;
+  static constexpr int scheduler_bytes = shared_alignment;
   static constexpr int most_levels = 7;  ///< For 2^31 tiles.
   static constexpr unsigned header_values = most_levels + 2;
 
@@ -107,7 +107,7 @@ struct ScanLayout {
   }
 
   [[nodiscard]] constexpr int header_bytes() const {
-    return pace_bytes + shared_slack(value_bytes) + int{header_values} * value_bytes;
+    return scheduler_bytes + shared_slack(value_bytes) + int{header_values} * value_bytes;
   }
 
   /// Tiles tell each other their totals in words that hold four bytes and a mark.

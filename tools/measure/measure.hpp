@@ -1,4 +1,4 @@
-// The front door of the measurement engine.
+// `berth::measure`: the public entry point of the measurement engine.
 #pragma once
 
 #include <concepts>

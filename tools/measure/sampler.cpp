@@ -26,7 +26,7 @@ MeasureOptions validated(MeasureOptions options) {
   check("warm_up_seconds", options.warm_up_seconds, false);
   checked("MeasureOptions::min_samples", options.min_samples, 1);
   checked("MeasureOptions::max_samples", options.max_samples, 1);
-  // Whoever changes only one of the two means it.
+  // If the two conflict, the one that the user changed from its default wins.
   if (options.max_samples < options.min_samples) {
     if (options.max_samples == MeasureOptions{}.max_samples) {
       options.max_samples = options.min_samples;
@@ -97,12 +97,12 @@ double Sampler::least_readable(double reading) {
 }
 
 double Sampler::sample(Subject const& subject, std::int64_t& batch, double share) {
-  // What is done between runs may make a batch take this many times as long, and no more.
+  // Resets and cache eviction may make a batch take this many times its timed part, and no more.
   constexpr double most_overhead = 10;
-  constexpr double patience_seconds = 2;
+  constexpr double stalled_clock_seconds = 2;
   if (subject.select) subject.select();
   while (true) {
-    double const really_before = steady_seconds();
+    double const steady_before = steady_seconds();
     double const before = timer_->now();
     double const seconds = time_batch(subject, batch);
     double const readable = least_readable(seconds);
@@ -112,7 +112,7 @@ double Sampler::sample(Subject const& subject, std::int64_t& batch, double share
       double const wanted = share * options_.batch_seconds;
       growth = std::max(readable / seconds, wanted / std::max(seconds, whole / most_overhead));
       if (growth < 1.3 || batch == max_batch) return seconds / static_cast<double>(batch);
-    } else if (batch == max_batch || steady_seconds() - really_before > patience_seconds) {
+    } else if (batch == max_batch || steady_seconds() - steady_before > stalled_clock_seconds) {
       fail("the clock stood still during ", batch, " runs, so they cannot be timed");
     }
     batch = static_cast<std::int64_t>(

@@ -65,7 +65,7 @@ class Sampler {
   std::unique_ptr<Timer> timer_;
   double start_;
   bool warm_ = false;
-  bool coarse_ = false;  ///< Whether some work took no time at all.
+  bool coarse_ = false;  ///< Whether the clock is so coarse that some work read as 0.
   double least_reading_ = 0;
   Random random_;
 };

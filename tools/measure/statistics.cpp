@@ -13,8 +13,8 @@ namespace berth {
 namespace detail {
 namespace {
 
-/// The most values that can be left out at each end, plus one, while the rest still enclose the
-/// median with that confidence. 0 if not even all of them do.
+/// The rank, from each end, of the order statistics that bound the median with this confidence, by
+/// the binomial distribution. 0 if not even the least and the greatest value do.
 std::size_t interval_rank(std::size_t size, double confidence) {
   auto const n = static_cast<double>(size);
   double log_term = -n * std::numbers::ln2;
@@ -30,7 +30,7 @@ double middle_of(std::vector<double> const& sorted) {
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
-/// Mann and Whitney's statistic, in standard deviations. Positive if `late` is the slower.
+/// The Mann-Whitney U statistic, as a z-score. Positive if `late` is the slower.
 double rank_shift(std::span<double const> early, std::span<double const> late) {
   std::vector<double> sorted(early.begin(), early.end());
   std::ranges::sort(sorted);
@@ -71,23 +71,23 @@ std::vector<std::string> diagnose(std::span<double const> samples) {
   std::vector<std::string> warnings;
   if (samples.size() < enough) return warnings;
 
-  // A spike is measured against the samples near it, so that drift makes none.
-  std::vector<double> calm;
+  // A sample is judged against those near it, so that drift does not count as spikes.
+  std::vector<double> spike_free;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     auto const near =
         samples.subspan(std::min(i - std::min(i, enough / 2), samples.size() - enough), enough);
     if (samples[i] < spike_factor * median_of({near.begin(), near.end()}))
-      calm.push_back(samples[i]);
+      spike_free.push_back(samples[i]);
   }
-  if (std::size_t const spikes = samples.size() - calm.size();
+  if (std::size_t const spikes = samples.size() - spike_free.size();
       spikes >= 2 && 10 * spikes >= samples.size()) {
     warnings.push_back("contention: " + std::to_string(spikes) + " of " +
                        std::to_string(samples.size()) +
                        " samples were held up; does something else use the device?");
   }
 
-  auto const early = std::span(calm).first(calm.size() / 2);
-  auto const late = std::span(calm).last(calm.size() / 2);
+  auto const early = std::span(spike_free).first(spike_free.size() / 2);
+  auto const late = std::span(spike_free).last(spike_free.size() / 2);
   if (early.empty() || std::abs(rank_shift(early, late)) < significant) return warnings;
   double const change =
       median_of({late.begin(), late.end()}) / median_of({early.begin(), early.end()}) - 1;

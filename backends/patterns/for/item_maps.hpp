@@ -25,7 +25,8 @@ class RangeMap {
   Index begin_;
 };
 
-/// Since a tile is only a run of items, any tile works with any block size.
+/// Items are numbered tile by tile, so a tile is a run of consecutive items, and any tile shape
+/// works with any block size.
 template <class Tag, class BoxRank, class Index>
 class BoxMap {
   static constexpr std::size_t rank = Box<BoxRank, Index>::rank;
@@ -85,7 +86,7 @@ class BoxMap {
   Interval<Index> sides_[rank];
   Divider tile_[rank];
   Divider tiles_[rank];
-  bool narrow_;
+  bool narrow_;  ///< Whether item numbers fit in 31 bits, which makes the divisions cheaper.
   bool tiled_;
 };
 

@@ -1,5 +1,5 @@
-// A reduction in one kernel. Each thread joins its items; each block, or in a deterministic launch
-// each tile, leaves a partial result; and the block that ends last joins those.
+// A reduction in one kernel. Each thread accumulates its items. Each block, or in a deterministic
+// launch each tile, writes a partial result, and the block that finishes last joins those.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,8 @@
 
 namespace berth::detail {
 
-/// The items that a thread starts before it needs the first one's result, so that their loads are
-/// under way together.
+/// The unroll factor: a thread starts this many items before it needs the first one's result, so
+/// that their loads are in flight together.
 template <class Reduction>
 inline constexpr unsigned batch_of = [] {
   constexpr std::size_t bytes = sizeof(typename Reduction::Element);
@@ -27,20 +27,22 @@ __device__ __forceinline__ auto* partial_at(Reduction const& reduction, Combinin
          index * reduction.stride();
 }
 
-/// Each whole warp takes `walk.span` items of a range or a box at a time.
+/// Accumulates this thread's items of a range or a box. Each whole warp takes `work.chunk` items at
+/// a time.
 template <class Map, class Reduction, class Sum>
-__device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, WorkDistribution const& walk,
+__device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, WorkDistribution const& work,
                                            Reduction const& reduction, Combining const& combining,
                                            Sum& sum) {
   constexpr unsigned batch = batch_of<Reduction>;
-  if (this_warp() >= walk.takers) return;
+  if (this_warp() >= work.warps) return;
   AddTo<Reduction> const add{reduction, sum.get()};
-  std::uint64_t first = std::uint64_t{blockIdx.x * walk.takers + this_warp()} * walk.span;
-  while (first < walk.items) {
+  std::uint64_t first = std::uint64_t{blockIdx.x * work.warps + this_warp()} * work.chunk;
+  while (first < work.items) {
     std::uint64_t item = first + this_lane();
-    auto left = static_cast<int>(walk.items - first < walk.span ? walk.items - first : walk.span) -
-                static_cast<int>(this_lane());
-    if (batch > 1 && walk.lanes == Warp::size) {
+    auto left =
+        static_cast<int>(work.items - first < work.chunk ? work.items - first : work.chunk) -
+        static_cast<int>(this_lane());
+    if (batch > 1 && work.lanes == Warp::size) {
       constexpr int width = batch * Warp::size;
 #pragma unroll 1
       for (; left > width - static_cast<int>(Warp::size); left -= width, item += width) {
@@ -49,30 +51,30 @@ __device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, WorkDistri
       }
     }
 #pragma unroll 1
-    for (; left > 0; left -= static_cast<int>(walk.lanes), item += walk.lanes) loop.map(add, item);
+    for (; left > 0; left -= static_cast<int>(work.lanes), item += work.lanes) loop.map(add, item);
 
     if (combining.deterministic) {
       sum.join_warp(Warp::size);
-      if (this_lane() == 0) sum.store(partial_at(reduction, combining, first / walk.span));
+      if (this_lane() == 0) sum.store(partial_at(reduction, combining, first / work.chunk));
       reduction.init(sum.get());
     }
-    first = walk.tickets == nullptr ? first + walk.round : warp_ticket(walk);
+    first = work.tickets == nullptr ? first + work.grid_stride : claim_chunk_for_warp(work);
   }
 }
 
 template <class Reduction, class Sum>
-__device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, WorkDistribution const& walk,
+__device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, WorkDistribution const& work,
                                            Reduction const& reduction, Combining const& combining,
                                            Sum& sum) {
   // All lanes of a member run the functor, and only the first one counts.
   auto const drop_other_lanes = [&] {
     if (loop.lane() != 0) reduction.init(sum.get());
   };
-  loop.run(blockIdx.x, AddTo<Reduction>{reduction, sum.get()}, walk, [&](std::uint64_t first) {
+  loop.run(blockIdx.x, AddTo<Reduction>{reduction, sum.get()}, work, [&](std::uint64_t first) {
     if (!combining.deterministic) return;
     drop_other_lanes();
     sum.join_block();
-    if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, first / walk.span));
+    if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, first / work.chunk));
     reduction.init(sum.get());
   });
   drop_other_lanes();
@@ -87,7 +89,7 @@ __device__ __forceinline__ bool join_blocks(Reduction const& reduction, Combinin
     sum.join_block();
     if (last) return true;
     if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, blockIdx.x));
-    if (!arrives_last(combining)) return false;
+    if (!is_last_block(combining)) return false;
     reduction.init(sum.get());
 #pragma unroll 1
     for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) {
@@ -134,22 +136,22 @@ struct ReduceLoop {
   Combining combining;
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
-    Reduction const mine = with_functor(reduction, functor);
-    Accumulator<Reduction> sum(mine, combining);
-    accumulate(loop, walk, mine, combining, sum);
-    if (walk.items == 0) {
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
+    Reduction const bound = with_functor(reduction, functor);
+    Accumulator<Reduction> sum(bound, combining);
+    accumulate(loop, work, bound, combining, sum);
+    if (work.items == 0) {
       // There is one block, and the result is what `init` gives, with nothing joined to it.
     } else if (!combining.deterministic) {
-      if (!join_blocks(mine, combining, sum)) return;
+      if (!join_blocks(bound, combining, sum)) return;
     } else {
-      if (!arrives_last(combining)) return;
-      join_tiles(mine, combining, sum);
+      if (!is_last_block(combining)) return;
+      join_tiles(bound, combining, sum);
     }
-    __syncthreads();  // No thread may use the workspace after the stamp.
+    __syncthreads();  // After the signal, another launch may take the workspace.
     if (threadIdx.x == 0) {
-      mine.deliver(sum.get());
-      leave_stamp(combining);
+      bound.deliver(sum.get());
+      signal_completion(combining);
     }
   }
 };

@@ -1,10 +1,11 @@
-// A scan in one pass. A block calls the functor for each item of a tile, to learn its value, scans
-// the values in shared memory, and publishes their total. It does the same for its next tile, and
-// only then makes the final calls of the first. By that time the tiles before have published too,
-// so a block seldom waits, and memory stays busy.
+// A single-pass scan. The functor is called twice for each item: first to get its value, and then,
+// in the final call, with its prefix. A block makes the first calls of a tile, scans the values in
+// shared memory, and publishes their total. It does the same for its next tile, and only then makes
+// the final calls of the earlier one. By that time the preceding tiles have published too, so a
+// block seldom waits, and memory stays busy.
 //
-// Blocks take tiles by ticket. So a tile waits only for tiles that a running block has taken, and
-// the scan goes on however few blocks are resident.
+// Blocks claim tiles in order from an atomic counter. So a tile waits only for tiles that a running
+// block has claimed, and the scan cannot deadlock however few blocks are resident.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +13,8 @@
 
 #include <berth/backends/gpu/arrival.hpp>
 #include <berth/backends/patterns/reduce/reduction.hpp>
-#include <berth/backends/patterns/scan/gpu_pace.hpp>
 #include <berth/backends/patterns/scan/gpu_row.hpp>
+#include <berth/backends/patterns/scan/gpu_tile_scheduler.hpp>
 #include <berth/backends/patterns/scan/gpu_tree.hpp>
 
 namespace berth::detail {
@@ -26,10 +27,10 @@ struct ScanTile {
 
   Reduction const& reduction;
   Combining const& combining;
-  WorkDistribution const& walk;
+  WorkDistribution const& work;
   Index begin;  ///< Of the whole range.
   unsigned tile;
-  unsigned buffer;  ///< 0 or 1.
+  unsigned buffer;  ///< Which half of the double buffer in shared memory: 0 or 1.
 
   // The four steps. A barrier lies between each and the next.
 
@@ -45,19 +46,20 @@ struct ScanTile {
     if (this_warp() != 0) return;
     bool const has_row = this_lane() < combining.rows;
     auto const rows =
-        scan_warp(reduction, has_row ? of_row(this_lane()) : reduction.identity(), walk.lanes);
+        scan_warp(reduction, has_row ? of_row(this_lane()) : reduction.identity(), work.lanes);
     if (has_row) of_row(this_lane()) = rows.before;
     if (this_lane() == 0) total() = rows.total;
-    if (tile + 1 < combining.partials) tree().publish(rows.total, walk.lanes);
+    if (tile + 1 < combining.partials) tree().publish(rows.total, work.lanes);
   }
 
-  /// A trip to memory takes long while the device is busy, so each level has a warp of its own.
+  /// Reads the totals of the preceding tiles from the tree. Global memory has a long latency under
+  /// load, so different warps read the levels at the same time.
   __device__ __forceinline__ void look_back() const {
-    if (this_warp() >= walk.takers) return;
+    if (this_warp() >= work.warps) return;
 #pragma unroll 1
-    for (unsigned level = walk.takers - 1 - this_warp(); level < tree().levels();
-         level += walk.takers) {
-      Element const siblings = tree().siblings(level, walk.lanes);
+    for (unsigned level = work.warps - 1 - this_warp(); level < tree().levels();
+         level += work.warps) {
+      Element const siblings = tree().siblings(level, work.lanes);
       if (this_lane() == 0) of_level(level) = siblings;
     }
   }
@@ -85,7 +87,7 @@ struct ScanTile {
   }
 
   static __device__ __forceinline__ Element& of_level(unsigned level) {
-    return shared_values<Element>(ScanLayout::pace_bytes)[level];
+    return shared_values<Element>(ScanLayout::scheduler_bytes)[level];
   }
 
   [[nodiscard]] __device__ __forceinline__ Element& total() const {
@@ -94,7 +96,7 @@ struct ScanTile {
 
   [[nodiscard]] __device__ __forceinline__ Element* row_at(unsigned number) const {
     return &of_level(ScanLayout::header_values) +
-           (buffer * combining.rows + number) * layout().row_values(walk.lanes, walk.steps);
+           (buffer * combining.rows + number) * layout().row_values(work.lanes, work.steps);
   }
 
   /// First the row's total, and after `publish` its prefix within the tile.
@@ -104,15 +106,15 @@ struct ScanTile {
 
   template <class Function>
   __device__ __forceinline__ void for_each_row(Function const& function) const {
-    if (this_warp() >= walk.takers) return;
-    unsigned const length = walk.lanes * walk.steps;
-    std::uint64_t const first = std::uint64_t{tile} * walk.span;
+    if (this_warp() >= work.warps) return;
+    unsigned const length = work.lanes * work.steps;
+    std::uint64_t const first = std::uint64_t{tile} * work.chunk;
     unsigned const items =
-        tile + 1 < combining.partials ? walk.span : static_cast<unsigned>(walk.items - first);
+        tile + 1 < combining.partials ? work.chunk : static_cast<unsigned>(work.items - first);
 #pragma unroll 1
-    for (unsigned number = this_warp(); number < combining.rows; number += walk.takers) {
+    for (unsigned number = this_warp(); number < combining.rows; number += work.warps) {
       unsigned const offset = min(number * length, items);
-      function(Row{reduction, walk, row_at(number), advance(begin, first + offset),
+      function(Row{reduction, work, row_at(number), advance(begin, first + offset),
                    min(length, items - offset)},
                number);
     }
@@ -126,40 +128,41 @@ struct ScanLoop {
   Combining combining;
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
-    Reduction const mine = with_functor(reduction, functor);
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
+    Reduction const bound = with_functor(reduction, functor);
     unsigned const tiles = combining.partials;
     if (tiles == 0) {  // The total is what `init` gives, with nothing joined to it.
       if (threadIdx.x != 0) return;
-      auto const total = mine.identity();
-      mine.deliver_total(&total);
-      leave_stamp(combining);
+      auto const total = bound.identity();
+      bound.deliver_total(&total);
+      signal_completion(combining);
       return;
     }
     auto const tile = [&](unsigned number, unsigned buffer) {
-      return ScanTile<Index, Reduction>{mine, combining, walk, begin, number, buffer};
+      return ScanTile<Index, Reduction>{bound, combining, work, begin, number, buffer};
     };
 
-    auto& pace = *reinterpret_cast<ScanPace*>(dynamic_shared());
-    pace.begin(combining);
+    auto& scheduler = *reinterpret_cast<ScanTileScheduler*>(dynamic_shared());
+    scheduler.begin(combining);
     unsigned earlier = tiles;
     for (unsigned buffer = 0;; buffer ^= 1) {
       __syncthreads();
-      unsigned const later = pace.next();
-      if (later < tiles) pace.time_first_calls([&] { tile(later, buffer).scan_rows(); });
+      unsigned const later = scheduler.next();
+      if (later < tiles) scheduler.time_first_calls([&] { tile(later, buffer).scan_rows(); });
       if (earlier < tiles) tile(earlier, buffer ^ 1).look_back();
       __syncthreads();
       if (later < tiles) tile(later, buffer).publish();
-      if (earlier < tiles) pace.time_final_calls([&] { tile(earlier, buffer ^ 1).finish(); });
-      if (later >= tiles && later != ScanPace::finish_first) break;
-      // No sooner: later tiles would wait for one that this block held without working on it.
-      pace.advance(combining, later < tiles);
+      if (earlier < tiles) scheduler.time_final_calls([&] { tile(earlier, buffer ^ 1).finish(); });
+      if (later >= tiles && later != ScanTileScheduler::finish_first) break;
+      // The next tile is claimed only now. Claimed earlier, it would lie idle while later tiles
+      // waited for its total.
+      scheduler.advance(combining, later < tiles);
       earlier = later;
     }
 
-    if (!arrives_last(combining)) return;
+    if (!is_last_block(combining)) return;
     if (tiles > 1) clear_workspace();
-    if (threadIdx.x == 0) leave_stamp(combining);
+    if (threadIdx.x == 0) signal_completion(combining);
   }
 
  private:

@@ -9,14 +9,15 @@
 
 namespace berth::detail {
 
-/// The functor is called with neighbouring items in neighbouring lanes, as memory wants it. In
-/// between, each lane has a run of consecutive items, which it can join without its neighbours.
+/// The functor is called with consecutive items in consecutive lanes, so that its accesses coalesce
+/// (a striped arrangement). For the scan between the two calls, each lane takes a run of
+/// consecutive values from shared memory, and joins them serially (a blocked arrangement).
 template <class Index, class Reduction>
 struct ScanRow {
   using Element = typename Reduction::Element;
 
   Reduction const& reduction;
-  WorkDistribution const& walk;
+  WorkDistribution const& work;
   Element* values;  ///< In shared memory.
   Index begin;
   unsigned count;
@@ -30,7 +31,8 @@ struct ScanRow {
         reduction.init(found + i);
         reduction.scan(found + i, index(item, i), false);
       }
-      // Or the compiler may save registers by waiting for each load before it starts the next.
+      // Without this barrier, the compiler may save registers by waiting for each load before it
+      // starts the next.
       if (size() > 1) Warp::synchronize();
 #pragma unroll
       for (unsigned i = 0; i < size(); ++i) values[slot(item) + i * slot(Warp::size)] = found[i];
@@ -38,14 +40,14 @@ struct ScanRow {
     Warp::synchronize();
   }
 
-  /// Replaces each value by those before it in the row, joined. Returns the row's total.
+  /// Replaces each value by its exclusive prefix within the row. Returns the row's total.
   [[nodiscard]] __device__ __forceinline__ Element scan() const {
     Element run = reduction.identity();
     for_run_of_lane([&](auto size, Element const* first) {
 #pragma unroll
       for (unsigned i = 0; i < size(); ++i) reduction.join(&run, first + i);
     });
-    auto prefix = scan_warp(reduction, run, walk.lanes);
+    auto prefix = scan_warp(reduction, run, work.lanes);
     for_run_of_lane([&](auto size, Element* first) {
       Element found[size()];
 #pragma unroll
@@ -59,7 +61,7 @@ struct ScanRow {
     return prefix.total;
   }
 
-  /// Makes the final calls, given all items before the row.
+  /// Makes the final calls. `before` is the total of all items before the row.
   __device__ __forceinline__ void finish(Element const& before) const {
     for_items_of_lane([&](auto size, unsigned item) {
       Element prefixes[size()];
@@ -82,7 +84,8 @@ struct ScanRow {
     return ScanLayout{sizeof(Element)}.slot(item);
   }
 
-  /// The last sum cannot wrap, which lets the compiler fold it into an address.
+  /// The index of the item `warps_on` warp widths after `item`. The outer addition cannot overflow,
+  /// which lets the compiler fold it into an address.
   [[nodiscard]] __device__ __forceinline__ Index index(unsigned item, unsigned warps_on) const {
     return static_cast<Index>(advance(begin, item) + static_cast<Index>(warps_on * Warp::size));
   }
@@ -92,7 +95,7 @@ struct ScanRow {
   template <class Step>
   __device__ __forceinline__ void for_items_of_lane(Step const& step) const {
     unsigned item = this_lane();
-    if (batch > 1 && walk.lanes == Warp::size) {
+    if (batch > 1 && work.lanes == Warp::size) {
 #pragma unroll 1
       for (unsigned left = count / (batch * Warp::size); left > 0;
            --left, item += batch * Warp::size) {
@@ -100,15 +103,15 @@ struct ScanRow {
       }
     }
 #pragma unroll 1
-    for (; item < count; item += walk.lanes) step(Size<1>{}, item);
+    for (; item < count; item += work.lanes) step(Size<1>{}, item);
   }
 
   /// Calls `step(size, first)` for `size` consecutive values at a time.
   template <class Step>
   __device__ __forceinline__ void for_run_of_lane(Step const& step) const {
-    unsigned item = this_lane() * walk.steps;
-    unsigned const last = min(item + walk.steps, count);
-    if (batch > 1 && walk.steps % batch == 0) {
+    unsigned item = this_lane() * work.steps;
+    unsigned const last = min(item + work.steps, count);
+    if (batch > 1 && work.steps % batch == 0) {
 #pragma unroll 1
       for (; item + batch <= last; item += batch) step(Size<batch>{}, values + slot(item));
     }

@@ -1,9 +1,9 @@
-// How the tiles of a scan learn their prefixes.
+// How the tiles of a scan get their prefixes: from a tree of totals in global memory.
 //
-// Each tile publishes its total. Whoever has the last node of a group of 32 also publishes the
-// group's total, one level up. A tile's prefix is then the nodes before its own in its group, and
-// before its group's in the group above, and so on. Unlike a look-back for the nearest finished
-// prefix, this waits on no chain, and joins in an order that does not depend on timing.
+// Each tile publishes its total as a leaf. The tile that publishes the last node of a group of 32
+// also publishes the group's total, one level up. A tile's prefix is the join, over all levels, of
+// the nodes that precede its own or its ancestor's in their group. Unlike decoupled look-back, this
+// has no chain of waiting tiles, and joins in an order that does not depend on timing.
 #pragma once
 
 #include <cstdint>
@@ -15,28 +15,28 @@
 
 namespace berth::detail {
 
-/// A value in temporary memory. Each word carries four bytes of it and its own mark, so a reader
-/// needs no fence, whatever the value's size. All words are 0 between launches.
+/// A value in temporary memory. Each 64-bit word holds four bytes of it and a ready flag, so a
+/// reader needs no memory fence, whatever the value's size. All words are 0 between launches.
 template <class T>
 struct ScanNode {
   static constexpr int count = ScanLayout{sizeof(T)}.words();
-  static constexpr std::uint64_t mark = std::uint64_t{1} << 32;
+  static constexpr std::uint64_t ready_flag = std::uint64_t{1} << 32;
 
   std::uint64_t words[count];
 
   __device__ __forceinline__ void publish(T const& value) {
     std::uint32_t pieces[count]{};
     memcpy(pieces, static_cast<void const*>(&value), sizeof(T));
-    for (int i = 0; i < count; ++i) Warp::publish(words + i, mark | pieces[i]);
+    for (int i = 0; i < count; ++i) Warp::publish(words + i, ready_flag | pieces[i]);
   }
 
   __device__ __forceinline__ void await(T& value) const {
     std::uint32_t pieces[count];
-    for (std::uint64_t marks = 0; marks == 0;) {
-      marks = mark;
+    for (std::uint64_t ready = 0; ready == 0;) {
+      ready = ready_flag;
       for (int i = 0; i < count; ++i) {
         std::uint64_t const word = Warp::observe(words + i);
-        marks &= word;
+        ready &= word;
         pieces[i] = static_cast<std::uint32_t>(word);
       }
     }
@@ -44,8 +44,8 @@ struct ScanNode {
   }
 };
 
-/// One tile's view of the tree. The levels lie one after another, and have only whole groups'
-/// nodes.
+/// One tile's view of the tree. The levels are stored one after another, and above the leaves only
+/// complete groups have a node.
 template <class Reduction>
 struct ScanTree {
   using Element = typename Reduction::Element;
@@ -62,7 +62,7 @@ struct ScanTree {
   }
 
   /// How many nodes of its group come before the tile's own.
-  [[nodiscard]] __device__ __forceinline__ unsigned place(unsigned level) const {
+  [[nodiscard]] __device__ __forceinline__ unsigned position(unsigned level) const {
     return (tile >> bits * level) % scan_fan_in;
   }
 
@@ -78,14 +78,14 @@ struct ScanTree {
 #pragma unroll 1
     for (unsigned level = 0;; ++level) {
       if (this_lane() == 0) own_node(level)->publish(total);
-      if (place(level) != scan_fan_in - 1) return;
+      if (position(level) != scan_fan_in - 1) return;
       total = reduction.joined(siblings(level, lanes), total);
     }
   }
 
   /// Waits for the nodes of its group before the tile's own, and joins them. A warp calls it.
   [[nodiscard]] __device__ __forceinline__ Element siblings(unsigned level, unsigned lanes) const {
-    unsigned const count = place(level);
+    unsigned const count = position(level);
     auto const* const group = own_node(level) - count;
     Element sum = reduction.identity();
 #pragma unroll 1

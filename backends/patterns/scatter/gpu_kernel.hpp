@@ -9,14 +9,16 @@
 
 namespace berth::detail {
 
-/// `Loop` is an ItemLoop or a TeamLoop. The blocks that have one part share all items among them.
+/// `Loop` is an ItemLoop or a TeamLoop. Where blocks add into private copies in shared memory, the
+/// target is cut into `route.parts` parts, and a block's copy holds one of them. The blocks with
+/// the same part divide all items among them, so each item is run once for each part.
 template <class Loop, class Tag, class T>
 struct ScatterLoop {
   Loop loop;
   ScatterRoute route;
 
   template <class Functor>
-  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& walk) const {
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
     if (route.way >= Way::round_sums) {
       finish();
       return;
@@ -27,8 +29,8 @@ struct ScatterLoop {
     auto* const copy = reinterpret_cast<T*>(dynamic_shared() + route.copy_offset);
     if (size > 0) clear(copy, size);
 
-    WorkDistribution share = walk;
-    if (route.parts > 1) share.round = std::uint64_t{gridDim.x / route.parts} * walk.span;
+    WorkDistribution share = work;
+    if (route.parts > 1) share.grid_stride = std::uint64_t{gridDim.x / route.parts} * work.chunk;
     unsigned const replica = threadIdx.x & ((1U << route.replica_bits) - 1);
     loop.run_as(blockIdx.x / route.parts,
                 WithScatter<GpuCaller, Tag, Functor const&, T>{
@@ -50,7 +52,7 @@ struct ScatterLoop {
     __syncthreads();
     unsigned const last = (1U << route.replica_bits) - 1;
     for (unsigned i = threadIdx.x; i < size; i += blockDim.x) {
-      // Each thread begins at another replica, and so in another bank.
+      // Each thread starts at a different replica, which avoids bank conflicts.
       T const* const replicas = copy + (i << route.replica_bits);
       T sum = replicas[i & last];
 #pragma unroll 1

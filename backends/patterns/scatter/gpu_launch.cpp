@@ -48,7 +48,7 @@ void launch_exact(GpuScatter const& work, LaunchPlan const& plan, GpuRuntime& ru
       work.kernel.launcher->workspaces(work.queue.device)
           .take(runtime,
                 {.bytes = static_cast<std::size_t>(counter_bytes + plan.temporary_bytes),
-                 .mailbox_bytes = stream ? Workspace::first_result : 0},
+                 .pinned_bytes = stream ? Workspace::first_result : 0},
                 stream));
   Workspace& workspace = **lease;
   if (stream) {

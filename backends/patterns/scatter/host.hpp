@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/backends/host/dealing.hpp>
 #include <berth/backends/host/teams.hpp>
+#include <berth/backends/host/work_sharing.hpp>
 #include <berth/backends/patterns/for/host.hpp>
 #include <berth/backends/patterns/scatter/scatter.hpp>
 #include <berth/core/plan.hpp>

@@ -12,7 +12,8 @@
 namespace berth::detail {
 namespace {
 
-/// Steps `point` as an odometer does. False once it has come round.
+/// Advances `point` to the next grid point, the last axis fastest. False once it has wrapped to the
+/// first.
 bool next_point(GridPoint& point, std::vector<std::size_t> const& sizes) {
   for (std::size_t axis = point.size(); axis-- > 0;) {
     if (++point[axis] < sizes[axis]) return true;
@@ -36,22 +37,22 @@ CandidateSet::CandidateSet(Workload const& workload, TuneOptions const& options)
     : workload_(workload), options_(options) {
   check_parameters(options.parameters);
   for (Parameter const& parameter : options.parameters) sizes_.push_back(parameter.values.size());
-  find_home();
+  find_baseline();
 
-  if (options.candidates.empty()) axes_ = usual_axes(home_plan_, box_rank_);
+  if (options.candidates.empty()) axes_ = usual_axes(baseline_plan_, box_rank_);
   for (Candidates const& list : options.candidates)
-    axes_.push_back(axis_of(list, home_plan_.request));
+    axes_.push_back(axis_of(list, baseline_plan_.request));
   for (SettingAxis const& axis : axes_) {
     sizes_.push_back(axis.values.size());
-    home().point.push_back(axis.home);
+    baseline().point.push_back(axis.home);
   }
 }
 
-void CandidateSet::find_home() {
+void CandidateSet::find_baseline() {
   constexpr int most_tries = 1'000'000;
   GridPoint choices(sizes_.size());
-  for (int tries = 1; enter(choices, {}) == nullptr; ++tries) {
-    made_.erase(choices);
+  for (int tries = 1; add_candidate(choices, {}) == nullptr; ++tries) {
+    instances_.erase(choices);
     if (next_point(choices, sizes_) && tries < most_tries) continue;
     if (!first_fault_.empty()) fail(first_fault_);
     fail("the constraint rules out ",
@@ -60,72 +61,76 @@ void CandidateSet::find_home() {
   }
 }
 
-CandidateSet::Made& CandidateSet::made_for(GridPoint const& choices) {
-  if (auto const known = made_.find(choices); known != made_.end()) return known->second;
+CandidateSet::Instance& CandidateSet::instance_for(GridPoint const& choices) {
+  if (auto const known = instances_.find(choices); known != instances_.end()) return known->second;
   std::vector<Parameters::Named> values;
   values.reserve(choices.size());
   for (std::size_t i = 0; i < choices.size(); ++i) {
     values.emplace_back(options_.parameters[i].name, options_.parameters[i].values[choices[i]]);
   }
-  Made made{Parameters(std::move(values))};
-  if (!options_.constraint || options_.constraint(made.parameters)) {
-    made.variant = workload_.make(made.parameters);
+  Instance instance{Parameters(std::move(values))};
+  if (!options_.constraint || options_.constraint(instance.parameters)) {
+    instance.variant = workload_.make(instance.parameters);
   }
-  return made_.emplace(choices, std::move(made)).first->second;
+  return instances_.emplace(choices, std::move(instance)).first->second;
 }
 
-Candidate* CandidateSet::enter(GridPoint const& point, Settings knobs) {
-  Made& made = made_for({point.begin(), point.begin() + std::ssize(options_.parameters)});
-  if (!made.variant) return nullptr;
-  Variant const& variant = *made.variant;
+Candidate* CandidateSet::add_candidate(GridPoint const& point, Settings settings) {
+  Instance& instance =
+      instance_for({point.begin(), point.begin() + std::ssize(options_.parameters)});
+  if (!instance.variant) return nullptr;
+  Variant const& variant = *instance.variant;
   LaunchPlan plan;
   int rank = variant.box_rank;
   try {
-    plan = variant.plan(knobs);
+    plan = variant.plan(settings);
     // A tile would change the order in which a box's values are combined.
     if (rank > 0 && plan.request.deterministic) {
       rank = 0;
-      plan = variant.plan(knobs.set(Knob::tile_x, -1).set(Knob::tile_y, -1).set(Knob::tile_z, -1));
+      plan =
+          variant.plan(settings.set(Knob::tile_x, -1).set(Knob::tile_y, -1).set(Knob::tile_z, -1));
     }
   } catch (Error const& error) {
     if (first_fault_.empty()) first_fault_ = error.what();
     return nullptr;
   }
-  if (entrants_.empty()) {
-    home_plan_ = plan;
+  if (candidates_.empty()) {
+    baseline_plan_ = plan;
     box_rank_ = rank;
   }
 
-  Candidate*& entrant = made.by_plan[signature_of(plan, knobs, rank, variant.spreads)];
-  if (entrant == nullptr) {
-    entrant = &entrants_.emplace_back(Candidate{point, knobs, made.parameters});
-    entrant->subject.run = [&variant, knobs] { variant.run(knobs); };
+  Candidate*& candidate = instance.by_plan[signature_of(plan, settings, rank, variant.spreads)];
+  if (candidate == nullptr) {
+    candidate = &candidates_.emplace_back(Candidate{point, settings, instance.parameters});
+    candidate->subject.run = [&variant, settings] { variant.run(settings); };
 #if BERTH_HAS_OPENMP
-    // The program's other launches have the usual threads, so the change back counts too.
-    if (int const usual = home_plan_.threads; plan.threads > 1 && plan.threads != usual) {
-      entrant->subject.run = [&variant, knobs, usual] {
-        variant.run(knobs);
+    // The program's other launches use the default number of threads, so the cost of changing back
+    // to it is timed too.
+    if (int const usual = baseline_plan_.threads; plan.threads > 1 && plan.threads != usual) {
+      candidate->subject.run = [&variant, settings, usual] {
+        variant.run(settings);
         share_items(usual, usual, 0, [](std::int64_t, std::int64_t, int) {});
       };
     }
 #endif
-    if (variant.select) entrant->subject.select = [&variant, knobs] { variant.select(knobs); };
+    if (variant.select)
+      candidate->subject.select = [&variant, settings] { variant.select(settings); };
     if (options_.reset && options_.reset_each_run)
-      entrant->subject.reset = std::cref(options_.reset);
+      candidate->subject.reset = std::cref(options_.reset);
   }
-  return entrant;
+  return candidate;
 }
 
 Candidate* CandidateSet::at(GridPoint const& point) {
   if (auto const known = by_point_.find(point); known != by_point_.end()) return known->second;
-  Settings knobs;
+  Settings settings;
   for (std::size_t i = 0; i < axes_.size(); ++i) {
-    knobs = merged(knobs, axes_[i].values[point[options_.parameters.size() + i]]);
+    settings = merged(settings, axes_[i].values[point[options_.parameters.size() + i]]);
   }
-  return by_point_[point] = enter(point, knobs);
+  return by_point_[point] = add_candidate(point, settings);
 }
 
-Candidate* CandidateSet::find(Settings const& knobs,
+Candidate* CandidateSet::find(Settings const& settings,
                               std::map<std::string, std::int64_t> const& parameters) {
   GridPoint point;
   for (auto const& [name, values] : options_.parameters) {
@@ -135,31 +140,33 @@ Candidate* CandidateSet::find(Settings const& knobs,
     if (found == values.end()) return nullptr;
     point.push_back(static_cast<std::size_t>(found - values.begin()));
   }
-  for (SettingAxis const& axis : axes_) point.push_back(axis.position(knobs));
-  return enter(point, knobs);
+  for (SettingAxis const& axis : axes_) point.push_back(axis.position(settings));
+  return add_candidate(point, settings);
 }
 
 std::optional<std::vector<Candidate*>> CandidateSet::all(std::size_t most, std::size_t points) {
-  std::vector<Candidate*> found{&home()};
-  std::set<Candidate const*> seen{&home()};
-  // Counted from the default, so that of points with one plan, that with the fewest settings is met
-  // first.
+  std::vector<Candidate*> found{&baseline()};
+  std::set<Candidate const*> seen{&baseline()};
+  // The enumeration starts at the default, so that among points with the same plan, the one with
+  // the fewest settings comes first.
   GridPoint steps(sizes_.size());
   GridPoint point = steps;
   std::size_t rejections_left = std::max<std::size_t>(points, 100'000);
-  auto const knobs_from = std::ssize(options_.parameters);
+  auto const settings_from = std::ssize(options_.parameters);
   do {
     for (std::size_t i = 0; i < steps.size(); ++i)
-      point[i] = (home().point[i] + steps[i]) % sizes_[i];
-    if (!made_for({point.begin(), point.begin() + knobs_from}).variant) {
-      // No setting can mend that, so it goes on to the next choice of the parameters.
-      std::transform(sizes_.begin() + knobs_from, sizes_.end(), steps.begin() + knobs_from,
+      point[i] = (baseline().point[i] + steps[i]) % sizes_[i];
+    if (!instance_for({point.begin(), point.begin() + settings_from}).variant) {
+      // The constraint rules these parameters out whatever the settings, so skip to their next
+      // choice.
+      std::transform(sizes_.begin() + settings_from, sizes_.end(), steps.begin() + settings_from,
                      [](std::size_t size) { return size - 1; });
       if (rejections_left-- == 0) return std::nullopt;
       continue;
     }
-    if (Candidate* const entrant = at(point); entrant != nullptr && seen.insert(entrant).second) {
-      found.push_back(entrant);
+    if (Candidate* const candidate = at(point);
+        candidate != nullptr && seen.insert(candidate).second) {
+      found.push_back(candidate);
     }
     if (found.size() > most || points-- == 0) return std::nullopt;
   } while (next_point(steps, sizes_));

@@ -1,4 +1,4 @@
-// Decides which candidates race.
+// Decides which candidates are measured.
 #pragma once
 
 #include <berth/tools/tune/offline/candidate_set.hpp>
@@ -8,14 +8,16 @@
 namespace berth::detail {
 
 struct SearchResult {
-  Candidate* holder;  ///< The default; or if that is invalid, the leader.
+  Candidate* incumbent;  ///< The default; or if that is invalid, the leader.
   Candidate* leader;
   bool cut_short;  ///< By the budget.
 };
 
-/// Races all candidates if they are few, or with `exhaustive`. Otherwise it races those along each
-/// axis through the leader, and others at random, until the leader stays. The leaders then meet in
-/// a final. Throws Error if every candidate is invalid.
-SearchResult search(CandidateSet& field, Elimination& referee, Progress& progress, bool exhaustive);
+/// Measures all candidates if they are few, or with `exhaustive`. Otherwise it is a coordinate
+/// search: it measures those along each axis through the leader, the fastest so far, and some off
+/// the axes, until the leader no longer changes. The best few are then compared on fresh samples.
+/// Throws Error if every candidate is invalid.
+SearchResult search(CandidateSet& set, Elimination& elimination, Progress& progress,
+                    bool exhaustive);
 
 }  // namespace berth::detail

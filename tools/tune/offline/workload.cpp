@@ -17,8 +17,8 @@ class Job {
   Job(std::string_view label, Workload const& workload, TuneOptions const& options)
       : workload_(workload),
         options_(options),
-        field_(workload, options),
-        referee_(workload.place, options),
+        set_(workload, options),
+        elimination_(workload.place, options),
         report_{.label = std::string(label)} {}
 
   Tuning run() {
@@ -36,26 +36,26 @@ class Job {
       if (cached) store(key, *chosen);
     }
     list_trials(*chosen);
-    report_.settings = describe(chosen->knobs, chosen->parameters);
+    report_.settings = describe(chosen->settings, chosen->parameters);
     report_.parameters = chosen->parameters;
-    report_.is_default = chosen == &field_.home();
-    report_.seconds_spent = referee_.sampler().elapsed();
-    return {chosen->knobs, std::move(report_)};
+    report_.is_default = chosen == &set_.baseline();
+    report_.seconds_spent = elimination_.sampler().elapsed();
+    return {chosen->settings, std::move(report_)};
   }
 
  private:
   [[nodiscard]] std::int64_t items() const {
-    return workload_.items > 0 ? workload_.items : field_.home_plan().request.items;
+    return workload_.items > 0 ? workload_.items : set_.baseline_plan().request.items;
   }
 
   [[nodiscard]] CacheKey make_key() const {
     std::string more = workload_.description;
     auto const add = [&](std::string const& part) { more += (more.empty() ? "" : ", ") + part; };
     for (Parameter const& parameter : options_.parameters) add("parameter " + parameter.name);
-    LaunchPlan plan = field_.home_plan();
+    LaunchPlan plan = set_.baseline_plan();
     plan.request.items = items();
     plan.request.learning = Learning::none;
-    return key_of(report_.label, workload_.place, workload_.code, plan, field_.box_rank(), more);
+    return key_of(report_.label, workload_.place, workload_.code, plan, set_.box_rank(), more);
   }
 
   /// The options, beside the state of the caches, that change what a sample measures. The others
@@ -71,27 +71,27 @@ class Job {
 
   /// A search that was cut short stands only for those with the same budget.
   [[nodiscard]] std::string search_name(std::string const& timed_how, bool cut_short) const {
-    return field_.digest() + (options_.measure.cache == CacheState::cold ? ", cold" : "") +
+    return set_.digest() + (options_.measure.cache == CacheState::cold ? ", cold" : "") +
            timed_how + (cut_short ? ", " + as_duration(options_.measure.budget_seconds) : "");
   }
 
-  /// The entrant that `entry` names, if it is still valid and takes the time that it took then.
+  /// The candidate that `entry` names, if it is still valid and takes the time that it took then.
   Candidate* check(CacheEntry const& entry) {
     constexpr std::size_t least_samples = 6;
     constexpr std::size_t most_samples = 15;
     auto const knobs = settings_named(entry.settings);
     if (!knobs) return nullptr;
-    Candidate* const entrant = field_.find(*knobs, entry.parameters);
-    if (entrant == nullptr || !referee_.admit(*entrant, true)) return nullptr;
+    Candidate* const candidate = set_.find(*knobs, entry.parameters);
+    if (candidate == nullptr || !elimination_.validate(*candidate, true)) return nullptr;
 
-    Sampler& sampler = referee_.sampler();
-    sampler.warm_up(entrant->subject, entrant->batch);
-    std::vector<double>& samples = entrant->samples;
+    Sampler& sampler = elimination_.sampler();
+    sampler.warm_up(candidate->subject, candidate->batch);
+    std::vector<double>& samples = candidate->samples;
     bool agrees = false;
     do {
-      samples.push_back(sampler.sample(entrant->subject, entrant->batch));
+      samples.push_back(sampler.sample(candidate->subject, candidate->batch));
       agrees = deviation({entry.items, entry.seconds}, {items(), median_of(samples)}) == 0;
-    } while (samples.size() < (agrees ? least_samples : most_samples) && !referee_.past(0.2));
+    } while (samples.size() < (agrees ? least_samples : most_samples) && !elimination_.past(0.2));
     if (!agrees) {
       report_.warnings.push_back("stale: the cached tuning took " + as_duration(entry.seconds) +
                                  ", but now " + as_duration(median_of(samples)) +
@@ -101,37 +101,37 @@ class Job {
     report_.from_cache = true;
     report_.stored_seconds = entry.seconds;
     report_.reason = "it is in the tuning cache, and takes the time that it took then";
-    report_.timing = summarise(samples, entrant->batch);
+    report_.timing = summarise(samples, candidate->batch);
     report_.default_timing =
         Timing{entry.default_seconds, entry.default_seconds, entry.default_seconds};
-    return entrant;
+    return candidate;
   }
 
   Candidate& choose() {
     Progress progress(options_.progress ? Progress::terminal() : nullptr, report_.label);
-    auto const [holder, leader, cut_short] =
-        search(field_, referee_, progress, options_.exhaustive);
+    auto const [incumbent, leader, cut_short] =
+        search(set_, elimination_, progress, options_.exhaustive);
     cut_short_ = cut_short;
-    Candidate* chosen = holder;
-    if (leader == holder) {
-      report_.timing = referee_.sampler().measure({&holder->subject, 1}).front();
-      holder->samples.insert(holder->samples.end(), report_.timing.samples.begin(),
-                             report_.timing.samples.end());
-      bool const valid = holder == &field_.home();
+    Candidate* chosen = incumbent;
+    if (leader == incumbent) {
+      report_.timing = elimination_.sampler().measure({&incumbent->subject, 1}).front();
+      incumbent->samples.insert(incumbent->samples.end(), report_.timing.samples.begin(),
+                                report_.timing.samples.end());
+      bool const valid = incumbent == &set_.baseline();
       if (valid) report_.default_timing = report_.timing;
       report_.reason = valid ? "no candidate is faster" : "the default is invalid";
     } else {
-      Duel const duel = referee_.duel(*holder, *leader);
-      cut_short_ = cut_short_ || !duel.decided;
-      leader->finalist = holder->finalist = true;
-      if (duel.won) chosen = leader;
-      report_.timing = duel.won ? duel.challenger : duel.holder;
-      report_.default_timing = duel.holder;
-      report_.reason = duel.won ? "it is clearly faster than the default"
+      PairedComparison const pair = elimination_.compare_pair(*incumbent, *leader);
+      cut_short_ = cut_short_ || !pair.decided;
+      leader->finalist = incumbent->finalist = true;
+      if (pair.won) chosen = leader;
+      report_.timing = pair.won ? pair.challenger : pair.incumbent;
+      report_.default_timing = pair.incumbent;
+      report_.reason = pair.won ? "it is clearly faster than the default"
                                 : "the leader cannot be told from the default";
     }
 
-    warn(diagnose(holder->samples));
+    warn(diagnose(incumbent->samples));
     warn(diagnose(leader->samples));
     if (cut_short_) warn({"budget: the time ran out, so a faster setting may have been missed"});
     warn(report_.timing.warnings);
@@ -150,7 +150,7 @@ class Job {
   void store(CacheKey const& key, Candidate const& chosen) const {
     double const usual = report_.default_timing.median;
     keep_tuning({.key = key,
-                 .settings = named(chosen.knobs),
+                 .settings = named(chosen.settings),
                  .parameters = {chosen.parameters.begin(), chosen.parameters.end()},
                  .search = search_name(conditions(), cut_short_),
                  .items = items(),
@@ -161,9 +161,9 @@ class Job {
   }
 
   void list_trials(Candidate const& chosen) {
-    for (Candidate const& each : field_.entrants()) {
+    for (Candidate const& each : set_.candidates()) {
       if (each.samples.empty() && each.fault.empty()) continue;
-      Trial trial{.settings = describe(each.knobs, each.parameters),
+      Trial trial{.settings = describe(each.settings, each.parameters),
                   .parameters = each.parameters,
                   .status = each.finalist ? TrialStatus::finalist : TrialStatus::dropped,
                   .seconds = median_of(each.samples),
@@ -181,8 +181,8 @@ class Job {
 
   Workload const& workload_;
   TuneOptions const& options_;
-  CandidateSet field_;
-  Elimination referee_;
+  CandidateSet set_;
+  Elimination elimination_;
   TuningReport report_;
   bool cut_short_ = false;
 };

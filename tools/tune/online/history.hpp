@@ -55,7 +55,8 @@ class History {
     return std::log(static_cast<double>(to) / static_cast<double>(from));
   }
 
-  /// Theil and Sen's slope, which spikes do not move.
+  /// Fits `power_` with the Theil-Sen estimator, the median of pairwise slopes, which outliers do
+  /// not move.
   void fit() {
     constexpr double least_growth = 0.05;
     std::vector<double> slopes;

@@ -7,23 +7,23 @@
 namespace berth::detail {
 namespace {
 
-// The account, in launches. Over 1,000 launches, the allowance leaves room within 3% for one
-// overdraft, by a setting that takes 13 times as long.
-constexpr double allowance = 0.015;
+// The budget for exploring, in units of one launch's time. Over 1,000 launches, what they add to it
+// leaves room within 3% for one deficit, caused by a setting that takes 13 times as long.
+constexpr double budget_per_launch = 0.015;
 constexpr double horizon = 1000;
-constexpr double overdraft = 12;
-constexpr double least_deposit = 0.4;
-constexpr double most_saved = 15;
+constexpr double most_deficit = 12;
+constexpr double least_reserve = 0.4;
+constexpr double most_budget = 15;
 
 constexpr double least_gain = 0.02;
-constexpr double harmless = 1.06;  ///< The search goes on beyond a setting that is no slower.
+constexpr double harmless = 1.06;  ///< The search continues past a setting up to this slowdown.
 constexpr std::size_t most_pairs = 24;
-constexpr int most_contests = 40;
+constexpr int most_comparisons = 40;
 
-constexpr int watch_interval = 512;
-constexpr double watch_period_seconds = 0.04;
-constexpr int strikes_until_stale = 5;
-constexpr int watches_between_confirmations = 32;
+constexpr int check_interval = 512;
+constexpr double check_period_seconds = 0.04;
+constexpr int deviations_until_stale = 5;
+constexpr int checks_between_confirmations = 32;
 
 }  // namespace
 
@@ -32,27 +32,27 @@ Learner::Learner(std::vector<SettingAxis> axes, double timing_seconds, std::uint
   restart();
 }
 
-void Learner::resume(Settings const& knobs, Reading const& stored, double default_seconds) {
-  best_ = knobs;
+void Learner::resume(Settings const& settings, Reading const& stored, double default_seconds) {
+  best_ = settings;
   reference_ = stored;
   speed_up_ = stored.seconds > 0 ? std::clamp(default_seconds / stored.seconds, 1.0, 1e3) : 1;
   history_.clear();
   moves_.clear();
   suggestion_.reset();
-  opening_.reset();
+  first_launch_.reset();
   settled_ = true;
-  contested_ = false;
-  watched_ = 0;
-  watches_ = strikes_ = 0;
+  comparing_ = false;
+  check_ticket_ = 0;
+  checks_ = deviations_ = 0;
 }
 
 void Learner::restart() {
-  settled_ = contested_ = false;
+  settled_ = comparing_ = false;
   confirmed_ = best_ == Settings{};
   confirm_first_ = !confirmed_;
   speed_up_ = 1;
-  contests_left_ = most_contests;
-  met_.clear();
+  comparisons_left_ = most_comparisons;
+  tried_.clear();
   list_moves();
 }
 
@@ -63,147 +63,153 @@ void Learner::list_moves() {
   }
 }
 
-double Learner::income() const {
-  return allowance + std::min(speed_up_ - 1, 1.0) / 2;
+double Learner::refill_rate() const {
+  return budget_per_launch + std::min(speed_up_ - 1, 1.0) / 2;
 }
 
-Learner::Turn Learner::next(int launches, std::int64_t all_sizes, Identify identify) {
-  // The size classes of a kernel share the one overdraft, by their launches.
+Learner::Decision Learner::next(int launches, std::int64_t all_sizes, Identify identify) {
+  // Only one deficit is allowed for all size classes of a kernel, so a class with a small share of
+  // the launches must save up more before it tries a setting.
   launches_ += launches;
   double const share =
       static_cast<double>(launches_) / std::clamp(static_cast<double>(all_sizes), 1.0, horizon);
-  deposit_ = least_deposit + overdraft * std::max(1 - share, 0.0);
-  account_ = std::min(account_ + launches * income(), most_saved);
-  return settled_ ? watch() : explore(identify);
+  reserve_ = least_reserve + most_deficit * std::max(1 - share, 0.0);
+  budget_ = std::min(budget_ + launches * refill_rate(), most_budget);
+  return settled_ ? monitor() : explore(identify);
 }
 
-Learner::Turn Learner::issue(Pair& pair, std::size_t side) {
+Learner::Decision Learner::time_launch(Pair& pair, std::size_t side) {
   waits_ = 0;
-  return {side == 0 ? best_ : contest_.challenger, pair.tickets.at(side) = ++last_ticket_};
+  return {side == 0 ? best_ : comparison_.challenger, pair.tickets.at(side) = ++last_ticket_};
 }
 
-/// Asks less and less often while a result is slow to come, since asking the device takes time.
-Learner::Turn Learner::wait(double needed) {
-  if (opening_ || (contested_ && !contest_.pairs.empty()))
-    return {best_, 0, std::min(waits_++ / 4, watch_interval)};
-  return {best_, 0,
-          static_cast<int>(std::clamp((needed - account_) / income(), 0.0, watch_interval / 8.0))};
+/// Runs the best setting untimed, until a timing arrives or the budget reaches `needed`. It polls
+/// less and less often, since querying the device takes time.
+Learner::Decision Learner::wait(double needed) {
+  if (first_launch_ || (comparing_ && !comparison_.pairs.empty()))
+    return {best_, 0, std::min(waits_++ / 4, check_interval)};
+  return {
+      best_, 0,
+      static_cast<int>(std::clamp((needed - budget_) / refill_rate(), 0.0, check_interval / 8.0))};
 }
 
-Learner::Turn Learner::explore(Identify identify) {
-  if (opening_) {
-    if (opening_->ticket != 0) return wait(0);
-    return {best_, opening_->ticket = ++last_ticket_};
+Learner::Decision Learner::explore(Identify identify) {
+  if (first_launch_) {
+    if (first_launch_->ticket != 0) return wait(0);
+    return {best_, first_launch_->ticket = ++last_ticket_};
   }
-  if (!contested_) {
-    if (account_ < deposit_) return wait(deposit_);
-    open_contest(identify);
-    if (settled_) return watch();
+  if (!comparing_) {
+    if (budget_ < reserve_) return wait(reserve_);
+    start_comparison(identify);
+    if (settled_) return monitor();
   }
-  if (!contest_.pairs.empty()) {
-    Pair& last = contest_.pairs.back();
+  if (!comparison_.pairs.empty()) {
+    Pair& last = comparison_.pairs.back();
     for (std::size_t side = 0; side < 2; ++side) {
-      if (last.tickets.at(side) == 0) return issue(last, side);
+      if (last.tickets.at(side) == 0) return time_launch(last, side);
     }
   }
-  bool const promising = contest_.slowdown < 1;
-  // A setting that was slow once gets its second chance on credit, where that may have been a
-  // spike.
-  bool const on_credit = noisy_ && contest_.ratios.size() == 1;
-  if (contest_.pairs.size() >= (promising ? 3U : 1U) ||
-      (account_ < 0 && !promising && !on_credit)) {
+  bool const promising = comparison_.slowdown < 1;
+  // On a noisy device, one slow launch may have been a spike, so the setting gets a second pair
+  // even if the budget is negative.
+  bool const retry = noisy_ && comparison_.ratios.size() == 1;
+  if (comparison_.pairs.size() >= (promising ? 3U : 1U) || (budget_ < 0 && !promising && !retry)) {
     return wait(0);
   }
-  // In either order, or whatever follows a fence or alternates would always hit the same side.
-  return issue(contest_.pairs.emplace_back(), random_.below(2));
+  // The order within a pair is random. Otherwise the cost of following a fence, or work that
+  // alternates, would always fall on the same side.
+  return time_launch(comparison_.pairs.emplace_back(), random_.below(2));
 }
 
 /// False if no move is left.
 bool Learner::take_move(Identify identify) {
-  if (auto const knobs = std::exchange(suggestion_, {}); knobs && challenge(*knobs, {}, identify))
+  if (auto const settings = std::exchange(suggestion_, {});
+      settings && try_challenger(*settings, {}, identify))
     return true;
-  while (!moves_.empty() && contests_left_ > 0) {
+  while (!moves_.empty() && comparisons_left_ > 0) {
     Move move = moves_.front();
     moves_.pop_front();
     SettingAxis const& axis = axes_[move.axis];
     std::size_t const index = axis.position(move.from) + static_cast<std::size_t>(move.direction);
     if (index >= axis.values.size() || history_.typical().seconds > axis.below_seconds) continue;
     if (history_.size() == 0 && is_finite(axis.below_seconds)) {
-      // The best setting meets itself, which tells how long it takes.
+      // This axis applies only to short launches, and none has been timed yet. Comparing the best
+      // setting with itself gives that time.
       moves_.push_front(move);
-      --contests_left_;
-      contest_ = Contest{.challenger = best_};
-      contested_ = true;
+      --comparisons_left_;
+      comparison_ = Comparison{.challenger = best_};
+      comparing_ = true;
       return true;
     }
     move.from = axis.moved(move.from, index);
-    if (challenge(move.from, move, identify)) return true;
+    if (try_challenger(move.from, move, identify)) return true;
   }
   return false;
 }
 
-void Learner::open_contest(Identify identify) {
-  if (auto const own = identify(best_)) met_[*own] = true;
+void Learner::start_comparison(Identify identify) {
+  if (auto const own = identify(best_)) tried_[*own] = true;
   if (!std::exchange(confirm_first_, false) && take_move(identify)) return;
   if (!confirmed_) {
-    contest_ = Contest{.confirms = true};
-    contested_ = true;
+    comparison_ = Comparison{.confirms = true};
+    comparing_ = true;
     return;
   }
   settled_ = true;
   reference_ = history_.typical();
-  watched_ = 0;
-  watches_ = 1;
-  strikes_ = 0;
+  check_ticket_ = 0;
+  checks_ = 1;
+  deviations_ = 0;
   ++searches_;
 }
 
-/// False if the setting cannot run, or runs as one that was met.
-bool Learner::challenge(Settings const& knobs, std::optional<Move> const& onward,
-                        Identify identify) {
-  auto const signature = identify(knobs);
+/// Starts a comparison. False if the setting cannot run, or gives the same launch as one already
+/// tried.
+bool Learner::try_challenger(Settings const& settings, std::optional<Move> const& onward,
+                             Identify identify) {
+  auto const signature = identify(settings);
   if (!signature) return false;
-  if (auto const met = met_.find(*signature); met != met_.end()) {
-    if (met->second && onward) moves_.push_front(*onward);
+  if (auto const tried = tried_.find(*signature); tried != tried_.end()) {
+    if (tried->second && onward) moves_.push_front(*onward);
     return false;
   }
-  --contests_left_;
-  contest_ = Contest{.challenger = knobs, .onward = onward, .signature = *signature};
-  contested_ = true;
+  --comparisons_left_;
+  comparison_ = Comparison{.challenger = settings, .onward = onward, .signature = *signature};
+  comparing_ = true;
   return true;
 }
 
 void Learner::observe(std::uint64_t ticket, Reading const& reading) {
   bool const ran = reading.seconds > 0;
-  if (ran) account_ -= std::min(timing_seconds_ / reading.seconds, 2.0);
-  if (opening_ && ticket == opening_->ticket) {
-    if (ran && reading.seconds > opening_->item_seconds * static_cast<double>(reading.items)) {
-      best_ = opening_->knobs;
+  if (ran) budget_ -= std::min(timing_seconds_ / reading.seconds, 2.0);
+  if (first_launch_ && ticket == first_launch_->ticket) {
+    if (ran && reading.seconds > first_launch_->item_seconds * static_cast<double>(reading.items)) {
+      best_ = first_launch_->settings;
       restart();
     }
-    opening_.reset();
+    first_launch_.reset();
   }
-  if (settled_ && ticket == watched_) check(reading);
-  if (!contested_) return;
-  for (auto pair = contest_.pairs.begin(); pair != contest_.pairs.end(); ++pair) {
+  if (settled_ && ticket == check_ticket_) check(reading);
+  if (!comparing_) return;
+  for (auto pair = comparison_.pairs.begin(); pair != comparison_.pairs.end(); ++pair) {
     if (std::ranges::count(pair->tickets, ticket) == 0) continue;
     pair->readings.at(pair->tickets[0] == ticket ? 0 : 1) = reading;
     any_ran_ = any_ran_ || ran;
     Pair const done = *pair;
     bool const whole = done.readings[0].seconds > 0 && done.readings[1].seconds > 0;
-    if (whole || !ran) contest_.pairs.erase(pair);
-    if (whole) score(done);
+    if (whole || !ran) comparison_.pairs.erase(pair);
+    if (whole) record_pair(done);
     // The setting may be why the launch failed, as for lack of temporary memory.
     if (!ran && any_ran_ && done.tickets[1] == ticket) {
-      contested_ = false;
-      confirmed_ = confirmed_ || contest_.confirms;
-      met_[contest_.signature] = false;
+      comparing_ = false;
+      confirmed_ = confirmed_ || comparison_.confirms;
+      tried_[comparison_.signature] = false;
     }
     return;
   }
 }
 
-void Learner::score(Pair const& pair) {
+void Learner::record_pair(Pair const& pair) {
   auto const& [own, other] = pair.readings;
   double const usual = history_.size() >= 3 ? history_.usual(other.items) : HUGE_VAL;
   history_.add(own);
@@ -212,100 +218,101 @@ void Learner::score(Pair const& pair) {
     noisy_ = true;
     if (other.seconds < spike_factor * usual) base = usual;
   }
-  contest_.ratios.push_back(other.seconds / base);
+  comparison_.ratios.push_back(other.seconds / base);
 
-  contest_.readings.push_back(other);
-  contest_.slowdown =
-      history_.fastest(contest_.readings, other.items) / history_.fastest(other.items);
+  comparison_.readings.push_back(other);
+  comparison_.slowdown =
+      history_.fastest(comparison_.readings, other.items) / history_.fastest(other.items);
 
   double const cost =
-      static_cast<double>(contest_.ratios.size()) * std::max(contest_.slowdown - 1, 0.0);
-  account_ -= cost - std::exchange(contest_.charged, cost);
-  if (contest_.confirms) {
-    judge_default();
+      static_cast<double>(comparison_.ratios.size()) * std::max(comparison_.slowdown - 1, 0.0);
+  budget_ -= cost - std::exchange(comparison_.charged, cost);
+  if (comparison_.confirms) {
+    decide_against_default();
   } else {
-    judge();
+    decide();
   }
 }
 
-void Learner::judge() {
-  Estimate const ratio = estimate_median(contest_.ratios, noisy_ ? 0.99 : 0.95);
-  double const least = std::ranges::min(contest_.ratios);
-  std::size_t const pairs = contest_.ratios.size();
+void Learner::decide() {
+  Estimate const ratio = estimate_median(comparison_.ratios, noisy_ ? 0.99 : 0.95);
+  double const least = std::ranges::min(comparison_.ratios);
+  std::size_t const pairs = comparison_.ratios.size();
   bool const won = ratio.confident && ratio.upper < 1 && ratio.median <= 1 - least_gain &&
-                   contest_.slowdown < 1 + least_gain;
+                   comparison_.slowdown < 1 + least_gain;
   bool const lost =
       pairs >= most_pairs || (!noisy_ && least > 1.25) ||
-      (pairs >= 2 && (least > 1 - least_gain / 2 || contest_.slowdown > spike_factor)) ||
+      (pairs >= 2 && (least > 1 - least_gain / 2 || comparison_.slowdown > spike_factor)) ||
       (pairs >= (noisy_ ? 7U : 4U) && ratio.median > 1 - least_gain);
   if (!won && !lost) return;
 
-  contested_ = false;
-  bool const did_no_harm =
-      std::min(contest_.slowdown, ratio.median) < harmless && contest_.slowdown < spike_factor;
-  met_[contest_.signature] = did_no_harm;
+  comparing_ = false;
+  bool const did_no_harm = std::min(comparison_.slowdown, ratio.median) < harmless &&
+                           comparison_.slowdown < spike_factor;
+  tried_[comparison_.signature] = did_no_harm;
   if (won) {
-    best_ = contest_.challenger;
+    best_ = comparison_.challenger;
     speed_up_ /= ratio.median;
     confirmed_ = best_ == Settings{};
     history_.clear();
-    for (auto& met : met_) met.second = false;
+    for (auto& tried : tried_) tried.second = false;
     list_moves();
-    if (contest_.onward) moves_.push_front(*contest_.onward);
-  } else if (did_no_harm && contest_.onward) {
-    moves_.push_back(*contest_.onward);
+    if (comparison_.onward) moves_.push_front(*comparison_.onward);
+  } else if (did_no_harm && comparison_.onward) {
+    moves_.push_back(*comparison_.onward);
   }
 }
 
-void Learner::judge_default() {
-  Estimate const ratio = estimate_median(contest_.ratios);
-  std::size_t const pairs = contest_.ratios.size();
-  bool const outrun = contest_.slowdown < 1 / harmless;
-  bool const holds =
-      ratio.confident && ratio.lower > 1 && ratio.median > 1 + least_gain / 2 && !outrun;
-  bool const falls = pairs >= 2 * most_pairs || (pairs >= 3 && (outrun || ratio.median < 1));
-  if (!holds && !falls) return;
+void Learner::decide_against_default() {
+  Estimate const ratio = estimate_median(comparison_.ratios);
+  std::size_t const pairs = comparison_.ratios.size();
+  bool const default_is_faster = comparison_.slowdown < 1 / harmless;
+  bool const confirmed =
+      ratio.confident && ratio.lower > 1 && ratio.median > 1 + least_gain / 2 && !default_is_faster;
+  bool const refuted =
+      pairs >= 2 * most_pairs || (pairs >= 3 && (default_is_faster || ratio.median < 1));
+  if (!confirmed && !refuted) return;
 
-  contested_ = false;
+  comparing_ = false;
   confirmed_ = true;
-  speed_up_ = holds ? ratio.median : 1;
-  if (holds) return;
+  speed_up_ = confirmed ? ratio.median : 1;
+  if (confirmed) return;
   best_ = Settings{};
   history_.clear();
   list_moves();
 }
 
-Learner::Turn Learner::watch() {
+Learner::Decision Learner::monitor() {
   constexpr int warm_up = 8;
   // After a stored choice, the first check comes soon, but not with the first, cold launches.
-  if (watches_ == 0) {
-    watches_ = 1;
+  if (checks_ == 0) {
+    checks_ = 1;
     return {best_, 0, warm_up};
   }
   // Timing delays a short launch most, and there are many of those in a second.
-  double const in_period = watch_period_seconds / std::max(reference_.seconds, 1e-9);
+  double const in_period = check_period_seconds / std::max(reference_.seconds, 1e-9);
   auto const interval =
-      static_cast<int>(std::clamp(in_period, 1.0 * watch_interval, 8.0 * watch_interval));
-  int const skip = (strikes_ != 0 || watches_ == 1 ? warm_up : interval) - 1;
-  if (watched_ != 0 || account_ < -1) return {best_, 0, skip};
+      static_cast<int>(std::clamp(in_period, 1.0 * check_interval, 8.0 * check_interval));
+  int const skip = (deviations_ != 0 || checks_ == 1 ? warm_up : interval) - 1;
+  if (check_ticket_ != 0 || budget_ < -1) return {best_, 0, skip};
   // The default may have become the faster although this setting takes the time that it took.
-  if (++watches_ % watches_between_confirmations == 0 && best_ != Settings{}) {
+  if (++checks_ % checks_between_confirmations == 0 && best_ != Settings{}) {
     settled_ = confirmed_ = false;
-    contests_left_ = most_contests;
-    met_.clear();
+    comparisons_left_ = most_comparisons;
+    tried_.clear();
     return {best_};
   }
-  watched_ = ++last_ticket_;
-  return {best_, watched_, skip};
+  check_ticket_ = ++last_ticket_;
+  return {best_, check_ticket_, skip};
 }
 
 void Learner::check(Reading const& reading) {
-  watched_ = 0;
+  check_ticket_ = 0;
   if (!(reading.seconds > 0)) return;
   if (!(reference_.seconds > 0)) reference_ = reading;
   int const side = deviation(reference_, reading, 2 * timing_seconds_);
-  strikes_ = side * strikes_ > 0 ? strikes_ + side : side;
-  if (std::abs(strikes_) < strikes_until_stale) return;
+  deviations_ = side * deviations_ > 0 ? deviations_ + side : side;
+  if (std::abs(deviations_) < deviations_until_stale) return;
   history_.clear();
   restart();
 }

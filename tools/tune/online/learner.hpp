@@ -15,16 +15,18 @@
 
 namespace berth::detail {
 
-/// The best setting so far meets one neighbour after another, in pairs of launches. An account
-/// bounds what that costs: each launch pays in a small share of its time, and part of any gain, and
-/// no pair starts while the account is overdrawn.
+/// A local search: it compares the best setting so far with one neighbour after another, the
+/// challenger, in pairs of timed launches. A budget bounds the time lost to that. Each launch adds
+/// a small share of its time to the budget, and part of any gain so far; slow challengers and
+/// timing use it up, and exploring pauses while it is negative.
 class Learner {
  public:
-  /// None if the launch cannot take these knobs.
+  /// None if the launch cannot take these settings.
   using Identify = FunctionRef<std::optional<LaunchSignature>(Settings const&)>;
 
-  struct Turn {
-    Settings knobs{};
+  /// What the next launch is to do.
+  struct Decision {
+    Settings settings{};
     std::uint64_t ticket = 0;  ///< If not 0, the launch is timed, and this goes to `observe`.
     int skip = 0;              ///< So many further launches can take `best()` without asking.
   };
@@ -32,19 +34,19 @@ class Learner {
   /// `timing_seconds` is what timing one launch costs. Tickets start after `last_ticket`.
   Learner(std::vector<SettingAxis> axes, double timing_seconds, std::uint64_t last_ticket = 0);
 
-  /// Settles on a stored choice, and watches that it takes the stored time.
-  void resume(Settings const& knobs, Reading const& stored, double default_seconds);
+  /// Settles on a stored choice, and keeps checking that it takes the stored time.
+  void resume(Settings const& settings, Reading const& stored, double default_seconds);
   /// Makes this the next setting to try.
-  void suggest(Settings const& knobs) { suggestion_ = knobs; }
-  /// Times the first launch. If it takes more than so long for each item, `knobs` become the best
-  /// setting at once, and must prove themselves against the default later.
-  void favour_if_slow(Settings const& knobs, double item_seconds) {
-    opening_ = Opening{knobs, item_seconds};
+  void suggest(Settings const& settings) { suggestion_ = settings; }
+  /// Times the first launch. If it takes more than `item_seconds` for each item, `settings` become
+  /// the best at once, and are compared with the default later.
+  void favour_if_slow(Settings const& settings, double item_seconds) {
+    first_launch_ = FirstLaunchCheck{settings, item_seconds};
   }
 
   /// `launches` counts this one, and those that did not ask. `all_sizes` counts all launches
   /// of this kernel so far, those that other learners have too.
-  Turn next(int launches, std::int64_t all_sizes, Identify identify);
+  Decision next(int launches, std::int64_t all_sizes, Identify identify);
   /// A time of 0 means that there is none.
   void observe(std::uint64_t ticket, Reading const& reading);
 
@@ -66,8 +68,8 @@ class Learner {
     int direction;
   };
 
-  struct Opening {
-    Settings knobs;
+  struct FirstLaunchCheck {
+    Settings settings;
     double item_seconds;
     std::uint64_t ticket = 0;
   };
@@ -78,31 +80,32 @@ class Learner {
     std::array<Reading, 2> readings{};
   };
 
-  struct Contest {
+  struct Comparison {
     Settings challenger{};
     std::optional<Move> onward{};  ///< The step beyond the challenger.
     LaunchSignature signature{};
-    bool confirms = false;  ///< Whether the best setting must prove itself against the default.
+    bool confirms = false;  ///< Whether the challenger is the default, as a last check of the best.
     std::vector<Pair> pairs{};
     std::vector<double> ratios{};     ///< The challenger's time over the best setting's.
     std::vector<Reading> readings{};  ///< The challenger's.
-    /// Its fastest launch over the best setting's. Unlike one pair's ratio, this holds where some
-    /// launches are held up, or have more work than others.
+    /// Its fastest launch over the best setting's. Unlike one pair's ratio, this holds where
+    /// some launches are held up, or have more work than others.
     double slowdown = HUGE_VAL;
-    double charged = 0;
+    double charged = 0;  ///< What it has taken from the budget so far.
   };
 
-  Turn issue(Pair& pair, std::size_t side);
-  Turn explore(Identify identify);
-  Turn watch();
-  Turn wait(double needed);
-  [[nodiscard]] double income() const;
+  Decision time_launch(Pair& pair, std::size_t side);
+  Decision explore(Identify identify);
+  Decision monitor();
+  Decision wait(double needed);
+  [[nodiscard]] double refill_rate() const;
   bool take_move(Identify identify);
-  void open_contest(Identify identify);
-  bool challenge(Settings const& knobs, std::optional<Move> const& onward, Identify identify);
-  void score(Pair const& pair);
-  void judge();
-  void judge_default();
+  void start_comparison(Identify identify);
+  bool try_challenger(Settings const& settings, std::optional<Move> const& onward,
+                      Identify identify);
+  void record_pair(Pair const& pair);
+  void decide();
+  void decide_against_default();
   void check(Reading const& reading);
   void list_moves();
   void restart();
@@ -118,26 +121,26 @@ class Learner {
   bool confirmed_ = true;
   bool noisy_ = false;
   bool any_ran_ = false;
-  double account_ = 0;  ///< In launches of the best setting.
-  double deposit_ = 0;  ///< What a setting that has never run needs in the account.
+  double budget_ = 0;   ///< In launches of the best setting.
+  double reserve_ = 0;  ///< The budget needed to try a setting that has never run.
   std::int64_t launches_ = 0;
   int waits_ = 0;
 
   std::deque<Move> moves_;
   std::optional<Settings> suggestion_;
-  std::optional<Opening> opening_;
-  std::map<LaunchSignature, bool> met_;  ///< Whether each did no harm.
-  int contests_left_ = 0;
+  std::optional<FirstLaunchCheck> first_launch_;
+  std::map<LaunchSignature, bool> tried_;  ///< For each, whether it was about as fast as the best.
+  int comparisons_left_ = 0;
   bool confirm_first_ = false;
-  bool contested_ = false;  ///< Whether `contest_` is under way.
-  Contest contest_;
+  bool comparing_ = false;  ///< Whether `comparison_` is under way.
+  Comparison comparison_;
 
   bool settled_ = false;
   int searches_ = 0;
   Reading reference_;
-  std::uint64_t watched_ = 0;  ///< The ticket of the launch that is being checked.
-  int watches_ = 0;
-  int strikes_ = 0;  ///< Successive checks that were slower; negative if faster.
+  std::uint64_t check_ticket_ = 0;  ///< The ticket of the launch that is being checked.
+  int checks_ = 0;
+  int deviations_ = 0;  ///< Successive checks that were slower; negative if faster.
 };
 
 }  // namespace berth::detail

@@ -145,22 +145,22 @@ Site::Advice Site::advise(LaunchCall const& call, int launches) {
 
 void Site::take_turn(LaunchCall const& call, int launches, Learner& learner, Advice& advice) {
   collect(learner);
-  Learner::Turn const turn =
+  Learner::Decision const decision =
       learner.next(launches, *all_sizes_ += launches,
                    [&](Settings const& knobs) { return identify(call, knobs); });
   store(learner);
   advice.now = advice.later = guide(learner);
-  advice.skip = turn.skip;
-  if (turn.ticket == 0) return;
+  advice.skip = decision.skip;
+  if (decision.ticket == 0) return;
 
   auto timed = std::ranges::find(timed_, 0U, &TimedLaunch::ticket);
   if (timed == timed_.end()) timed = timed_.emplace(timed_.end(), place_);
   timed->stream = call.place.queue.stream;
   timed->stopwatch.start(timed->stream);
-  timed->ticket = turn.ticket;
+  timed->ticket = decision.ticket;
   timed->items = call.items;
   timed->stopped = false;
-  advice.now.knobs = turn.knobs;
+  advice.now.knobs = decision.settings;
   advice.timed = &*timed;
 }
 

@@ -81,10 +81,10 @@ TEST_F(Workspaces, HoldLessThanTwiceANeedThatKeepsGrowing) {
   int const before = runtime.queries;
   for (std::size_t bytes = 100'000; bytes < 40'000'000; bytes += bytes / 50) {
     // Two kinds of launch take turns, and the device never catches up.
-    for (std::size_t const mail : {std::size_t{256}, bytes / 2}) {
-      auto const lease = pool.take(runtime, {.bytes = bytes - mail, .mailbox_bytes = mail}, 1);
-      ASSERT_GE(lease->bytes, bytes - mail);
-      ASSERT_GE(lease->mailbox_bytes, mail);
+    for (std::size_t const pinned : {std::size_t{256}, bytes / 2}) {
+      auto const lease = pool.take(runtime, {.bytes = bytes - pinned, .pinned_bytes = pinned}, 1);
+      ASSERT_GE(lease->bytes, bytes - pinned);
+      ASSERT_GE(lease->pinned_bytes, pinned);
       lease->stream = 1;
       ++lease->stamp;
     }
@@ -102,7 +102,7 @@ TEST_F(Workspaces, StayUsableAfterALaunchFails) {
   EXPECT_EQ(launch(2).memory, first.memory);
 }
 
-TEST_F(Workspaces, BringOnlyTheHostsResultsThroughTheMailbox) {
+TEST_F(Workspaces, BringOnlyTheHostsResultsThroughPinnedMemory) {
   int near = 1;
   int far = 2;
   runtime.homes[&far] = 0;

@@ -296,9 +296,10 @@ TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
     };
     std::set<std::int64_t> counts;
     for (int i = 1; i <= 1000; ++i) {
-      Learner::Turn const turn = learner.next(1, i, identify);
-      if (turn.ticket != 0) learner.observe(turn.ticket, {many, seconds});
-      if (turn.knobs.has(Knob::thread_count)) counts.insert(turn.knobs[Knob::thread_count]);
+      Learner::Decision const decision = learner.next(1, i, identify);
+      if (decision.ticket != 0) learner.observe(decision.ticket, {many, seconds});
+      if (decision.settings.has(Knob::thread_count))
+        counts.insert(decision.settings[Knob::thread_count]);
     }
     EXPECT_TRUE(learner.settled());
     EXPECT_EQ(counts, seconds < 1e-5 ? std::set<std::int64_t>{1} : std::set<std::int64_t>{});

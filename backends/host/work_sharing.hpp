@@ -1,4 +1,4 @@
-// How the items of a launch are dealt to host threads, whoever starts those.
+// How the items of a launch are divided among host threads, whether OpenMP or Kokkos starts those.
 #pragma once
 
 #include <algorithm>
@@ -45,7 +45,8 @@ inline ItemRun even_share(std::int64_t items, int part, int parts) {
   return {first, first + each + (part < extra ? 1 : 0)};
 }
 
-/// Deals out `[0, items)` in chunks; an empty run means that none is left.
+/// The atomic counter of a dynamic schedule. `take` claims the next chunk of `[0, items)`, and
+/// returns an empty run if none is left.
 class alignas(cache_line) Tickets {
  public:
   ItemRun take(std::int64_t items, std::int64_t chunk) {
@@ -60,8 +61,8 @@ class alignas(cache_line) Tickets {
   std::atomic<std::uint64_t> next_ = 0;
 };
 
-/// Calls `piece(first, last, thread)` for what falls to one of `threads` threads: an even share if
-/// `chunk` is 0, else the chunks that it draws.
+/// Calls `piece(first, last, thread)` for the items of one of `threads` threads: an even share if
+/// `chunk` is 0, else each chunk that it claims.
 template <class Piece>
 void run_share(std::int64_t items, int thread, int threads, int chunk, Tickets& tickets,
                FirstError& error, Piece const& piece) {
