@@ -4,15 +4,15 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
-namespace berth::detail {
+namespace berth::detail::buffers {
 
 /// Makes `buffer` hold from `size` elements to twice as many, whose values are then unset. A buffer
 /// that grows gets room to spare, so that a size that creeps upwards seldom allocates.
 template <class T, class Space>
 void reserve(Buffer<T, Space>& buffer, Integer auto size) {
-  auto const needed = checked<std::size_t>("the size of a Buffer", size, 0);
+  auto const needed = extend::checked<std::size_t>("the size of a Buffer", size, 0);
   std::size_t const held = buffer.size();
   if (held >= needed && held - needed <= needed) return;
   Space const space = buffer.space();
@@ -21,4 +21,4 @@ void reserve(Buffer<T, Space>& buffer, Integer auto size) {
                             Uninitialized{});
 }
 
-}  // namespace berth::detail
+}  // namespace berth::detail::buffers

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/reserve.hpp>
 
 #if defined(__CUDACC__)
@@ -20,7 +20,7 @@
 #include <rocprim/device/device_radix_sort.hpp>
 #endif
 
-namespace berth::detail {
+namespace berth::detail::radix_sort {
 
 template <class Key>
 struct Pairs {
@@ -93,6 +93,12 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
   return cudaPeekAtLastError() != cudaSuccess;
 }
 
+[[gnu::visibility("hidden")]] inline void set_device(int device) {
+  if (cudaError_t const result = cudaSetDevice(device); result != cudaSuccess) {
+    extend::fail("cudaSetDevice failed: ", cudaGetErrorString(result));
+  }
+}
+
 template <class Key>
 [[gnu::visibility("hidden")]] Key* sort_on_gpu(void* memory, std::size_t& bytes,
                                                Sorting<Key> const& sorting, cudaStream_t stream) {
@@ -102,13 +108,19 @@ template <class Key>
       memory, bytes, keys, indices, static_cast<int>(sorting.size), 0, sorting.bits, stream);
   if (result == cudaSuccess) return keys.Current();
   static_cast<void>(cudaGetLastError());
-  fail("sorting on the GPU failed: ", cudaGetErrorString(result));
+  extend::fail("sorting on the GPU failed: ", cudaGetErrorString(result));
 }
 
 #else
 
 [[gnu::visibility("hidden")]] inline bool gpu_error_is_pending() {
   return hipPeekAtLastError() != hipSuccess;
+}
+
+[[gnu::visibility("hidden")]] inline void set_device(int device) {
+  if (hipError_t const result = hipSetDevice(device); result != hipSuccess) {
+    extend::fail("hipSetDevice failed: ", hipGetErrorString(result));
+  }
 }
 
 template <class Key>
@@ -121,7 +133,7 @@ template <class Key>
                                 0, static_cast<unsigned>(sorting.bits), stream);
   if (result == hipSuccess) return keys.current();
   static_cast<void>(hipGetLastError());
-  fail("sorting on the GPU failed: ", hipGetErrorString(result));
+  extend::fail("sorting on the GPU failed: ", hipGetErrorString(result));
 }
 
 #endif
@@ -132,18 +144,18 @@ template <GpuExecutionSpace Space, class Key>
                                                Buffer<std::byte, Space>& storage,
                                                ThreadCount /*threads*/ = {}) {
   if (sorting.size == 0 || sorting.bits == 0) {
-    reserve(storage, 0);
+    buffers::reserve(storage, 0);
     return;
   }
   auto const sort = [&] {
     std::size_t bytes = 0;
     sort_on_gpu(nullptr, bytes, sorting, space.stream());
-    reserve(storage, bytes);
+    buffers::reserve(storage, bytes);
     if (sort_on_gpu(storage.data(), bytes, sorting, space.stream()) != sorting.items.keys) {
       std::swap(sorting.items, sorting.spare);
     }
   };
-  Space::launcher().with_runtime(space.device(), [&](GpuRuntime& runtime) {
+  extend::with_device(space, [&] {
     if (!gpu_error_is_pending()) {
       sort();
       return;
@@ -151,15 +163,15 @@ template <GpuExecutionSpace Space, class Key>
     // CUB and rocPRIM would take the user's pending error for their own, and clear it. The runtime
     // keeps one for each host thread, so a new thread sorts. Both threads wait for the stream,
     // because the handle of the per-thread default stream means another stream in each.
-    runtime.synchronize(space.stream());
+    space.fence();
     std::async(std::launch::async, [&] {
-      runtime.set_device(space.device());
+      set_device(space.device());
       sort();
-      runtime.synchronize(space.stream());
+      space.fence();
     }).get();
   });
 }
 
 #endif
 
-}  // namespace berth::detail
+}  // namespace berth::detail::radix_sort

@@ -62,7 +62,7 @@ berth_test_unit(host_tests core.cpp
   core/type_name)
 berth_test_unit(host_tests host.cpp
   core/divider backends/host/faults backends/host/host backends/host/launcher backends/host/patterns backends/host/recording backends/host/workspace
-  policies/policy policies/property)
+  policies/policy policies/property tools/extend/extend)
 berth_test_unit(host_tests spread.cpp kernels/spread/spread_choice kernels/spread/spread)
 berth_test_unit(host_tests tuning.cpp
   tools/tune/measure tools/tune/online tools/tune/search tools/tune/tune backends/portable/tuning)

@@ -12,7 +12,7 @@
 #include <berth/kernels/bvh/tree.hpp>
 
 namespace berth {
-namespace detail {
+namespace detail::bvh {
 
 /// A run of at most this many points is not split further.
 inline constexpr int max_leaf_size = 24;
@@ -107,9 +107,9 @@ void check_spacing(MortonFrame<Real> const& frame, Buffer<StoredPoint<Real>, Spa
                RangePolicy(stored.space(), 0, static_cast<int>(stored.size()) - 1),
                FindUnderflow<Real>{stored.data(), found.data()});
   if (found.to_host().front() == 0) return;
-  fail("the points lie too close together for ", single ? "float" : "double",
-       ", which cannot square a distance below ", single ? "1.1e-19" : "1.5e-154",
-       "; scale them up", single ? ", or use double" : "");
+  extend::fail("the points lie too close together for ", single ? "float" : "double",
+               ", which cannot square a distance below ", single ? "1.1e-19" : "1.5e-154",
+               "; scale them up", single ? ", or use double" : "");
 }
 
 template <class Real>
@@ -159,22 +159,22 @@ Buffer<Node<Real>, Space> build_nodes(Space const& space, std::span<std::uint64_
   return nodes;
 }
 
-}  // namespace detail
+}  // namespace detail::bvh
 
 /// Builds a tree over `points`, which lie in the memory of `space`, and waits for it.
 /// Throws Error for more than `max_points`, for a coordinate that is NaN or beyond
 /// `max_coordinate`, or for a cloud so small that its squared distances underflow.
 template <ExecutionSpace Space, Coordinate Real>
 [[nodiscard]] Bvh<Space, Real> build_bvh(Space const& space, std::span<Point<Real> const> points) {
-  detail::check_point_count(points.size());
+  detail::bvh::check_point_count(points.size());
   Region const region("berth::build_bvh");
-  auto const frame = detail::frame_around(space, points);
-  auto const sorted = detail::sort_along_curve(space, frame, points);
-  Buffer<detail::StoredPoint<Real>, Space> stored(space, points.size(), Uninitialized{});
+  auto const frame = detail::bvh::frame_around(space, points);
+  auto const sorted = detail::bvh::sort_along_curve(space, frame, points);
+  Buffer<detail::bvh::StoredPoint<Real>, Space> stored(space, points.size(), Uninitialized{});
   parallel_for("berth::bvh::store", RangePolicy(space, 0, static_cast<int>(points.size())),
-               detail::StorePoint<Real>{points.data(), sorted.indices.data(), stored.data()});
-  detail::check_spacing(frame, stored);
-  auto nodes = detail::build_nodes(space, sorted.keys.span(), stored.data());
+               detail::bvh::StorePoint<Real>{points.data(), sorted.indices.data(), stored.data()});
+  detail::bvh::check_spacing(frame, stored);
+  auto nodes = detail::bvh::build_nodes(space, sorted.keys.span(), stored.data());
   space.fence();
   return Bvh<Space, Real>({frame, std::move(stored), std::move(nodes)});
 }

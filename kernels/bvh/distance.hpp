@@ -7,10 +7,9 @@
 #include <cstdint>
 #include <limits>
 
-#include <berth/core/support/floating_point.hpp>
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/bvh/bounds.hpp>
 
-namespace berth::detail {
+namespace berth::detail::bvh {
 
 /// Above the squared distance of any point from any query that `can_search_around` accepts.
 template <class Real>
@@ -24,7 +23,7 @@ BERTH_INLINE_FUNCTION bool can_search_around(Point<Real> const& centre) {
 
 template <class Real>
 BERTH_INLINE_FUNCTION bool is_radius(Real value) {
-  return !is_nan(value) && !is_negative(value);
+  return !extend::is_nan(value) && !extend::is_negative(value);
 }
 
 /// Never fused with a sum. So points at exactly the radius, as on a lattice, count the same on a
@@ -38,13 +37,13 @@ BERTH_INLINE_FUNCTION Real square(Real a) {
     return __dmul_rn(a, a);
   }
 #else
-  return opaque(a * a);
+  return extend::opaque(a * a);
 #endif
 }
 
 template <class Real>
 BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& a, Point<Real> const& b) {
-  return opaque(square(a.x - b.x) + square(a.y - b.y)) + square(a.z - b.z);
+  return extend::opaque(square(a.x - b.x) + square(a.y - b.y)) + square(a.z - b.z);
 }
 
 template <class Real>
@@ -55,7 +54,7 @@ BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& point, Bounds<Rea
 /// The correctly rounded root of a squared distance; infinity for `unbounded_reach`.
 template <class Real>
 BERTH_INLINE_FUNCTION Real reported_distance(Real squared) {
-  if (squared == unbounded_reach<Real>) return positive_infinity<Real>();
+  if (squared == unbounded_reach<Real>) return extend::positive_infinity<Real>();
 #if defined(__CUDA_ARCH__)
   if constexpr (std::same_as<Real, float>) {
     return __fsqrt_rn(squared);
@@ -64,7 +63,7 @@ BERTH_INLINE_FUNCTION Real reported_distance(Real squared) {
   }
 #else
   // Fast math only estimates a float's root. A double's rounds to the right float.
-  return static_cast<Real>(opaque(std::sqrt(opaque(static_cast<double>(squared)))));
+  return static_cast<Real>(extend::opaque(std::sqrt(extend::opaque(static_cast<double>(squared)))));
 #endif
 }
 
@@ -75,9 +74,9 @@ BERTH_INLINE_FUNCTION Real reported_distance(Real squared) {
 /// next number. So this squares that midpoint and rounds down, in integers, which cannot trap.
 template <class Real>
 BERTH_INLINE_FUNCTION Real squared_reach(Real radius) {
-  using Format = Encoding<Real>;
+  using Format = extend::FloatBits<Real>;
   using Bits = typename Format::Bits;
-  Bits const bits = magnitude_bits(radius);
+  Bits const bits = Format::of_magnitude(radius);
   std::uint64_t const significand = bits % Format::least_normal + Format::least_normal;
   std::uint64_t const midpoint = (2 * significand + 1) << (52 - Format::fraction_bits);
 
@@ -91,8 +90,8 @@ BERTH_INLINE_FUNCTION Real squared_reach(Real radius) {
   int const exponent = 2 * static_cast<int>(bits >> Format::fraction_bits) - Format::bias + carry;
   if (exponent > 2 * Format::bias) return unbounded_reach<Real>;
   if (exponent <= -Format::fraction_bits) return 0;
-  if (exponent <= 0) return same_bits<Real>(digits >> (1 - exponent));  // Subnormal.
-  return same_bits<Real>(static_cast<Bits>(exponent - 1) * Format::least_normal + digits);
+  if (exponent <= 0) return Format::to_real(digits >> (1 - exponent));  // Subnormal.
+  return Format::to_real(static_cast<Bits>(exponent - 1) * Format::least_normal + digits);
 }
 
-}  // namespace berth::detail
+}  // namespace berth::detail::bvh

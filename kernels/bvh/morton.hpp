@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/bvh/distance.hpp>
 #include <berth/kernels/sort.hpp>
 
-namespace berth::detail {
+namespace berth::detail::bvh {
 
 /// The cube that the curve fills, with 2^21 cells a side. Points outside it take the nearest cell.
 template <class Real>
@@ -41,7 +41,7 @@ struct MortonFrame {
   /// The cell's number, with two zeros between its bits.
   [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t spread(Real offset) const {
     Real const inside = smaller(larger(offset, Real{0}), side);
-    std::uint64_t bits = static_cast<std::uint32_t>(opaque(inside) * cells_per_unit);
+    std::uint64_t bits = static_cast<std::uint32_t>(extend::opaque(inside) * cells_per_unit);
     bits = (bits | bits << 32) & 0x001F'0000'0000'FFFF;
     bits = (bits | bits << 16) & 0x001F'0000'FF00'00FF;
     bits = (bits | bits << 8) & 0x100F'00F0'0F00'F00F;
@@ -152,7 +152,7 @@ struct Keyed {
   Keyed(Space const& space, std::size_t size)
       : keys(space, size, Uninitialized{}), indices(space, size, Uninitialized{}) {}
 
-  Pairs<std::uint64_t> pairs() { return {keys.data(), indices.data()}; }
+  radix_sort::Pairs<std::uint64_t> pairs() { return {keys.data(), indices.data()}; }
 };
 
 /// The points' indices and codes, sorted by code.
@@ -165,15 +165,16 @@ Keyed<Space> sort_along_curve(Space const& space, MortonFrame<Real> const& frame
                AssignCodes<Real>{frame, points.data(), sorted.keys.data(), sorted.indices.data()});
   constexpr int code_bits = 63;
   Keyed<Space> spare(space, points.size());
-  Sorting<std::uint64_t> sorting{sorted.pairs(), spare.pairs(), points.size(), code_bits};
+  radix_sort::Sorting<std::uint64_t> sorting{sorted.pairs(), spare.pairs(), points.size(),
+                                             code_bits};
   Buffer<std::byte, Space> storage(space, 0);
   {
-    Profiled const profiled("berth::bvh::sort", space, no_plan);
-    sort_by_key(space, sorting, storage);
+    extend::ExternalLaunch const launch("berth::bvh::sort", space);
+    radix_sort::sort_by_key(space, sorting, storage);
   }
   space.fence();
   if (sorting.items.keys != sorted.keys.data()) std::swap(sorted, spare);
   return sorted;
 }
 
-}  // namespace berth::detail
+}  // namespace berth::detail::bvh

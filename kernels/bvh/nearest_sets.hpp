@@ -3,7 +3,7 @@
 
 #include <berth/kernels/bvh/distance.hpp>
 
-namespace berth::detail {
+namespace berth::detail::bvh {
 
 /// A sorted list that is only ever indexed by constants, so a GPU keeps it in registers.
 /// With k below the capacity, the first places are blocked, and the furthest is still the last.
@@ -94,4 +94,4 @@ class NearestHeap {
   Real reach_ = unbounded_reach<Real>;
 };
 
-}  // namespace berth::detail
+}  // namespace berth::detail::bvh

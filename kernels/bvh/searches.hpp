@@ -23,7 +23,7 @@ struct Queries {
   }
 };
 
-namespace detail {
+namespace detail::bvh {
 
 template <class Real>
 struct CountWithin {
@@ -94,5 +94,5 @@ struct FindNearest {
   }
 };
 
-}  // namespace detail
+}  // namespace detail::bvh
 }  // namespace berth

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/bvh/morton.hpp>
 #include <berth/kernels/bvh/searches.hpp>
 
@@ -15,7 +15,7 @@ namespace berth {
 /// The most points that a tree can hold, and the most queries of one search.
 inline constexpr std::size_t max_points = std::numeric_limits<int>::max() - 1;
 
-namespace detail {
+namespace detail::bvh {
 
 inline void check_point_count(std::size_t count) {
   if (count > max_points) {
@@ -31,7 +31,7 @@ struct TreeParts {
   Buffer<Node<Real>, Space> nodes;
 };
 
-}  // namespace detail
+}  // namespace detail::bvh
 
 /// A bounding volume hierarchy over points, from `build_bvh`. It keeps its own copy of them.
 ///
@@ -44,7 +44,7 @@ struct TreeParts {
 template <ExecutionSpace Space, Coordinate Real = float>
 class Bvh {
  public:
-  explicit Bvh(detail::TreeParts<Space, Real> parts) : parts_(std::move(parts)) {}
+  explicit Bvh(detail::bvh::TreeParts<Space, Real> parts) : parts_(std::move(parts)) {}
 
   [[nodiscard]] Space const& space() const { return parts_.points.space(); }
   [[nodiscard]] std::size_t size() const { return parts_.points.size(); }
@@ -55,15 +55,15 @@ class Bvh {
 
   /// For searching from inside a kernel of your own.
   [[nodiscard]] BvhView<Real> view() const {
-    int const whole_leaf = size() == 0 ? detail::no_more_links : static_cast<int>(size());
+    int const whole_leaf = size() == 0 ? detail::bvh::no_more_links : static_cast<int>(size());
     return {
         parts_.nodes.data(), parts_.points.data(), {0, parts_.nodes.size() > 0 ? 0 : whole_leaf}};
   }
 
   /// An order for `Queries` in which neighbouring threads search the same part of the tree.
   [[nodiscard]] Buffer<int, Space> morton_order(std::span<Point<Real> const> queries) const {
-    detail::check_point_count(queries.size());
-    return detail::sort_along_curve(space(), parts_.frame, queries).indices;
+    detail::bvh::check_point_count(queries.size());
+    return detail::bvh::sort_along_curve(space(), parts_.frame, queries).indices;
   }
 
   /// Sets `counts[q]` to the number of points at most `radius` from query `q`.
@@ -71,7 +71,7 @@ class Bvh {
                                   std::span<int> counts) const {
     check(queries, radius);
     check_size("counts", counts.size(), queries.points.size());
-    return detail::CountWithin<Real>{view(), queries, radius, counts.data()};
+    return detail::bvh::CountWithin<Real>{view(), queries, radius, counts.data()};
   }
 
   /// Calls `callback(q, index)` for each point at most `radius` from query `q`. One thread makes
@@ -80,8 +80,8 @@ class Bvh {
   [[nodiscard]] auto for_each_within(Queries<Real> const& queries, Real radius,
                                      Callback callback) const {
     check(queries, radius);
-    return detail::VisitWithin<detail::CallerOn<Space>, Real, Callback>{view(), queries, radius,
-                                                                        std::move(callback)};
+    return detail::bvh::VisitWithin<extend::Caller<Space>, Real, Callback>{view(), queries, radius,
+                                                                           std::move(callback)};
   }
 
   /// Writes the `k` points nearest to query `q`, nearest first, from `indices[q * k]` and
@@ -93,7 +93,7 @@ class Bvh {
     std::size_t const results = queries.points.size() * static_cast<std::size_t>(k);
     check_size("indices", indices.size(), results);
     check_size("distances", distances.size(), results);
-    return detail::FindNearest<Real>{view(), queries, k, indices.data(), distances.data()};
+    return detail::bvh::FindNearest<Real>{view(), queries, k, indices.data(), distances.data()};
   }
 
  private:
@@ -105,16 +105,16 @@ class Bvh {
   }
 
   static void check(Queries<Real> const& queries, Real radius) {
-    detail::check_point_count(queries.points.size());
+    detail::bvh::check_point_count(queries.points.size());
     if (!queries.order.empty()) {
       check_size("places in its order", queries.order.size(), queries.points.size());
     }
-    if (!detail::is_radius(radius)) {
+    if (!detail::bvh::is_radius(radius)) {
       throw Error("the radius must be 0 or more, but is " + std::to_string(radius));
     }
   }
 
-  detail::TreeParts<Space, Real> parts_;
+  detail::bvh::TreeParts<Space, Real> parts_;
 };
 
 }  // namespace berth

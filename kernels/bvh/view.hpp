@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/bvh/distance.hpp>
 
 namespace berth {
-namespace detail {
+namespace detail::bvh {
 
 /// A subtree: a run of `count` stored points, or with a count of 0, the node at `index`.
 struct alignas(8) Link {
@@ -36,34 +36,34 @@ struct alignas(16) StoredPoint {
   IndexBeside<Real> index;
 };
 
-}  // namespace detail
+}  // namespace detail::bvh
 
 /// A tree's contents, for a functor to capture. Valid while the tree lives.
 template <Coordinate Real>
 class BvhView {
  public:
-  BERTH_FUNCTION BvhView(detail::Node<Real> const* nodes, detail::StoredPoint<Real> const* points,
-                         detail::Link root)
+  BERTH_FUNCTION BvhView(detail::bvh::Node<Real> const* nodes,
+                         detail::bvh::StoredPoint<Real> const* points, detail::bvh::Link root)
       : nodes_(nodes), points_(points), root_(root) {}
 
   /// Calls `found(index)` for each point at most `radius` from `centre`, in no particular order.
   template <class Found>
   BERTH_INLINE_FUNCTION void for_each_within(Point<Real> const& centre, Real radius,
                                              Found const& found) const {
-    using detail::squared_distance;
-    if (!detail::is_radius(radius)) return;
-    Real const reach = detail::squared_reach(radius);
+    using detail::bvh::squared_distance;
+    if (!detail::bvh::is_radius(radius)) return;
+    Real const reach = detail::bvh::squared_reach(radius);
     Point<Real> from = centre;
-    if (!detail::can_search_around(centre)) {
+    if (!detail::bvh::can_search_around(centre)) {
       // Twice the largest coordinate of so remote a centre reaches every point.
-      if (!detail::has_coordinates_up_to(centre, radius / 2)) return;
+      if (!detail::bvh::has_coordinates_up_to(centre, radius / 2)) return;
       from = {};
     }
-    detail::Link stack[detail::max_tree_depth + 1];
-    stack[0] = {0, detail::no_more_links};
+    detail::bvh::Link stack[detail::bvh::max_tree_depth + 1];
+    stack[0] = {0, detail::bvh::no_more_links};
     int top = 1;
     // Nodes and leaves have a loop each, so that the lanes of a warp do the same kind of work.
-    for (detail::Link at = root_;; at = stack[--top]) {
+    for (detail::bvh::Link at = root_;; at = stack[--top]) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
         bool const left = squared_distance(from, node.box[0]) <= reach;
@@ -72,11 +72,11 @@ class BvhView {
         at = left ? node.child[0] : node.child[1];
         if (!left && !right) at = stack[--top];
       }
-      if (at.count == detail::no_more_links) return;
+      if (at.count == detail::bvh::no_more_links) return;
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
         if (squared_distance(from, stored.point) <= reach) {
-          detail::NestedCaller::invoke(found, static_cast<int>(stored.index));
+          extend::Caller<>::invoke(found, static_cast<int>(stored.index));
         }
       }
     }
@@ -87,31 +87,31 @@ class BvhView {
   /// index)` takes one.
   template <class Best>
   BERTH_INLINE_FUNCTION void search_nearest(Point<Real> const& centre, Best& best) const {
-    using detail::squared_distance;
-    detail::Link stack[detail::max_tree_depth + 1];
-    Real stack_distance[detail::max_tree_depth + 1];
-    stack[0] = {0, detail::no_more_links};
-    stack_distance[0] = -detail::unbounded_reach<Real>;
+    using detail::bvh::squared_distance;
+    detail::bvh::Link stack[detail::bvh::max_tree_depth + 1];
+    Real stack_distance[detail::bvh::max_tree_depth + 1];
+    stack[0] = {0, detail::bvh::no_more_links};
+    stack_distance[0] = -detail::bvh::unbounded_reach<Real>;
     int top = 1;
     auto const pop = [&] {
       while (!(stack_distance[--top] < best.reach())) {
       }
       return stack[top];
     };
-    for (detail::Link at = start_for(centre);; at = pop()) {
+    for (detail::bvh::Link at = start_for(centre);; at = pop()) {
       while (at.count == 0) {
         auto const node = nodes_[at.index];
         Real const left = squared_distance(centre, node.box[0]);
         Real const right = squared_distance(centre, node.box[1]);
         bool const left_first = left <= right;
-        if (Real const further = detail::larger(left, right); further < best.reach()) {
+        if (Real const further = detail::bvh::larger(left, right); further < best.reach()) {
           stack[top] = left_first ? node.child[1] : node.child[0];
           stack_distance[top++] = further;
         }
         at = left_first ? node.child[0] : node.child[1];
-        if (!(detail::smaller(left, right) < best.reach())) at = pop();
+        if (!(detail::bvh::smaller(left, right) < best.reach())) at = pop();
       }
-      if (at.count == detail::no_more_links) return;
+      if (at.count == detail::bvh::no_more_links) return;
       for (int i = 0; i < at.count; ++i) {
         auto const stored = points_[at.index + i];
         Real const distance = squared_distance(centre, stored.point);
@@ -123,13 +123,15 @@ class BvhView {
  private:
   /// The root, or the end for a centre that cannot be searched. Returning early instead would cost
   /// a GPU registers.
-  [[nodiscard]] BERTH_INLINE_FUNCTION detail::Link start_for(Point<Real> const& centre) const {
-    return detail::can_search_around(centre) ? root_ : detail::Link{0, detail::no_more_links};
+  [[nodiscard]] BERTH_INLINE_FUNCTION detail::bvh::Link start_for(Point<Real> const& centre) const {
+    return detail::bvh::can_search_around(centre)
+               ? root_
+               : detail::bvh::Link{0, detail::bvh::no_more_links};
   }
 
-  detail::Node<Real> const* nodes_;
-  detail::StoredPoint<Real> const* points_;
-  detail::Link root_;
+  detail::bvh::Node<Real> const* nodes_;
+  detail::bvh::StoredPoint<Real> const* points_;
+  detail::bvh::Link root_;
 };
 
 }  // namespace berth

@@ -25,30 +25,30 @@ Parameter parameter(char const* name, std::int64_t usual, std::vector<std::int64
 int read_value(Parameters const& parameters, std::string_view name, int least, int most) {
   auto const found = std::ranges::find(parameters, name, &Parameters::Named::first);
   if (found == parameters.end()) {
-    fail("gemm: the tuning has no parameter '", name,
-         "'; it must come from tune_gemm, on this kind of execution space");
+    extend::fail("gemm: the tuning has no parameter '", name,
+                 "'; it must come from tune_gemm, on this kind of execution space");
   }
   if (found->second < least || found->second > most) {
-    fail("gemm: the parameter '", name, "' must be from ", least, " to ", most, ", but is ",
-         found->second);
+    extend::fail("gemm: the parameter '", name, "' must be from ", least, " to ", most, ", but is ",
+                 found->second);
   }
   return static_cast<int>(found->second);
 }
 
 /// The size of a part, in whole `unit`s, if `size` is cut into `parts`.
 std::int64_t share_of(std::int64_t size, std::int64_t parts, std::int64_t unit) {
-  return std::min(round_up(divide_up(std::max<std::int64_t>(size, 1), parts), unit),
+  return std::min(extend::round_up(extend::divide_up(std::max<std::int64_t>(size, 1), parts), unit),
                   most_block_columns / unit * unit);
 }
 
 /// The steps of a pass, if all passes over k are alike and have at most `most`.
 std::int64_t even_depth(int k, int most) {
-  return share_of(k, divide_up(std::max(k, 1), most), 1);
+  return share_of(k, extend::divide_up(std::max(k, 1), most), 1);
 }
 
 std::string size_class(std::int64_t size) {
   auto const bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
-  return std::to_string(round_up(size, std::int64_t{1} << std::max(bits - 3, 0)));
+  return std::to_string(extend::round_up(size, std::int64_t{1} << std::max(bits - 3, 0)));
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ TileChoice TileChooser::usual() const {
   for (int index = 0; index < std::ssize(tiles_); ++index) {
     Tile const& each = tile(index);
     auto const teams = each.teams_for(sizes_.rows, sizes_.columns);
-    auto const turns = divide_up<std::int64_t>(teams, multiprocessors_);
+    auto const turns = extend::divide_up<std::int64_t>(teams, multiprocessors_);
     // With one warp for each scheduler, nothing fills the waits.
     double const delay = turns == 1 && each.members() <= 128 ? 1.15 : 1;
     double const time = delay * static_cast<double>(turns) * each.rows * each.columns / each.speed;
@@ -124,11 +124,11 @@ BlockChoice BlockChooser::usual() const {
   for (int rows = row_unit(); rows <= most_units * row_unit(); rows += row_unit()) {
     for (int across = 1; across <= threads; ++across) {
       auto const columns = share_of(sizes_.columns, across, host_column_unit);
-      auto const teams =
-          divide_up(sizes_.rows, rows) * divide_up<std::int64_t>(sizes_.columns, columns);
+      auto const teams = extend::divide_up(sizes_.rows, rows) *
+                         extend::divide_up<std::int64_t>(sizes_.columns, columns);
       double const height = std::min(rows, sizes_.rows);
       auto const width = static_cast<double>(columns);
-      double const time = static_cast<double>(divide_up<std::int64_t>(teams, threads)) *
+      double const time = static_cast<double>(extend::divide_up<std::int64_t>(teams, threads)) *
                           (height * width + packing_in_products * (height + width));
       if (time >= least) continue;
       least = time;
@@ -156,7 +156,7 @@ std::vector<Parameter> BlockChooser::parameters() const {
 }
 
 BlockChoice BlockChooser::read(Parameters const& parameters) const {
-  return {round_up(read_value(parameters, "rows", 1, 4096), row_unit()),
+  return {extend::round_up(read_value(parameters, "rows", 1, 4096), row_unit()),
           read_value(parameters, "columns", 1, most_block_columns),
           read_value(parameters, "depth", 1, max_host_depth)};
 }
@@ -173,7 +173,7 @@ std::vector<Parameter> with_values(std::vector<Parameter> usual,
     if (found == usual.end()) {
       std::string names;
       for (Parameter const& known : usual) names += (names.empty() ? "" : ", ") + known.name;
-      fail("tune_gemm: there is no parameter '", each.name, "'; this space has: ", names);
+      extend::fail("tune_gemm: there is no parameter '", each.name, "'; this space has: ", names);
     }
     found->values = each.values;
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/gemm/product.hpp>
 #include <berth/kernels/gemm/tiles.hpp>
 

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <cstring>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-#define BERTH_DETAIL_ASYNC_COPIES 1
+#define BERTH_GEMM_ASYNC_COPIES 1
 #else
-#define BERTH_DETAIL_ASYNC_COPIES 0
+#define BERTH_GEMM_ASYNC_COPIES 0
 #endif
 
 namespace berth::detail::gemm {
@@ -51,7 +51,7 @@ BERTH_INLINE_FUNCTION void store_packet(Real* to, Packet<Real> const& packet) {
 /// Starts to copy an element or a packet to `scratch[index]`. Other hardware copies it at once.
 template <int Count, class Real>
 BERTH_INLINE_FUNCTION void start_copy(Real* scratch, int index, Real const* from) {
-#if BERTH_DETAIL_ASYNC_COPIES
+#if BERTH_GEMM_ASYNC_COPIES
   auto const address =
       static_cast<int>(__cvta_generic_to_shared(scratch)) + index * int{sizeof(Real)};
   if constexpr (Count == 1) {
@@ -72,14 +72,14 @@ BERTH_INLINE_FUNCTION void start_copy(Real* scratch, int index, Real const* from
 
 /// Makes a group of the copies that this thread has started since the last one.
 BERTH_INLINE_FUNCTION void end_copy_group() {
-#if BERTH_DETAIL_ASYNC_COPIES
+#if BERTH_GEMM_ASYNC_COPIES
   asm volatile("cp.async.commit_group;");
 #endif
 }
 
 /// Waits for this thread's groups of copies, except the latest `pending`, which is 0 to 2.
 BERTH_INLINE_FUNCTION void await_copies([[maybe_unused]] int pending) {
-#if BERTH_DETAIL_ASYNC_COPIES
+#if BERTH_GEMM_ASYNC_COPIES
   asm volatile(
       "{ .reg .pred p, q; setp.lt.s32 p, %0, 2; setp.lt.s32 q, %0, 1;"
       "  cp.async.wait_group 2; @p cp.async.wait_group 1; @q cp.async.wait_group 0; }"
@@ -101,4 +101,4 @@ BERTH_INLINE_FUNCTION Real multiply_add(Real a, Real b, Real c) {
 
 }  // namespace berth::detail::gemm
 
-#undef BERTH_DETAIL_ASYNC_COPIES
+#undef BERTH_GEMM_ASYNC_COPIES

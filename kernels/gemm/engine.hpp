@@ -9,7 +9,6 @@
 #include <berth/kernels/gemm/choice.hpp>
 #include <berth/kernels/gemm/host_kernel.hpp>
 #include <berth/kernels/gemm/tile_kernel.hpp>
-#include <berth/kernels/reachable.hpp>
 
 namespace berth::detail::gemm {
 
@@ -77,10 +76,10 @@ struct Engine {
   static void check_memory(Space const& space, Product<Real> const& product) {
     static_assert(CanLaunchHere<Space>,
                   "berth: to multiply on a GPU, compile this file with that GPU's compiler");
-    check_reachable(space, "gemm's C", product.c);
+    extend::check_reachable(space, "gemm's C", product.c);
     if (product.k == 0) return;
-    check_reachable(space, "gemm's A or B", product.left.data);
-    check_reachable(space, "gemm's A or B", product.right.data);
+    extend::check_reachable(space, "gemm's A or B", product.left.data);
+    extend::check_reachable(space, "gemm's A or B", product.right.data);
   }
 };
 

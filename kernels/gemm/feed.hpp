@@ -67,10 +67,10 @@ class Feed {
     constexpr int runs_at_once = Members / Lanes;
     static_assert(runs % runs_at_once == 0 && length % (Lanes * Count) == 0);
     std::int64_t const leading = static_cast<std::uint32_t>(factor_.leading);  // Saves the sign.
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int run = 0; run < runs; run += runs_at_once) {
       Real const* const from = from_ + run * leading;
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int i = 0; i < length; i += Lanes * Count) {
         start_copy<Count>(to, AlongK ? i * Pitch + run : run * Pitch + i, from + i);
       }
@@ -79,7 +79,7 @@ class Feed {
   }
 
   BERTH_INLINE_FUNCTION void copy_checked(Real* slab, int first, int steps) const {
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (auto i = static_cast<unsigned>(rank_); i < Lines * Depth; i += Members) {
       auto const line = static_cast<int>(factor_.along_k ? i / Depth : i % Lines);
       auto const step = static_cast<int>(factor_.along_k ? i % Depth : i / Lines);

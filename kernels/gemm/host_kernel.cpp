@@ -287,15 +287,15 @@ std::int64_t host_scratch_bytes(int rows, int depth, int element_bytes) {
 
 template <GemmReal Real>
 std::int64_t HostKernel<Real>::teams() const {
-  return std::int64_t{divide_up(product.left.lines, rows)} *
-         divide_up(product.right.lines, columns);
+  return std::int64_t{extend::divide_up(product.left.lines, rows)} *
+         extend::divide_up(product.right.lines, columns);
 }
 
 template <GemmReal Real>
 void HostKernel<Real>::operator()(TeamMember const& member) const {
   auto* const scratch =
       static_cast<Real*>(member.team_shmem().get_shmem_aligned(0, cache_line_bytes));
-  int const down = divide_up(product.left.lines, rows);
+  int const down = extend::divide_up(product.left.lines, rows);
   int const row = member.league_rank() % down * rows;
   int const column = member.league_rank() / down * columns;
   Block<Real> const block{.product = product,

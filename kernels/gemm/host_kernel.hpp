@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/gemm/product.hpp>
 
 namespace berth::detail::gemm {

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/gemm/product.hpp>
 
 namespace berth::detail::gemm {
@@ -27,15 +27,15 @@ struct Storages {
 };
 
 Storages storages_of(GemmShape const& shape) {
-  int const m = checked("gemm: m", shape.m, 0);
-  int const n = checked("gemm: n", shape.n, 0);
-  int const k = checked("gemm: k", shape.k, 0);
+  int const m = extend::checked("gemm: m", shape.m, 0);
+  int const n = extend::checked("gemm: n", shape.n, 0);
+  int const k = extend::checked("gemm: k", shape.k, 0);
   bool const by_rows = shape.layout == MatrixLayout::row_major;
   auto const storage = [&](std::string_view name, int rows, int columns, bool transposed,
                            std::string_view what, std::int64_t leading) {
     int const length = by_rows == transposed ? rows : columns;
     return Storage{name, by_rows == transposed ? columns : rows, length,
-                   leading == 0 ? std::max(length, 1) : checked(what, leading, length)};
+                   leading == 0 ? std::max(length, 1) : extend::checked(what, leading, length)};
   };
   return {storage("A", m, k, shape.transpose_a, "gemm: lda", shape.lda),
           storage("B", k, n, shape.transpose_b, "gemm: ldb", shape.ldb),
@@ -46,13 +46,13 @@ Storages storages_of(GemmShape const& shape) {
 template <class Real>
 std::int64_t check_span(Storage const& storage, std::span<Real const> span) {
   if (std::ssize(span) < storage.extent()) {
-    fail("gemm: ", storage.name, " needs ", storage.extent(), " elements, but its span has ",
-         span.size());
+    extend::fail("gemm: ", storage.name, " needs ", storage.extent(),
+                 " elements, but its span has ", span.size());
   }
   auto const address = reinterpret_cast<std::uintptr_t>(span.data());
   if (address % sizeof(Real) != 0 || (address == 0 && storage.extent() > 0)) {
-    fail("gemm: the address of ", storage.name, " must be a multiple of ", sizeof(Real),
-         ", and not null");
+    extend::fail("gemm: the address of ", storage.name, " must be a multiple of ", sizeof(Real),
+                 ", and not null");
   }
   return static_cast<std::int64_t>(address / sizeof(Real));
 }
@@ -86,8 +86,8 @@ Product<Real> make_product(GemmShape const& shape, Real alpha, std::span<Real co
   auto const a_at = check_span(stored.a, a);
   auto const b_at = check_span(stored.b, b);
   auto const c_at = check_span<Real>(stored.c, c);
-  if (overlaps(stored.c, stored.a, a_at - c_at)) fail("gemm: C must not overlap A");
-  if (overlaps(stored.c, stored.b, b_at - c_at)) fail("gemm: C must not overlap B");
+  if (overlaps(stored.c, stored.a, a_at - c_at)) extend::fail("gemm: C must not overlap A");
+  if (overlaps(stored.c, stored.b, b_at - c_at)) extend::fail("gemm: C must not overlap B");
 
   bool const by_rows = shape.layout == MatrixLayout::row_major;
   Factor<Real> const of_a{a.data(), stored.a.leading, static_cast<int>(shape.m),

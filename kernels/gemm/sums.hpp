@@ -41,18 +41,18 @@ class ScalarStep {
   static BERTH_INLINE_FUNCTION int right_of(int lane, int /*pitch*/) { return column_of(lane); }
 
   BERTH_INLINE_FUNCTION void read(Real const* left, Real const* right) {
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < S::down; ++i) left_[i] = load_packet(left + i * S::row_gap);
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int j = 0; j < S::across; ++j) right_[j] = load_packet(right + j * S::column_gap);
   }
 
   /// Goes back and forth, so that each multiplication shares an operand with the one before.
   BERTH_INLINE_FUNCTION void add_to(S& sums) const {
     constexpr int packet = S::packet;
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int j = 0; j < S::across * packet; ++j) {
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int turn = 0; turn < S::down * packet; ++turn) {
         int const i = j % 2 == 0 ? turn : S::down * packet - 1 - turn;
         Real& sum = sums.at[j][i / packet].at[i % packet];
@@ -81,16 +81,16 @@ class MatrixStep {
   static __device__ int right_of(int lane, int pitch) { return lane % 4 * pitch + lane / 4; }
 
   __device__ __forceinline__ void read(double const* left, double const* right) {
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < S::down; ++i) left_[i] = load_packet(left + i * S::row_gap);
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int j = 0; j < S::across; ++j) right_[j] = right[j * S::column_gap];
   }
 
   __device__ __forceinline__ void add_to(S& sums) const {
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int j = 0; j < S::across; ++j) {
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int i = 0; i < S::down; ++i) {
         add(sums.at[2 * j][i].at, sums.at[2 * j + 1][i].at, left_[i].at, right_[j]);
       }
@@ -107,7 +107,7 @@ class MatrixStep {
         : "+d"(first[0]), "+d"(second[0]), "+d"(first[1]), "+d"(second[1])
         : "d"(left[0]), "d"(left[1]), "d"(right));
 #else
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < 2; ++i) {
       asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
           : "+d"(first[i]), "+d"(second[i])

@@ -25,7 +25,7 @@ struct TileKernel {
     MySums sums{};
     if (product.k > 0) accumulate(member, rank, corner, scratch, sums);
     // Through scratch, the slices meet, and C is written in whole lines by a loop that stays small.
-    hand_over(sums, rank, scratch);
+    store_to_scratch(sums, rank, scratch);
     member.team_barrier();
     write(corner, rank, scratch);
   }
@@ -53,7 +53,7 @@ struct TileKernel {
   };
 
   /// The first element of a member's 32 in the tile, and its place among them.
-  struct Seat {
+  struct ThreadPosition {
     int row;
     int column;
     int slice;
@@ -72,7 +72,7 @@ struct TileKernel {
             std::max(std::min(column, product.right.lines - Columns), 0), row, column};
   }
 
-  static BERTH_INLINE_FUNCTION Seat seat_of(int rank) {
+  static BERTH_INLINE_FUNCTION ThreadPosition position_of(int rank) {
     int const group = rank % (members / Slices) / 32;
     return {group % (members_down / 8) * 8 * packet, group / (members_down / 8) * 4 * packet,
             rank / (members / Slices), rank % 32};
@@ -94,15 +94,16 @@ struct TileKernel {
       end_copy_group();
     };
     int const last = (stages - 1) * slab_size;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int slab = 0; slab < last; slab += slab_size) copy(slab);
 
     using Step = StepFor<MySums>;
     constexpr int stride = Step::depth * pitch;
-    Seat const seat = seat_of(rank);
-    Real const* const slice = scratch + seat.slice * steps * pitch;
-    Real const* const rows = slice + (seat.row + Step::left_of(seat.lane, pitch));
-    Real const* const columns = slice + (Rows + seat.column + Step::right_of(seat.lane, pitch));
+    ThreadPosition const position = position_of(rank);
+    Real const* const slice = scratch + position.slice * steps * pitch;
+    Real const* const rows = slice + (position.row + Step::left_of(position.lane, pitch));
+    Real const* const columns =
+        slice + (Rows + position.column + Step::right_of(position.lane, pitch));
     await_copies(stages - 3);
     member.team_barrier();
     Step even;
@@ -110,12 +111,12 @@ struct TileKernel {
 
     int free = last;
     int slab = 0;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int left_to_add = product.k; left_to_add > 0; left_to_add -= Depth) {
       copy(free);
       int const next = slab == last ? 0 : slab + slab_size;
       int at = slab;
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int step = 0; step < steps; step += 2 * Step::depth) {
         Step odd;
         odd.read(rows + (at + stride), columns + (at + stride));
@@ -131,19 +132,21 @@ struct TileKernel {
     }
   }
 
-  BERTH_INLINE_FUNCTION void hand_over(MySums const& sums, int rank, Real* scratch) const {
+  BERTH_INLINE_FUNCTION void store_to_scratch(MySums const& sums, int rank, Real* scratch) const {
     using Step = StepFor<MySums>;
-    Seat const seat = seat_of(rank);
-    int const first_column = seat.slice * Columns + seat.column + Step::column_of(seat.lane);
-    Real* const first = scratch + (first_column * Rows + seat.row + Step::row_of(seat.lane));
-    BERTH_DETAIL_UNROLLED
+    ThreadPosition const position = position_of(rank);
+    int const first_column =
+        position.slice * Columns + position.column + Step::column_of(position.lane);
+    Real* const first =
+        scratch + (first_column * Rows + position.row + Step::row_of(position.lane));
+    BERTH_UNROLL
     for (int j = 0; j < MemberColumns; ++j) {
       int const column = j / packet * MySums::column_gap + j % packet;
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int i = 0; i < MySums::down; ++i) {
         // Scaling here frees the sums from the registers that a packet needs, whose banks clash.
         Packet<Real> scaled;
-        BERTH_DETAIL_UNROLLED
+        BERTH_UNROLL
         for (int e = 0; e < packet; ++e) scaled.at[e] = product.alpha * sums.at[j][i].at[e];
         store_packet(first + (column * Rows + i * MySums::row_gap), scaled);
       }
@@ -159,14 +162,14 @@ struct TileKernel {
     bool const whole =
         begin <= 0 && end >= packet && in_packets(product.c + corner.row, product.ldc);
     Real* const first = product.c + (std::int64_t{corner.column} * product.ldc + corner.row + row);
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int column = corner.own_column - corner.column + rank / lanes; column < columns;
          column += members / lanes) {
       Packet<Real> sum = load_packet(sums + (column * Rows + row));
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int slice = 1; slice < Slices; ++slice) {
         auto const more = load_packet(sums + ((slice * Columns + column) * Rows + row));
-        BERTH_DETAIL_UNROLLED
+        BERTH_UNROLL
         for (int i = 0; i < packet; ++i) sum.at[i] += more.at[i];
       }
       update(first + std::int64_t{column} * product.ldc, sum, whole, begin, end);
@@ -180,10 +183,10 @@ struct TileKernel {
     if (product.beta != 0 && whole) {
       old = load_packet(c);
     } else if (product.beta != 0) {
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int i = 0; i < packet; ++i) old.at[i] = i >= begin && i < end ? c[i] : 0;
     }
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < packet; ++i) {
       sum.at[i] = multiply_add(product.beta, old.at[i], sum.at[i]);
       if (!whole && i >= begin && i < end) c[i] = sum.at[i];

@@ -6,7 +6,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
 namespace berth::detail::gemm {
 
@@ -29,7 +29,8 @@ struct Tile {
   }
 
   [[nodiscard]] constexpr std::int64_t teams_for(int all_rows, int all_columns) const {
-    return std::int64_t{divide_up(all_rows, rows)} * divide_up(all_columns, columns);
+    return std::int64_t{extend::divide_up(all_rows, rows)} *
+           extend::divide_up(all_columns, columns);
   }
 
   /// The scratch holds a ring of `stages` slabs, and in the end the sums.

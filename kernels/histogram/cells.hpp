@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/histogram/layout.hpp>
 
 namespace berth::detail::histogram {
@@ -26,12 +26,12 @@ class StripCells {
     int const count = width_ / 4;
     int const columns = matrix_.part_size;
     unsigned const* const words = words_ + row * count;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int i = 0; i < count; ++i) {
       int const column = (4 * i + (rank & ~3)) & (columns - 1);
       unsigned const word = words[(column / 4) & (count - 1)];
       int cells[4];
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int j = 0; j < 4; ++j) {
         int const byte = (j + rank) & 3;
         cells[j] = static_cast<int>((word >> (8 * byte)) & 0xFFU) * columns + column + byte;
@@ -47,7 +47,7 @@ class StripCells {
     int width_bits = 2;
     while ((1 << width_bits) < width_) ++width_bits;
     int const cells = (matrix_.most_bins + 3) / 4 * 4 * width_;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int i = rank; i < cells; i += members) {
       int const column = (i >> 2) & (width_ - 1);
       int const bin = ((i >> width_bits) & ~3) | (i & 3);
@@ -78,11 +78,11 @@ class BandCells {
   template <class Add>
   BERTH_INLINE_FUNCTION void visit_row(std::int64_t row, int /*rank*/, Add const& add) const {
     std::uint16_t const* entries = entries_ + offsets_[row];
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (auto left = static_cast<int>(offsets_[row + 1] - offsets_[row]); left > 0;
          left -= 4, entries += 4) {
       int cells[4];
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int j = 0; j < 4; ++j) cells[j] = j < left ? entries[j] : 0;
       add(cells, left);
     }
@@ -90,7 +90,7 @@ class BandCells {
 
   template <class Take>
   BERTH_INLINE_FUNCTION void visit_bins(int rank, int members, Take const& take) const {
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int i = rank; i < bins_; i += members) take(first_bin_ + i, i, 0, 1);
   }
 

@@ -8,13 +8,13 @@
 #include <cmath>
 #include <cstdint>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
 namespace berth::detail::histogram {
 
 /// The biased exponent, which is `not_finite` for an infinity and a NaN.
 BERTH_INLINE_FUNCTION unsigned exponent_of(float value) {
-  return (bits_of(value) >> 23) & 0xFFU;
+  return (extend::FloatBits<float>::of(value) >> 23) & 0xFFU;
 }
 
 inline constexpr unsigned not_finite = 0xFF;
@@ -37,8 +37,8 @@ class Digits {
   BERTH_INLINE_FUNCTION std::int64_t of(float value, bool& more) const {
     if (exponent_of(value) == not_finite) {
       if (scale_ != 0) return 0;
-      if (is_nan(value)) return 1 + negative_count;
-      return is_negative(value) ? negative_count : 1;
+      if (extend::is_nan(value)) return 1 + negative_count;
+      return extend::is_negative(value) ? negative_count : 1;
     }
     double const scaled = value * scale_;
     double const whole = trunc(scaled);
@@ -54,8 +54,8 @@ class Digits {
   static BERTH_INLINE_FUNCTION double value_of(std::int64_t sum, double unit) {
     if (unit != 0) return static_cast<double>(sum) * unit;
     bool const positive = sum % negative_count != 0;
-    if (sum < negative_count) return positive ? positive_infinity<double>() : 0;
-    return positive ? quiet_nan<double>() : -positive_infinity<double>();
+    if (sum < negative_count) return positive ? extend::positive_infinity<double>() : 0;
+    return positive ? extend::quiet_nan<double>() : -extend::positive_infinity<double>();
   }
 
  private:
@@ -75,11 +75,11 @@ struct SplitSums {
     auto const bits = static_cast<std::uint64_t>(digit);
     auto const half = static_cast<unsigned>(bits);
     unsigned before[4]{};
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < 4; ++i) {
       if (i < count) before[i] = atomic_fetch_add(low + cells[i], half);
     }
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < 4; ++i) {
       unsigned const carry = before[i] + half < half ? 1 : 0;
       if (i < count) atomic_add(high + cells[i], static_cast<unsigned>(bits >> 32) + carry);

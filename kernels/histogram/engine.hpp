@@ -9,7 +9,6 @@
 #include <berth/kernels/histogram/kernels.hpp>
 #include <berth/kernels/histogram/matrix.hpp>
 #include <berth/kernels/launch_hints.hpp>
-#include <berth/kernels/reachable.hpp>
 
 namespace berth::detail::histogram {
 
@@ -136,10 +135,11 @@ template <class Space>
 void Engine<Space>::run(Space const& space, Job const& job, LaunchPlan const& plan) {
   if (job.size() == 0) return;
   if constexpr (GpuExecutionSpace<Space>) {
-    check_reachable(space, "the sums", job.arrays.sums);
+    extend::check_reachable(space, "the sums", job.arrays.sums);
     if (plan.request.items > 0) {
-      check_reachable(space, "the gradients", job.arrays.gradients);
-      if (job.nodes.rows != nullptr) check_reachable(space, "the list of rows", job.nodes.rows);
+      extend::check_reachable(space, "the gradients", job.arrays.gradients);
+      if (job.nodes.rows != nullptr)
+        extend::check_reachable(space, "the list of rows", job.nodes.rows);
     }
     run_batches(space, job, plan, Space::launcher().alarm(space.queue(), job.label, row_noun));
   } else if (Space::is_gpu || plan.scatter.method == Method::atomic) {

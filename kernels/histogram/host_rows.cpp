@@ -68,7 +68,7 @@ class ByteRows {
         bytes_(arrays_.matrix.strip(0) + std::ptrdiff_t{band.first} * group_features) {}
 
   /// Slots up to `horizon` are fetched ahead of their turn.
-  void add(ItemRun slots, std::int64_t horizon, Both* sums) {
+  void add(extend::IndexRange slots, std::int64_t horizon, Both* sums) {
     for (std::int64_t first = slots.first; first < slots.last; first += block_rows) {
       stage({first, std::min(first + block_rows, slots.last)}, horizon);
       for (int group = 0; group < band_.groups; ++group) add_group(group, sums + start_of(group));
@@ -76,7 +76,7 @@ class ByteRows {
   }
 
   /// For at most one block.
-  void stream(ItemRun slots, std::int64_t horizon, Both* sums) {
+  void stream(extend::IndexRange slots, std::int64_t horizon, Both* sums) {
     stage(slots, horizon);
     for (int group = 0; group < band_.groups; ++group) {
       add_group(group, staging_.sums);
@@ -109,7 +109,7 @@ class ByteRows {
     __builtin_prefetch(arrays_.gradients + row, 0, 2);
   }
 
-  void stage(ItemRun block, std::int64_t horizon) {
+  void stage(extend::IndexRange block, std::int64_t horizon) {
     rows_ = static_cast<int>(block.last - block.first);
     constexpr int line_rows = 8;  // Stores to one cache line cost less if they follow each other.
     int i = 0;
@@ -172,11 +172,11 @@ class ByteRows {
   RowAdder::Staging& staging_;
   std::uint8_t const* bytes_;
   int rows_ = 0;
-  ItemRun ahead_;
+  extend::IndexRange ahead_;
 };
 
 template <class Entry>
-void add_entries(Job const& job, Band const& band, ItemRun slots, Both* sums) {
+void add_entries(Job const& job, Band const& band, extend::IndexRange slots, Both* sums) {
   constexpr std::int64_t ahead = 8;
   Arrays const arrays = job.arrays;
   std::int64_t const* const offsets = arrays.matrix.band(band.first);
@@ -204,13 +204,14 @@ void add_entries(Job const& job, Band const& band, ItemRun slots, Both* sums) {
 }  // namespace
 
 RowAdder::RowAdder(Job const& job)
-    : job_(job), streams_(job.size() * std::int64_t{sizeof(GradientSum)} > host_caches().last / 2) {
+    : job_(job),
+      streams_(job.size() * std::int64_t{sizeof(GradientSum)} > extend::host_caches().last / 2) {
   if (job.arrays.matrix.storage != Storage::bytes) return;
-  staging_ = new (arena_->reserve(sizeof(Staging))) Staging;
+  staging_ = new (workspace_.reserve(sizeof(Staging))) Staging;
   if (streams_) std::ranges::fill(staging_->sums, Both{});
 }
 
-void RowAdder::add(Band const& band, ItemRun slots, GradientSum* sums) const {
+void RowAdder::add(Band const& band, extend::IndexRange slots, GradientSum* sums) const {
   switch (job_.arrays.matrix.storage) {
     case Storage::bytes:
       ByteRows(job_, band, *staging_).add(slots, slots.last, as_both(sums));
@@ -222,7 +223,7 @@ void RowAdder::add(Band const& band, ItemRun slots, GradientSum* sums) const {
   }
 }
 
-void RowAdder::overwrite(Band const& band, ItemRun slots, GradientSum* sums) const {
+void RowAdder::overwrite(Band const& band, extend::IndexRange slots, GradientSum* sums) const {
   std::int64_t const horizon = job_.nodes.start(job_.nodes.count());
   if (staging_ != nullptr && streams_ && slots.last - slots.first <= block_rows) {
     ByteRows(job_, band, *staging_).stream(slots, horizon, as_both(sums));

@@ -26,18 +26,16 @@ class RowAdder {
   explicit RowAdder(Job const& job);
 
   /// `sums` is the band's first.
-  void add(Band const& band, ItemRun slots, GradientSum* sums) const;
+  void add(Band const& band, extend::IndexRange slots, GradientSum* sums) const;
 
   /// The same into zeros. What follows the slots in the list is expected to be needed next.
-  void overwrite(Band const& band, ItemRun slots, GradientSum* sums) const;
+  void overwrite(Band const& band, extend::IndexRange slots, GradientSum* sums) const;
 
   struct Staging;
 
  private:
-  struct Arena : HostArena {};
-
   Job const& job_;
-  Recycled<Arena> arena_;
+  extend::HostWorkspace<RowAdder> workspace_;
   Staging* staging_ = nullptr;
   bool streams_;  ///< Whether the sums are too many to stay in the caches.
 };

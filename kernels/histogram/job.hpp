@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/histogram/layout.hpp>
 
 namespace berth {

@@ -12,7 +12,7 @@ namespace berth::detail::histogram {
 /// Adds rows one value at a time. `2^lane_bits` items share a row.
 struct RowScatter {
   Arrays arrays;
-  IndexAlarm alarm;
+  extend::IndexAlarm alarm;
   int lane_bits;
   NodeBatch batch;
 
@@ -41,7 +41,7 @@ class TeamWork {
         cells_(cells_of(arrays.matrix)),
         header_(static_cast<unsigned*>(member.team_shmem().get_shmem(0))) {}
 
-  BERTH_INLINE_FUNCTION void run(IndexAlarm const& alarm) const {
+  BERTH_INLINE_FUNCTION void run(extend::IndexAlarm const& alarm) const {
     survey(alarm);
     Digits gradient(header_[largest_gradient], task_.rows);
     Digits hessian(header_[largest_hessian], task_.rows);
@@ -83,7 +83,7 @@ class TeamWork {
     member_.team_barrier();
   }
 
-  BERTH_INLINE_FUNCTION void survey(IndexAlarm const& alarm) const {
+  BERTH_INLINE_FUNCTION void survey(extend::IndexAlarm const& alarm) const {
     clear(header_, header_words);
     unsigned largest[2]{};
     unsigned infinite = 0;
@@ -116,7 +116,7 @@ class TeamWork {
                                        Digits const& hessian, unsigned round) const {
     clear(plane(0).low, 4 * cells_);
     bool more = false;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (std::int64_t i = member_.team_rank(); i < task_.rows; i += member_.team_size()) {
       std::int64_t const row = arrays_.row_in(task_.first_slot + i);
       if (!arrays_.has_row(row)) continue;
@@ -139,7 +139,7 @@ class TeamWork {
     cells.visit_bins(member_.team_rank(), member_.team_size(),
                      [&](int bin, int cell, int step, int replicas) {
                        std::int64_t digits[2]{};
-                       BERTH_DETAIL_ROLLED
+                       BERTH_NO_UNROLL
                        for (int i = 0; i < replicas; ++i, cell += step) {
                          digits[0] += plane(0)[cell];
                          digits[1] += plane(1)[cell];
@@ -165,7 +165,7 @@ class TeamWork {
 /// Sums in shared memory. Where a node is cut, its sums must be zero beforehand.
 struct TeamKernel {
   Arrays arrays;
-  IndexAlarm alarm;
+  extend::IndexAlarm alarm;
   NodeBatch batch;
   Slicing slicing;
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <berth/core/support/portability.hpp>
+#include <berth/extend.hpp>
 
 namespace berth::detail::histogram {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/histogram/packing.hpp>
 
 namespace berth {
@@ -51,13 +51,13 @@ class BinnedMatrix {
 
   /// Where a feature's bins begin in a node's histogram. `features()` gives `total_bins()`.
   [[nodiscard]] int first_bin(Integer auto feature) const {
-    return first_bins_.at(detail::checked<std::size_t>("the feature", feature, 0,
+    return first_bins_.at(extend::checked<std::size_t>("the feature", feature, 0,
                                                        static_cast<std::size_t>(features())));
   }
 
   // For the kernels; the type is not public.
   [[nodiscard]] detail::histogram::Layout const& layout() const {
-    if (memory_.size() == 0) detail::fail("the BinnedMatrix has been moved from");
+    if (memory_.size() == 0) extend::fail("the BinnedMatrix has been moved from");
     return layout_;
   }
 

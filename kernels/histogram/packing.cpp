@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <numeric>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 #include <berth/kernels/histogram/packing.hpp>
 
 namespace berth::detail::histogram {
@@ -29,14 +30,14 @@ class ValueReader {
     for (std::int64_t i = first; i < last; ++i) {
       std::int64_t const feature = values_.sparse ? values_.features.data()[i] : i - first;
       if (feature < 0 || feature >= features_) {
-        fail("row ", row, " has the feature ", feature, ", but there are ", features_,
-             ", counted from 0");
+        extend::fail("row ", row, " has the feature ", feature, ", but there are ", features_,
+                     ", counted from 0");
       }
       int const bin = values_.short_bins ? static_cast<std::uint16_t const*>(values_.bins)[i]
                                          : static_cast<std::uint8_t const*>(values_.bins)[i];
       if (int const count = values_.bin_counts.data()[feature]; bin >= count) {
-        fail("row ", row, " has the bin ", bin, " of feature ", feature, ", which has ", count,
-             ", counted from 0");
+        extend::fail("row ", row, " has the bin ", bin, " of feature ", feature, ", which has ",
+                     count, ", counted from 0");
       }
       visit(static_cast<int>(feature), bin);
     }
@@ -57,7 +58,7 @@ class ValueReader {
     std::vector<std::int32_t> sorted(first, last);
     std::ranges::sort(sorted);
     if (auto const twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-      fail("row ", row, " has the feature ", *twice, " twice");
+      extend::fail("row ", row, " has the feature ", *twice, " twice");
     }
   }
 
@@ -67,7 +68,8 @@ class ValueReader {
   std::int64_t features_;
 };
 
-void for_all_rows(Layout const& layout, int threads, FunctionRef<void(std::int64_t)> body) {
+void for_all_rows(Layout const& layout, int threads,
+                  std::function<void(std::int64_t)> const& body) {
   constexpr std::int64_t worth_threads = 1 << 16;
   parallel_for("berth::bin_matrix",
                prefer(RangePolicy(DefaultHostSpace{}, 0, layout.rows),
@@ -130,16 +132,16 @@ Packing::Packing(BinnedValues const& values, int team_cells, int threads)
 }
 
 void Packing::count_bins() {
-  layout_.features =
-      checked("the number of features", values_.bin_counts.size(), values_.sparse ? 0 : 1, 1 << 30);
+  layout_.features = extend::checked("the number of features", values_.bin_counts.size(),
+                                     values_.sparse ? 0 : 1, 1 << 30);
   first_bins_.assign(1, 0);
   for (int const count : values_.bin_counts) {
     if (count < 0 || count > short_bins) {
-      fail("feature ", first_bins_.size() - 1, " must have from 0 to ", short_bins,
-           " bins, but has ", count);
+      extend::fail("feature ", first_bins_.size() - 1, " must have from 0 to ", short_bins,
+                   " bins, but has ", count);
     }
     if (count > most_of_any - first_bins_.back()) {
-      fail("all features together must have at most ", most_of_any, " bins");
+      extend::fail("all features together must have at most ", most_of_any, " bins");
     }
     first_bins_.push_back(first_bins_.back() + count);
     layout_.most_bins = std::max(layout_.most_bins, count);
@@ -152,22 +154,23 @@ void Packing::count_rows() {
   layout_.entries = size;
   if (!values_.sparse) {
     if (size % layout_.features != 0) {
-      fail(size, " bins are no whole number of rows of ", layout_.features, " features");
+      extend::fail(size, " bins are no whole number of rows of ", layout_.features, " features");
     }
-    layout_.rows = checked("the number of rows", size / layout_.features, 0);
+    layout_.rows = extend::checked("the number of rows", size / layout_.features, 0);
     return;
   }
   auto const offsets = values_.row_offsets;
   if (values_.features.size() != values_.size) {
-    fail("there are ", size, " bins, but ", values_.features.size(), " features for them");
+    extend::fail("there are ", size, " bins, but ", values_.features.size(), " features for them");
   }
   if (offsets.empty() || offsets.front() != 0 || offsets.back() != size) {
-    fail("the row offsets must begin with 0, and end with the number of bins, which is ", size);
+    extend::fail("the row offsets must begin with 0, and end with the number of bins, which is ",
+                 size);
   }
-  layout_.rows = checked("the number of rows", offsets.size() - 1, 0);
+  layout_.rows = extend::checked("the number of rows", offsets.size() - 1, 0);
   if (auto const fall = std::ranges::is_sorted_until(offsets); fall != offsets.end()) {
-    fail("the row offsets must not fall, but row ", fall - offsets.begin() - 1,
-         " ends before it begins");
+    extend::fail("the row offsets must not fall, but row ", fall - offsets.begin() - 1,
+                 " ends before it begins");
   }
 }
 
@@ -175,14 +178,14 @@ void Packing::cut_strips(int team_cells) {
   int const features = layout_.features;
   if (team_cells == 0) {
     layout_.parts = 1;
-    layout_.part_size = layout_.last_size = round_up(features, 8);
+    layout_.part_size = layout_.last_size = extend::round_up(features, 8);
     return;
   }
   // With 32 features, each lane of a warp has a bank of shared memory to itself.
-  int const fit = team_cells / round_up(std::max(layout_.most_bins, 1), 4);
+  int const fit = team_cells / extend::round_up(std::max(layout_.most_bins, 1), 4);
   layout_.part_size =
       static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(fit, 4, 32))));
-  layout_.parts = divide_up(features, layout_.part_size);
+  layout_.parts = extend::divide_up(features, layout_.part_size);
   int const rest = features - (layout_.parts - 1) * layout_.part_size;
   layout_.last_size = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(rest, 4))));
 }
@@ -193,26 +196,28 @@ void Packing::cut_bands(int team_cells) {
   // A band costs each row an offset, and the host a mispredicted branch.
   std::int64_t bands = 1;
   if (team_cells == 0) {
-    auto const room = std::min<std::int64_t>(host_caches().second / 2 / cell_bytes, short_bins);
-    bands = std::clamp<std::int64_t>(per_row / 8, 1, divide_up(bins, room));
-  } else if (auto const needed = divide_up<std::int64_t>(bins, team_cells); per_row >= 2 * needed) {
+    auto const room =
+        std::min<std::int64_t>(extend::host_caches().second / 2 / cell_bytes, short_bins);
+    bands = std::clamp<std::int64_t>(per_row / 8, 1, extend::divide_up(bins, room));
+  } else if (auto const needed = extend::divide_up<std::int64_t>(bins, team_cells);
+             per_row >= 2 * needed) {
     bands = needed;
   }
-  layout_.part_size = static_cast<int>(divide_up(bins, bands));
-  layout_.parts = static_cast<int>(divide_up<std::int64_t>(bins, layout_.part_size));
+  layout_.part_size = static_cast<int>(extend::divide_up(bins, bands));
+  layout_.parts = static_cast<int>(extend::divide_up<std::int64_t>(bins, layout_.part_size));
   layout_.last_size = layout_.total_bins - (layout_.parts - 1) * layout_.part_size;
   layout_.storage =
       layout_.part_size <= short_bins ? Storage::short_entries : Storage::long_entries;
 }
 
 std::size_t Packing::offsets_start() const {
-  return round_up(first_bins_.size() * sizeof(int), section_alignment);
+  return extend::round_up(first_bins_.size() * sizeof(int), section_alignment);
 }
 
 std::size_t Packing::cells_start() const {
   if (layout_.storage == Storage::bytes) return offsets_start();
   auto const offsets = static_cast<std::size_t>(layout_.rows * layout_.parts + 1);
-  return offsets_start() + round_up(offsets * sizeof(std::int64_t), section_alignment);
+  return offsets_start() + extend::round_up(offsets * sizeof(std::int64_t), section_alignment);
 }
 
 std::size_t Packing::bytes() const {

@@ -34,34 +34,38 @@ void Slicing::cut(Layout const& matrix, NodeBatch const& batch, std::int64_t sli
   last_slice_rows_ = wide_parts_ > 0 ? slice_rows * narrowing : slice_rows;
   for (int node = 0; node < nodes_; ++node) {
     std::int64_t const rows = batch.slots[node + 1] - batch.slots[node];
-    first_teams_[node + 1] =
-        checked("the number of a histogram's teams",
-                first_teams_[node] + std::int64_t{wide_parts_} * slices_of(rows, slice_rows_) +
-                    slices_of(rows, last_slice_rows_),
-                0);
+    first_teams_[node + 1] = extend::checked(
+        "the number of a histogram's teams",
+        first_teams_[node] + std::int64_t{wide_parts_} * slices_of(rows, slice_rows_) +
+            slices_of(rows, last_slice_rows_),
+        0);
   }
 }
 
 ScatterPlan choose_for_gpu(Job const& job, LaunchRequest const& request, int team_cells) {
   Layout const& matrix = job.arrays.matrix;
-  Method const asked = method_asked(request);
-  auto const plan = [&](Method method, std::string_view reason) {
-    return ScatterPlan{.method = method, .reason = reason, .parts = matrix.parts, .passes = 1};
+  auto const& asked = request.spread.method;
+  auto const plan = [&](SpreadMethod method, std::string_view reason) {
+    return ScatterPlan{
+        .method = method.value(), .reason = reason, .parts = matrix.parts, .passes = 1};
   };
   if (matrix.storage == Storage::long_entries || cells_of(matrix) > team_cells) {
-    return plan(Method::atomic, "the rows are too sparse to cut their bins to shared memory");
+    return plan(SpreadMethod::Atomic, "the rows are too sparse to cut their bins to shared memory");
   }
-  if (request.deterministic || is_ownership(asked)) {
-    return plan(is_ownership(asked) ? asked : Method::output_driven,
+  bool const gathers = asked == SpreadMethod::BlockGather;
+  if (request.deterministic || gathers || asked == SpreadMethod::OutputDriven) {
+    return plan(gathers ? SpreadMethod::BlockGather : SpreadMethod::OutputDriven,
                 request.deterministic ? "Deterministic gives each part of a node's bins one block"
                                       : "each part of a node's bins has one block");
   }
-  if (asked == Method::atomic) return plan(asked, "each value is added atomically");
-  double const values = job.row_length() * static_cast<double>(request.items);
-  if (asked == Method::automatic && 4 * values < static_cast<double>(job.size())) {
-    return plan(Method::atomic, "too few values fall into a bin to pay for copies");
+  if (asked == SpreadMethod::Atomic || asked == SpreadMethod::SortedAtomic) {
+    return plan(SpreadMethod::Atomic, "each value is added atomically");
   }
-  return plan(Method::subproblem, "blocks share a node, each with a copy in shared memory");
+  double const values = job.row_length() * static_cast<double>(request.items);
+  if (asked != SpreadMethod::Subproblem && 4 * values < static_cast<double>(job.size())) {
+    return plan(SpreadMethod::Atomic, "too few values fall into a bin to pay for copies");
+  }
+  return plan(SpreadMethod::Subproblem, "blocks share a node, each with a copy in shared memory");
 }
 
 }  // namespace berth::detail::histogram

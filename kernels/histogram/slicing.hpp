@@ -19,7 +19,7 @@ struct NodeBatch {
   template <class T>
   [[nodiscard]] BERTH_INLINE_FUNCTION int find(T const* starts, T key) const {
     int node = 0;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int step = most / 2; step > 0; step /= 2) {
       if (node + step < count && starts[node + step] <= key) node += step;
     }

@@ -13,18 +13,18 @@ struct Way {
   using category = Way;
   static constexpr std::string_view name = "SpreadMethod";
 
-  Method method;
+  SpreadMethod method;
   std::optional<PerAxis<int>> tile{};
 
   void apply(LaunchRequest& request) const {
-    SpreadMethod(method).apply(request);
+    method.apply(request);
     if (tile) TileShape((*tile)[0], (*tile)[1], (*tile)[2]).apply(request);
   }
 };
 
 /// The chosen tile, with one side halved or doubled.
 void add_neighbours(Shape const& shape, std::vector<Way>& ways) {
-  if (shape.method == Method::atomic) return;
+  if (shape.method == SpreadMethod::Atomic) return;
   for (int d = 0; d < shape.grid.dimensions; ++d) {
     PerAxis<int> tile{shape.grid.axes[0].tile, shape.grid.axes[1].tile, shape.grid.axes[2].tile};
     for (int const cells : {divide_up(tile[d], 2), 2 * tile[d]}) {
@@ -44,7 +44,7 @@ std::vector<Way> usual_ways(Problem const& problem, Decision const& usual) {
 
   std::vector<Way> ways;
   for (std::size_t i = 0; i < spread_methods.size(); ++i) {
-    Method const method = spread_methods.at(i).value();
+    SpreadMethod const method = spread_methods.at(i);
     bool const open =
         !fixed.has(Knob::spread_method) && estimates.at(i).value_or(HUGE_VAL) < hopeless * least;
     if (!open && method != usual.choice.shape.method) continue;
@@ -105,7 +105,7 @@ Tuning calibrate(std::string_view label, Problem const& problem, Bench const& be
                         auto [choice, plan] = bench.decide(knobs);
                         auto const& axes = choice.shape.grid.axes;
                         plan.request.spread =
-                            SpreadRequest{choice.shape.method,
+                            SpreadRequest{choice.shape.method.value(),
                                           std::array{axes[0].tile, axes[1].tile, axes[2].tile},
                                           choice.shape.chunk};
                         return plan;

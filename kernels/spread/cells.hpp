@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
 namespace berth::detail::spread {
 

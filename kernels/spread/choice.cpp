@@ -22,7 +22,7 @@ struct Candidate {
 };
 
 /// The shape with `tile`, or with the first smaller tile that fits.
-std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxis<int> tile,
+std::optional<Shape> shrink_to_fit(Problem const& problem, SpreadMethod method, PerAxis<int> tile,
                                    LaunchRequest const& request) {
   int const dimensions = problem.grid.dimensions;
   for (int d = 0; d < dimensions; ++d) {
@@ -40,7 +40,8 @@ std::optional<Shape> shrink_to_fit(Problem const& problem, Method method, PerAxi
 
 SettingOutcome tile_verdict(Shape const& shape, Cells const& asked) {
   if (asked == Cells{}) return {Status::honoured, "the tile is Berth's choice"};
-  if (shape.method == Method::atomic) return {Status::ignored, "Atomic does not sort into tiles"};
+  if (shape.method == SpreadMethod::Atomic)
+    return {Status::ignored, "Atomic does not sort into tiles"};
   for (int d = 0; d < 3; ++d) {
     AxisLayout const& axis = shape.grid.axes[d];
     int const cells = std::min(asked.at(static_cast<std::size_t>(d)), axis.places);
@@ -65,7 +66,7 @@ Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& reques
           estimate(problem, shape)};
 }
 
-std::optional<Candidate> best_shape(Problem const& problem, Method method,
+std::optional<Candidate> best_shape(Problem const& problem, SpreadMethod method,
                                     LaunchRequest const& request) {
   std::optional<Candidate> best;
   std::vector<PerAxis<int>> tiles = usual_tiles(problem, method);
@@ -73,7 +74,7 @@ std::optional<Candidate> best_shape(Problem const& problem, Method method,
   // A tile that was asked for can be too small to number in a large grid.
   for (auto const& asked : {request.spread.tile.value_or(Cells{}), Cells{}}) {
     for (PerAxis<int> tile : tiles) {
-      for (int d = 0; d < 3 && method != Method::atomic; ++d) {
+      for (int d = 0; d < 3 && method != SpreadMethod::Atomic; ++d) {
         if (int const cells = asked.at(static_cast<std::size_t>(d)); cells > 0) tile[d] = cells;
       }
       auto const shape = shrink_to_fit(problem, method, tile, request);
@@ -86,15 +87,15 @@ std::optional<Candidate> best_shape(Problem const& problem, Method method,
   return best;
 }
 
-SettingOutcome method_verdict(Problem const& problem, LaunchRequest const& request, Method chosen,
-                              bool fastest) {
-  Method const asked = request.spread.method.value_or(Method::automatic);
+SettingOutcome method_verdict(Problem const& problem, LaunchRequest const& request,
+                              SpreadMethod chosen, bool fastest) {
+  SpreadMethod const asked(request.spread.method.value_or(SpreadMethod::Auto.value()));
   if (asked == chosen) return {Status::honoured, "that method was asked for"};
-  if (asked != Method::automatic) {
+  if (asked != SpreadMethod::Auto) {
     if (request.deterministic) {
       return {Status::ignored, "its atomic additions come in any order, against Deterministic"};
     }
-    return {Status::ignored, asked == Method::subproblem && problem.gpu
+    return {Status::ignored, asked == SpreadMethod::Subproblem && problem.gpu
                                  ? "even its smallest tile does not fit in shared memory"
                                  : "no tile of it suits this grid, window and execution space"};
   }
@@ -111,8 +112,8 @@ Choice choose(Problem const& problem, LaunchRequest const& request) {
   std::optional<Candidate> asked;
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < spread_methods.size(); ++i) {
-    Method const method = spread_methods.at(i).value();
-    if (request.deterministic && method != Method::block_gather) continue;
+    SpreadMethod const method = spread_methods.at(i);
+    if (request.deterministic && method != SpreadMethod::BlockGather) continue;
     auto const candidate = best_shape(problem, method, request);
     if (!candidate) continue;
     choice.estimates.at(i) = candidate->seconds;

@@ -106,13 +106,13 @@ class GpuModel {
   [[nodiscard]] double nanoseconds() const {
     double const multiprocessors = problem_.device.multiprocessors;
     double const grid_bytes = static_cast<double>(shape_.grid.nodes()) * problem_.cell_bytes();
-    bool const gathers = shape_.method == Method::block_gather;
+    bool const gathers = shape_.method == SpreadMethod::BlockGather;
     double busy =
         gathers ? warps_ * per_gathered_tile * static_cast<double>(shape_.grid.tiles()) : 0;
     double memory = gathers ? grid_bytes * stored_byte_ns : 0;
     double serial = 0;
     double launches = launch_ns;
-    if (shape_.method != Method::atomic) {
+    if (shape_.method != SpreadMethod::Atomic) {
       memory += problem_.points * missed_strength_ns *
                 missed(1.0 * problem_.points * problem_.cell_bytes());
     }
@@ -127,7 +127,7 @@ class GpuModel {
       }
       // The cells that the resident teams are at work on.
       double active = crowd.cells;
-      if (shape_.method != Method::atomic) {
+      if (shape_.method != SpreadMethod::Atomic) {
         double const teams = multiprocessors * 1024 / shape_.team_size;
         active = std::min(active, teams * shape_.chunk / crowd.density);
       }
@@ -163,21 +163,21 @@ class GpuModel {
   }
 
   [[nodiscard]] Load load_of(Crowd const& crowd) const {
-    if (shape_.method == Method::block_gather) return gather(crowd);
-    Load load = shape_.method == Method::output_driven ? slide(crowd) : scatter(crowd);
+    if (shape_.method == SpreadMethod::BlockGather) return gather(crowd);
+    Load load = shape_.method == SpreadMethod::OutputDriven ? slide(crowd) : scatter(crowd);
     double const teams = std::max(crowd.teams(), 1.0);
     load.instructions += crowd.teams() * warps_ * per_team;
     load.lone_ns +=
         (load.instructions / warps_ * lone_instruction_ns + load.sectors * lone_sector_ns) / teams +
-        divide_up(shape_.chunk, shape_.batch) * lone_batch_ns;
+        extend::divide_up(shape_.chunk, shape_.batch) * lone_batch_ns;
     load.instructions += std::max(crowd.points, lanes_ * crowd.teams()) * record_;
     return load;
   }
 
   [[nodiscard]] Load scatter(Crowd const& crowd) const {
     double const steps = crowd.points * crowd.window() / lanes_;
-    if (shape_.method != Method::subproblem) {
-      bool const sorted = shape_.method == Method::sorted_atomic;
+    if (shape_.method != SpreadMethod::Subproblem) {
+      bool const sorted = shape_.method == SpreadMethod::SortedAtomic;
       return {steps * (sorted ? per_sorted_row : per_row),
               crowd.points * crowd.sectors(crowd.window(), crowd.width()),
               steps / warps_ / std::max(crowd.teams(), 1.0) * lone_row_ns};
@@ -241,7 +241,7 @@ double host_nanoseconds(Problem const& problem, Shape const& shape) {
   GridLayout const& grid = shape.grid;
   double const bytes = problem.cell_bytes();
   double const grid_bytes = static_cast<double>(grid.nodes()) * bytes;
-  bool const gathers = shape.method == Method::block_gather;
+  bool const gathers = shape.method == SpreadMethod::BlockGather;
   double const tile_ns = host_tile_ns + shape.scratch * host_tile_byte_ns;
   double const point_ns =
       host_point_ns * grid.dimensions + host_vector_ns * std::pow(grid.width, grid.dimensions - 1) *
@@ -258,7 +258,7 @@ double host_nanoseconds(Problem const& problem, Shape const& shape) {
       double const piece = std::min(crowd.most_candidates(), 1.0 * shape.chunk);
       longest = std::max(longest,
                          piece * (crowd.spot > 0 ? point_ns : work / crowd.points / crowd.looks()));
-    } else if (shape.method == Method::atomic || shape.method == Method::sorted_atomic) {
+    } else if (shape.method == SpreadMethod::Atomic || shape.method == SpreadMethod::SortedAtomic) {
       work += crowd.points * crowd.window() * problem.parts * host_atomic_ns;
     } else {
       double const each = crowd.points / crowd.runs();

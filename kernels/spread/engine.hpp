@@ -85,7 +85,7 @@ class Engine {
     Profiled const profiled(spread_label, space_, plan);
     Shape const& shape = choice_.shape;
     Bins const& bins = store_.bins();
-    if (shape.method != Method::block_gather) {
+    if (shape.method != SpreadMethod::BlockGather) {
       parallel_for("berth::spread::clear", over(vectors * nodes()), Clear<Value>{grids});
     }
     auto const policy = teams(shape, league(shape, points(), bins), request_);
@@ -145,7 +145,7 @@ class Engine {
     profiled_plan_.reset();
     adopt(problem, decision, usual.launch.request);
     store_.sort(choice_.shape, problem.points, axes, threads());
-    reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
+    buffers::reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
     prepare();
     space_.fence();
   }
@@ -256,8 +256,8 @@ class Engine {
   }
 
   static std::int64_t league(Shape const& shape, int points, Bins const& bins) {
-    return shape.method == Method::block_gather ? shape.grid.tiles() + bins.extras
-                                                : divide_up(points, shape.chunk);
+    return shape.method == SpreadMethod::BlockGather ? shape.grid.tiles() + bins.extras
+                                                     : divide_up(points, shape.chunk);
   }
 
   /// `request` must outlive the policy.
@@ -298,11 +298,14 @@ class Engine {
                      Use const& use) const {
     if constexpr (Space::is_gpu) {
       Job<K> const job{shape, store_.list(), strengths, grid, window_};
-      switch (shape.method) {
-        case Method::output_driven: with_slide<0>(job, use); break;
-        case Method::block_gather: use(Gather<K>{job, store_.bins(), extras_.data()}); break;
-        case Method::subproblem: use(ScatterByTiles<K>{{job}}); break;
-        default: use(Scatter<K>{{job}});
+      if (shape.method == SpreadMethod::OutputDriven) {
+        with_slide<0>(job, use);
+      } else if (shape.method == SpreadMethod::BlockGather) {
+        use(Gather<K>{job, store_.bins(), extras_.data()});
+      } else if (shape.method == SpreadMethod::Subproblem) {
+        use(ScatterByTiles<K>{{job}});
+      } else {
+        use(Scatter<K>{{job}});
       }
     } else {
       use(on_host(shape, strengths, grid, false));

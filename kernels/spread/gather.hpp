@@ -71,7 +71,7 @@ struct Gather : Job<K> {
       int const point = entry.last - static_cast<int>(entry.end - candidate);
       placed = this->place(point);
       index = this->points.order[point];
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int d = 0; d < K::dimensions; ++d) {
         placed.offsets[d] += entry.shift[d];
         hit = hit && reaches(placed.offsets[d], grid.width, grid.axes[d]);
@@ -95,7 +95,7 @@ struct Gather : Job<K> {
     RecordLayout const& layout = this->shape.record;
     if (mine[K::last] >= layout.spans[K::last]) return;
     Real* record = this->record(member, 0);
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int i = 0; i < count; ++i, record += layout.stride) {
       Fixed<Real, gather_depth, 16> column{};
       if constexpr (K::dimensions > 1) column = viewed_as<decltype(column)>(record + mine[K::last]);
@@ -118,7 +118,7 @@ struct Gather : Job<K> {
     int const from = -origin - mine[K::last];
     int const to =
         (last.nodes - origin < last.tile ? last.nodes - origin : last.tile) - mine[K::last];
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int row = 0; row < Sums::rows; ++row) {
       std::int64_t across = owned_index<K::last>(grid, corner, {mine[0], mine[1] + row, 0});
       if (across < 0) continue;
@@ -126,7 +126,7 @@ struct Gather : Job<K> {
         across = mine[0] + (K::dimensions == 3 ? (mine[1] + row) * grid.axes[0].tile : 0);
       }
       across += stride * (mine[K::last] + (extra ? 0 : origin));
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int i = 0; i < depth; ++i, across += stride) {
         if (i >= from && i < to) target[across] = patch.sums[i][row];
       }

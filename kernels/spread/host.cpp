@@ -65,7 +65,7 @@ class Worker {
       : job_(job),
         grid_(job.shape.grid),
         scratch_(scratch),
-        padded_row_(round_up(grid_.width * job.parts, lanes)),
+        padded_row_(extend::round_up(grid_.width * job.parts, lanes)),
         loops_(inner_loops<Real>(padded_row_ / lanes)) {
     for (int d = 0; d < 3; ++d) {
       if (d < grid_.dimensions) batch_.spans[d] = grid_.width;
@@ -342,14 +342,14 @@ class Worker {
 template <class Real>
 void HostJob<Real>::operator()(TeamMember const& member) const {
   Worker<Real> worker(*this, static_cast<Real*>(member.team_shmem().get_shmem(shape.scratch)));
-  if (shape.method == Method::block_gather) {
+  if (shape.method == SpreadMethod::BlockGather) {
     worker.gather(member.league_rank());
     return;
   }
   Chunk const chunk = Chunk::number(member.league_rank(), shape.chunk, points.size);
   if (interpolates) {
     worker.interpolate(chunk);
-  } else if (shape.method == Method::atomic || shape.method == Method::sorted_atomic) {
+  } else if (shape.method == SpreadMethod::Atomic || shape.method == SpreadMethod::SortedAtomic) {
     worker.scatter(chunk);
   } else {
     worker.scatter_by_tiles(chunk);

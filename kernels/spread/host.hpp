@@ -26,13 +26,15 @@ void weigh_lanes(void const* window, int width, Lanes<Real> const& fractions, in
                  Lanes<Real>* weights) {
   auto const& typed = *static_cast<Window const*>(window);
   if (count == host_batch || std::same_as<Window, PolynomialWindow<Real>>) {
-    weigh<HostCaller>(typed, width, fractions,
-                      [&](std::size_t lane, int i, Real weight) { weights[i][lane] = weight; });
+    weigh<extend::Caller<Serial>>(
+        typed, width, fractions,
+        [&](std::size_t lane, int i, Real weight) { weights[i][lane] = weight; });
     return;
   }
   for (std::size_t lane = 0; std::cmp_less(lane, count); ++lane) {
-    weigh<HostCaller>(typed, width, std::array{fractions[lane]},
-                      [&](std::size_t /*only*/, int i, Real weight) { weights[i][lane] = weight; });
+    weigh<extend::Caller<Serial>>(
+        typed, width, std::array{fractions[lane]},
+        [&](std::size_t /*only*/, int i, Real weight) { weights[i][lane] = weight; });
   }
 }
 

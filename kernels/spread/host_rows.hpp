@@ -99,7 +99,7 @@ struct InnerLoops {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and an attribute
-#define BERTH_DETAIL_INSTRUCTION_SET(Name, attributes)                                             \
+#define BERTH_SPREAD_INSTRUCTION_SET(Name, attributes)                                             \
   struct Name {                                                                                    \
     template <class Real, int Vectors, bool Adds>                                                  \
     attributes static void rows(Batch<Real>& batch, int first, int last, Slab<Real> const& slab) { \
@@ -114,11 +114,11 @@ struct InnerLoops {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-BERTH_DETAIL_INSTRUCTION_SET(Baseline, );
+BERTH_SPREAD_INSTRUCTION_SET(Baseline, );
 #if defined(__x86_64__)
-BERTH_DETAIL_INSTRUCTION_SET(Avx2, [[gnu::target("avx2,fma")]]);
+BERTH_SPREAD_INSTRUCTION_SET(Avx2, [[gnu::target("avx2,fma")]]);
 #endif
-#undef BERTH_DETAIL_INSTRUCTION_SET
+#undef BERTH_SPREAD_INSTRUCTION_SET
 
 template <class Set, class Real>
 InnerLoops<Real> inner_loops_of(int vectors) {

@@ -33,8 +33,8 @@ struct AxisLayout {
   int margin = 0;  ///< The places before node 0.
   int tile = 1;    ///< Places in a tile.
   int tiles = 1;
-  Divider by_tile{};
-  Divider by_tiles{};
+  extend::Divider by_tile{};
+  extend::Divider by_tiles{};
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool periodic() const { return margin == 0; }
 
@@ -49,7 +49,7 @@ struct AxisLayout {
     int node = place - margin;
     if (static_cast<unsigned>(node) < static_cast<unsigned>(nodes)) return node;
     if (!periodic()) return -1;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     while (node >= nodes) node -= nodes;
     return node;
   }
@@ -62,7 +62,8 @@ struct AxisLayout {
 #else
     // An overflow would do no harm, but the host may trap it.
     double start =
-        (opaque(std::min(std::max(coordinate, -remote_from), remote_from)) - origin) * scale;
+        (extend::opaque(std::min(std::max(coordinate, -remote_from), remote_from)) - origin) *
+        scale;
 #endif
     if (std::abs(start) >= reach) {
       if (!periodic()) return {0, 0};
@@ -93,7 +94,7 @@ struct GridLayout {
   /// A point's key is its tile's number times this, plus, if it is not 1, the point's place in the
   /// tile along the last axis.
   int planes = 1;
-  Divider by_planes{};
+  extend::Divider by_planes{};
 
   [[nodiscard]] BERTH_FUNCTION std::int64_t nodes() const {
     return std::int64_t{axes[0].nodes} * axes[1].nodes * axes[2].nodes;
@@ -109,7 +110,7 @@ struct GridLayout {
   template <int Dimensions = 3>
   [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<int> corner(std::uint32_t tile) const {
     PerAxis<int> corner{};
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int d = 0; d < Dimensions - 1; ++d) {
       corner[d] = static_cast<int>(axes[d].by_tiles.divide(tile)) * axes[d].tile;
     }
@@ -121,7 +122,7 @@ struct GridLayout {
   template <int Dimensions = 3>
   [[nodiscard]] BERTH_INLINE_FUNCTION std::int64_t index(PerAxis<int> const& places) const {
     std::int64_t index = 0;
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int d = Dimensions - 1; d >= 0; --d) {
       int const node = axes[d].node(places[d]);
       if (node < 0) return -1;

@@ -10,7 +10,6 @@
 #include <string_view>
 #include <type_traits>
 
-#include <berth/kernels/reachable.hpp>
 #include <berth/kernels/spread/engine.hpp>
 
 namespace berth {
@@ -197,7 +196,7 @@ class SpreadPlan {
   template <class T>
   void check_memory(std::string_view what, std::span<T const> span) const {
     if (span.empty()) return;
-    detail::check_reachable(space(), what, span.data());
+    extend::check_reachable(space(), what, span.data());
     if (reinterpret_cast<std::uintptr_t>(span.data()) % sizeof(T) != 0) {
       detail::fail("the address of ", what, " must be a multiple of ", sizeof(T));
     }

@@ -22,14 +22,14 @@ struct SeveralAtOnce {
   Pass pass;
   int points;
 
-  [[nodiscard]] int items() const { return divide_up(points, count * lanes) * lanes; }
+  [[nodiscard]] int items() const { return extend::divide_up(points, count * lanes) * lanes; }
 
   BERTH_FUNCTION void operator()(int item) const {
     int const first = item * count - item % lanes * (count - 1);
     Fixed<decltype(pass.load(0)), count> loaded;
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < count; ++i) loaded[i] = pass.load(std::min(first + i * lanes, points - 1));
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < count; ++i) {
       if (first + i * lanes < points) pass.use(first + i * lanes, loaded[i]);
     }
@@ -39,7 +39,7 @@ struct SeveralAtOnce {
 template <class Real>
 struct AssignKeys {
   Coordinates<Real> user;
-  Pairs<std::uint32_t> pairs;
+  radix_sort::Pairs<std::uint32_t> pairs;
 
   [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> load(int point) const { return user.of(point); }
 
@@ -47,7 +47,7 @@ struct AssignKeys {
     GridLayout const& grid = user.grid;
     std::uint32_t tile = 0;
     std::uint32_t plane = 0;
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int d = 2; d >= 0; --d) {
       if (d >= grid.dimensions) continue;
       auto along = static_cast<std::uint32_t>(grid.axes[d].locate(coordinates[d]).place);
@@ -112,23 +112,24 @@ class PointStore {
     // take the columns beside it, where the sort's other pair was.
     GridLayout const& grid = shape.grid;
     constexpr int words = sizeof(Real) / 4;
-    auto const column = round_up<std::int64_t>(size, 64);
+    auto const column = extend::round_up<std::int64_t>(size, 64);
     int const others = std::max(grid.dimensions * words, 2);
     list_ = {};
     bins_ = {};
-    reserve(columns_, column * (2 + others));
+    buffers::reserve(columns_, column * (2 + others));
     auto const pairs_at = [&](std::int64_t index) {
       std::uint32_t* const keys = columns_.data() + index * column;
-      return Pairs<std::uint32_t>{keys, reinterpret_cast<int*>(keys + column)};
+      return radix_sort::Pairs<std::uint32_t>{keys, reinterpret_cast<int*>(keys + column)};
     };
     auto const largest = static_cast<std::uint64_t>(grid.tiles() * grid.planes - 1);
-    Sorting<std::uint32_t> sorting{pairs_at(0), pairs_at(others), static_cast<std::size_t>(size),
-                                   static_cast<int>(std::bit_width(largest))};
+    radix_sort::Sorting<std::uint32_t> sorting{pairs_at(0), pairs_at(others),
+                                               static_cast<std::size_t>(size),
+                                               static_cast<int>(std::bit_width(largest))};
     run_pass("berth::spread::keys", size, threads, AssignKeys<Real>{{grid, axes}, sorting.items});
-    if (shape.method != Method::atomic) {
-      sort_by_key(space_, sorting, sort_storage_, threads);
+    if (shape.method != SpreadMethod::Atomic) {
+      radix_sort::sort_by_key(space_, sorting, sort_storage_, threads);
     } else {
-      reserve(sort_storage_, 0);
+      buffers::reserve(sort_storage_, 0);
     }
 
     auto* const positions = reinterpret_cast<Position<Real>*>(
@@ -139,10 +140,10 @@ class PointStore {
       run_pass("berth::spread::positions", size, threads,
                AssignPositions<Real>{grid.axes[d], axes[d], list_.order, positions + d * column});
     }
-    if (shape.method == Method::block_gather) {
+    if (shape.method == SpreadMethod::BlockGather) {
       bin(shape, threads);
     } else {
-      reserve(tables_, 0);
+      buffers::reserve(tables_, 0);
     }
   }
 
@@ -159,7 +160,7 @@ class PointStore {
 
   void bin(Shape const& shape, ThreadCount threads) {
     auto const tiles = static_cast<int>(shape.grid.tiles());
-    reserve(tables_, 2 * (std::int64_t{tiles} + 1));
+    buffers::reserve(tables_, 2 * (std::int64_t{tiles} + 1));
     int* const starts = tables_.data();
     int* const extras = starts + tiles + 1;
     auto const all = over(tiles + 1, threads);

@@ -70,7 +70,7 @@ struct Job {
   /// With the offsets from the corner of the point's tile.
   [[nodiscard]] BERTH_INLINE_FUNCTION Placed<K> place(int point) const {
     Placed<K> placed;
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int d = 0; d < K::dimensions; ++d) {
       Position<Real> const position = points.positions[d][point];
       placed.offsets[d] = position.offset();
@@ -87,7 +87,7 @@ struct Job {
       constexpr int at_once = 16 / sizeof(Real);
       using Vector = Fixed<Real, at_once, 16>;
       viewed_as<Vector>(record) = {};  // There is an odd number of them.
-      BERTH_DETAIL_ROLLED
+      BERTH_NO_UNROLL
       for (int i = at_once; i < layout.stride; i += 2 * at_once) {
         viewed_as<Fixed<Vector, 2>>(record + i) = {};
       }
@@ -123,7 +123,7 @@ class Patch {
       auto const weights = viewed_as<Cell<Real, rows> const>(y);
       for (int row = 0; row < rows; ++row) terms[row] = across * weights[row];
     }
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int i = 0; i < Depth; ++i) {
       for (int row = 0; row < rows; ++row) {
         sums[i][row] += K::dimensions == 1 ? terms[row] : terms[row] * column[i];

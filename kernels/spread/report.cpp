@@ -11,7 +11,7 @@ namespace berth {
 SpreadReport detail::spread::make_report(Problem const& problem, Choice const& choice,
                                          LaunchPlan const& launch, std::int64_t memory_bytes) {
   GridLayout const& grid = choice.shape.grid;
-  SpreadReport report{.method = SpreadMethod(choice.shape.method),
+  SpreadReport report{.method = choice.shape.method,
                       .reason = choice.method.status == Status::honoured
                                     ? choice.method.reason
                                     : "the method that was asked for cannot run",

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
 namespace berth {
 

@@ -73,7 +73,7 @@ struct Rows : Job<K> {
                                   Visit const& visit) const {
     PerAxis<int> const start = scratch_at<PerAxis<int>>(member, this->shape.tags)[slot];
     int x = start[0] + i;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     while (field.wraps[0] > 0 && x >= field.wraps[0]) x -= field.wraps[0];
     if (!field.has(0, x)) return;
     Real const* const record = this->record(member, slot);
@@ -83,7 +83,7 @@ struct Rows : Job<K> {
     } else if constexpr (K::dimensions == 2) {
       walk_plane(field, x, start[1], 1, record + rows[1], visit);
     } else {
-      BERTH_DETAIL_ROLLED
+      BERTH_NO_UNROLL
       for (int k = 0, z = start[2]; k < this->shape.grid.width; ++k, z = field.after(2, z)) {
         if (!field.has(2, z)) continue;
         walk_plane(field, std::int64_t{z} * field.nodes[1] * field.nodes[0] + x, start[1],
@@ -99,7 +99,7 @@ struct Rows : Job<K> {
     int const width = this->shape.grid.width;
     std::int64_t const stride = field.nodes[0];
     if (!field.has(1, y) || !field.has(1, y + width - 1)) {
-      BERTH_DETAIL_ROLLED
+      BERTH_NO_UNROLL
       for (int j = 0; j < width; ++j, y = field.after(1, y)) {
         if (field.has(1, y)) visit(index + y * stride, outer * ys[j]);
       }

@@ -13,13 +13,14 @@ bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
   GridLayout& grid = shape.grid;
   for (int d = 0; d < grid.dimensions; ++d) {
     grid.axes[d].tile = tile[d];
-    grid.axes[d].tiles = divide_up(grid.axes[d].places, tile[d]);
-    grid.axes[d].by_tile = Divider(tile[d], true);
-    grid.axes[d].by_tiles = Divider(grid.axes[d].tiles, true);
+    grid.axes[d].tiles = extend::divide_up(grid.axes[d].places, tile[d]);
+    grid.axes[d].by_tile = extend::Divider(tile[d], true);
+    grid.axes[d].by_tiles = extend::Divider(grid.axes[d].tiles, true);
   }
   grid.planes = by_planes ? tile[grid.dimensions - 1] : 1;
-  grid.by_planes = Divider(grid.planes, true);
-  if (shape.method == Method::block_gather) {  // It has tables, which must not outgrow the grid.
+  grid.by_planes = extend::Divider(grid.planes, true);
+  if (shape.method ==
+      SpreadMethod::BlockGather) {  // It has tables, which must not outgrow the grid.
     if (grid.tiles() > std::max<std::int64_t>(grid.nodes() / 8, 1 << 22)) return false;
   }
   return grid.tiles() * grid.planes <= 2'000'000'000;
@@ -27,7 +28,7 @@ bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
 
 RecordLayout lay_out_record(Problem const& problem, PerAxis<int> const& spans) {
   int const dimensions = problem.grid.dimensions;
-  RecordLayout record{.strength = dimensions == 1 ? 2 : round_up(spans[dimensions - 1], 2),
+  RecordLayout record{.strength = dimensions == 1 ? 2 : extend::round_up(spans[dimensions - 1], 2),
                       .spans = spans};
   int size = record.strength + 2;
   for (int d = std::max(dimensions - 2, 0); d >= 0; --d) {
@@ -36,7 +37,7 @@ RecordLayout lay_out_record(Problem const& problem, PerAxis<int> const& spans) {
   }
   // An odd number of vectors puts the same weight of neighbouring records into different banks.
   int const vector = vector_bytes / problem.real_bytes;
-  record.stride = (divide_up(size, vector) | 1) * vector;
+  record.stride = (extend::divide_up(size, vector) | 1) * vector;
   return record;
 }
 
@@ -59,7 +60,7 @@ bool fit_scratch(Problem const& problem, Needs const& needs, Shape& shape) {
   shape.batch = std::max(shape.batch, needs.least_batch);
   for (; shape.batch >= needs.least_batch; shape.batch /= 2) {
     shape.tags = shape.batch * record;
-    shape.extra = round_up(shape.tags + (shape.batch + 1) * needs.tag_bytes, vector_bytes);
+    shape.extra = extend::round_up(shape.tags + (shape.batch + 1) * needs.tag_bytes, vector_bytes);
     shape.scratch = shape.extra + needs.extra + shape.batch * needs.extra_per_record;
     if (shape.scratch <= problem.max_scratch) return true;
   }
@@ -77,7 +78,7 @@ std::int64_t cells_with(GridLayout const& grid, int halo) {
 Needs size_rows(Problem const& problem, LaunchRequest const& request, Shape& shape) {
   int const width = problem.grid.width;
   int const warp = problem.device.warp_size;
-  int const usual = shape.method == Method::subproblem ? max_team : max_team / 2;
+  int const usual = shape.method == SpreadMethod::Subproblem ? max_team : max_team / 2;
   shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
   shape.record = lay_out_record(problem, {width, width, width});
   return {.tag_bytes = sizeof(PerAxis<int>)};
@@ -85,22 +86,22 @@ Needs size_rows(Problem const& problem, LaunchRequest const& request, Shape& sha
 
 bool fit_owners(Problem const& problem, Shape& shape) {
   GridLayout const& grid = shape.grid;
-  bool const slides = shape.method == Method::output_driven;
+  bool const slides = shape.method == SpreadMethod::OutputDriven;
   int const last = grid.dimensions - 1;
   PerAxis<int> spans{};
   for (int d = 0; d <= last; ++d) spans[d] = grid.axes[d].tile + (slides ? grid.width - 1 : 0);
   int threads = spans[0];
   if (last == 2) {
-    spans[1] = round_up(spans[1], rows_per_thread);
+    spans[1] = extend::round_up(spans[1], rows_per_thread);
     threads *= spans[1] / rows_per_thread;
   }
   if (last > 0) {
     auto const depths = slide_depths(problem.real_bytes);
     shape.depth = slides ? *std::ranges::lower_bound(depths, grid.width) : gather_depth;
-    spans[last] = slides ? shape.depth : round_up(spans[last], shape.depth);
+    spans[last] = slides ? shape.depth : extend::round_up(spans[last], shape.depth);
     threads *= spans[last] / shape.depth;
   }
-  shape.team_size = round_up(threads, problem.device.warp_size);
+  shape.team_size = extend::round_up(threads, problem.device.warp_size);
   if (shape.team_size > max_team) return false;
   shape.record = lay_out_record(problem, spans);
   if (slides) return fit_scratch(problem, {.tag_bytes = 4}, shape);
@@ -110,11 +111,11 @@ bool fit_owners(Problem const& problem, Shape& shape) {
 }
 
 bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape) {
-  if (shape.method == Method::output_driven || shape.method == Method::block_gather) {
+  if (shape.method == SpreadMethod::OutputDriven || shape.method == SpreadMethod::BlockGather) {
     return fit_owners(problem, shape);
   }
   std::int64_t const tile =
-      shape.method == Method::subproblem
+      shape.method == SpreadMethod::Subproblem
           ? cells_with(shape.grid, shape.grid.width - 1) * problem.cell_bytes()
           : 0;
   if (tile > problem.max_scratch) return false;
@@ -124,9 +125,10 @@ bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape)
 }
 
 bool fit_host(Problem const& problem, Shape& shape) {
-  if (shape.method == Method::atomic || shape.method == Method::sorted_atomic) return true;
+  if (shape.method == SpreadMethod::Atomic || shape.method == SpreadMethod::SortedAtomic)
+    return true;
   GridLayout const& grid = shape.grid;
-  int const halo = (shape.method == Method::block_gather ? 2 : 1) * (grid.width - 1);
+  int const halo = (shape.method == SpreadMethod::BlockGather ? 2 : 1) * (grid.width - 1);
   int const row = grid.axes[0].tile + halo;
   std::int64_t const bytes =
       cells_with(grid, halo) / row * (row * problem.cell_bytes() + host_vector_bytes);
@@ -181,7 +183,7 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width) {
   return grid;
 }
 
-std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int> const& tile,
+std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAxis<int> const& tile,
                               LaunchRequest const& request) {
   Shape shape{.method = method, .grid = problem.grid};
   if (!cut(shape, tile, problem.slides(method))) return std::nullopt;
@@ -192,30 +194,29 @@ std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int
   return shape;
 }
 
-std::vector<PerAxis<int>> usual_tiles(Problem const& problem, Method method) {
+std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod method) {
   using Tiles = std::vector<PerAxis<int>>;
   auto const by_dimensions = [&](Tiles const& line, Tiles const& plane, Tiles const& box) {
     return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
   };
-  if (method == Method::atomic) return {{max_tile, max_tile, max_tile}};
+  if (method == SpreadMethod::Atomic) return {{max_tile, max_tile, max_tile}};
   if (!problem.gpu)
     return by_dimensions({{max_tile, 1, 1}}, {{64, 32, 1}, {256, 64, 1}},
                          {{32, 8, 8}, {64, 16, 16}});
-  switch (method) {
-    case Method::output_driven: return sliding_tiles(problem);
-    case Method::block_gather:
-      return by_dimensions({{32, 1, 1}}, {{32, 8, 1}, {32, 16, 1}}, {{8, 8, 8}, {16, 8, 8}});
-    default: return by_dimensions({{max_tile, 1, 1}}, {{32, 32, 1}}, {{8, 8, 8}});
+  if (method == SpreadMethod::OutputDriven) return sliding_tiles(problem);
+  if (method == SpreadMethod::BlockGather) {
+    return by_dimensions({{32, 1, 1}}, {{32, 8, 1}, {32, 16, 1}}, {{8, 8, 8}, {16, 8, 8}});
   }
+  return by_dimensions({{max_tile, 1, 1}}, {{32, 32, 1}}, {{8, 8, 8}});
 }
 
 int least_chunk(Problem const& problem, Shape const& shape) {
-  if (shape.method != Method::block_gather) return 1;
+  if (shape.method != SpreadMethod::BlockGather) return 1;
   // The extras may take 3 bytes a point, or else 2 MiB.
   GridLayout const& grid = shape.grid;
   double candidates = problem.points;
   for (int d = 0; d < grid.dimensions; ++d) {
-    candidates *= divide_up(grid.width - 1, grid.axes[d].tile) + 1;
+    candidates *= extend::divide_up(grid.width - 1, grid.axes[d].tile) + 1;
   }
   double const budget = std::max(3.0 * problem.points, 2.0 * (1 << 20));
   double const extras = budget / grid.tile_cells() / problem.cell_bytes();
@@ -223,7 +224,7 @@ int least_chunk(Problem const& problem, Shape const& shape) {
 }
 
 int usual_chunk(Problem const& problem, Shape const& shape) {
-  if (shape.method == Method::block_gather) {
+  if (shape.method == SpreadMethod::BlockGather) {
     // The same on every device, as the bits depend on it.
     return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
@@ -236,10 +237,10 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
   double const density = problem.density() * problem.crowding();
   double least = 1.0 * shape.team_size / grid.width;
   double most = 8.0 * shape.batch;
-  if (shape.method == Method::subproblem) {
+  if (shape.method == SpreadMethod::Subproblem) {
     least = std::min(density * grid.tile_cells(), 1.0 * shape.batch);
     most = std::min(most, 4 * density * grid.tile_cells());
-  } else if (shape.method == Method::output_driven) {
+  } else if (shape.method == SpreadMethod::OutputDriven) {
     double const plane_points = density * grid.tile_cells() / grid.planes;
     // Teams in one spot queue for its cells.
     double const fair = std::max(2 * grid.width * plane_points, std::sqrt(problem.spot / 2));
@@ -260,7 +261,7 @@ Shape interpolation_shape(Problem const& problem, Shape const& spreading,
     // Interpolation lives on the L1 cache, which records take from.
     needs.most_batch = shape.team_size / shape.grid.width * (shape.grid.dimensions == 3 ? 2 : 4);
     if (!fit_scratch(problem, needs, shape)) {
-      fail("no team that interpolates fits the shared memory of ", problem.device.name);
+      extend::fail("no team that interpolates fits the shared memory of ", problem.device.name);
     }
   }
   shape.chunk = usual_chunk(problem, shape);

@@ -56,8 +56,8 @@ struct Problem {
 
   [[nodiscard]] int cell_bytes() const { return real_bytes * parts; }
   /// Whether the method's teams move through a tile plane by plane.
-  [[nodiscard]] bool slides(Method method) const {
-    return gpu && method == Method::output_driven && grid.dimensions > 1;
+  [[nodiscard]] bool slides(SpreadMethod method) const {
+    return gpu && method == SpreadMethod::OutputDriven && grid.dimensions > 1;
   }
   [[nodiscard]] double density() const { return points / static_cast<double>(grid.nodes()); }
 
@@ -87,7 +87,7 @@ struct SourceEntry {
 
 /// What a kernel needs to know besides the points and the window.
 struct Shape {
-  Method method = Method::atomic;
+  SpreadMethod method = SpreadMethod::Atomic;
   GridLayout grid{};
   RecordLayout record{};
   int team_size = 1;
@@ -104,11 +104,11 @@ struct Shape {
 GridLayout lay_out(Axis const* axes, int dimensions, int width);
 
 /// The shape of `method` with this tile, unless it does not fit. `request` may size its teams.
-std::optional<Shape> shape_of(Problem const& problem, Method method, PerAxis<int> const& tile,
+std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAxis<int> const& tile,
                               LaunchRequest const& request);
 
 /// The tiles that are worth trying for `method`.
-std::vector<PerAxis<int>> usual_tiles(Problem const& problem, Method method);
+std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod method);
 
 /// The points of a subproblem if no property says otherwise.
 int usual_chunk(Problem const& problem, Shape const& shape);

@@ -64,7 +64,7 @@ struct Slide : Job<K> {
       std::uint32_t const* next = keys;
       for (std::uint32_t key = *next; key != no_key;) {
         if (key != cursor.key) advance(cursor, key);
-        BERTH_DETAIL_ROLLED
+        BERTH_NO_UNROLL
         do {
           key = *++next;
           Head const head = viewed_as<Head const>(record);
@@ -103,7 +103,7 @@ struct Slide : Job<K> {
     cursor.key = key;
     cursor.next_tile = key - plane + static_cast<std::uint32_t>(grid.planes);
     cursor.place = corner[K::last] + static_cast<int>(plane);
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int row = 0; row < Sums::rows; ++row) {
       std::int64_t const index =
           grid.template index<across>({corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
@@ -125,16 +125,16 @@ struct Slide : Job<K> {
     auto& sums = cursor.patch.sums;
     std::int64_t stride = grid.axes[0].nodes;
     if constexpr (K::dimensions == 3) stride *= grid.axes[1].nodes;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int left = K::dimensions == 1 ? 1 : planes; left > 0; --left) {
       int const node = K::dimensions == 1 ? 0 : grid.axes[K::last].node(cursor.place++);
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int row = 0; row < Sums::rows; ++row) {
         if (node >= 0 && cursor.columns[row] != nullptr && !is_zero(sums[0][row])) {
           add_to_grid(cursor.columns[row] + node * stride, sums[0][row]);
         }
       }
-      BERTH_DETAIL_UNROLLED
+      BERTH_UNROLL
       for (int i = 1; i < Depth; ++i) sums[i - 1] = sums[i];
       sums[Depth - 1] = {};
     }

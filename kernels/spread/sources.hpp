@@ -25,13 +25,13 @@ class Sources {
  public:
   BERTH_INLINE_FUNCTION Sources(GridLayout const& grid, int tile)
       : grid_(grid), corner_(grid.corner<Dimensions>(static_cast<std::uint32_t>(tile))) {
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int d = 0; d < Dimensions; ++d) {
       AxisLayout const& axis = grid.axes[d];
       int lowest = corner_[d] - (d < grid.dimensions ? grid.width - 1 : 0);
       own_[d] = axis.tile_of(corner_[d]);
       counts_[d] = own_[d] + 1;
-      BERTH_DETAIL_ROLLED
+      BERTH_NO_UNROLL
       for (; lowest < 0 && axis.periodic(); lowest += axis.places) counts_[d] += axis.tiles;
       if (lowest > 0) counts_[d] -= axis.tile_of(lowest);
       size_ *= counts_[d];
@@ -45,13 +45,13 @@ class Sources {
   [[nodiscard]] BERTH_INLINE_FUNCTION Source at(int index, int const* starts) const {
     Source source;
     int tile = 0;
-    BERTH_DETAIL_UNROLLED
+    BERTH_UNROLL
     for (int d = Dimensions - 1; d >= 0; --d) {
       AxisLayout const& axis = grid_.axes[d];
       int const rest = d == 0 ? 0 : divided(index, counts_[d]);
       int along = own_[d] - (index - rest * counts_[d]);
       index = rest;
-      BERTH_DETAIL_ROLLED
+      BERTH_NO_UNROLL
       for (; along < 0; along += axis.tiles) source.shift[d] -= axis.places;
       source.shift[d] += (along - own_[d]) * axis.tile;
       tile = tile * axis.tiles + along;
@@ -117,7 +117,7 @@ template <int Dimensions = 3>
 BERTH_INLINE_FUNCTION std::int64_t owned_index(GridLayout const& grid, PerAxis<int> const& corner,
                                                PerAxis<int> const& cell) {
   std::int64_t index = 0;
-  BERTH_DETAIL_UNROLLED
+  BERTH_UNROLL
   for (int d = Dimensions - 1; d >= 0; --d) {
     AxisLayout const& axis = grid.axes[d];
     int const node = corner[d] + cell[d] - axis.margin;

@@ -42,8 +42,8 @@ Survey::Survey(Problem const& problem) {
 
 void Survey::conclude(std::span<int const> counts, Problem& problem) const {
   if (counts.back() > 0) {
-    fail("point ", std::numeric_limits<int>::max() - counts.back(),
-         " (counted from 0) has a coordinate that is NaN or infinite");
+    extend::fail("point ", std::numeric_limits<int>::max() - counts.back(),
+                 " (counted from 0) has a coordinate that is NaN or infinite");
   }
   auto const coarse = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
   // With no points, 1 keeps the divisions below from raising a floating-point exception.

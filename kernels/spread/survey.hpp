@@ -47,7 +47,7 @@ struct SurveyPoints {
 
   BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
     bool finite = true;
-    for (int d = 0; d < 3; ++d) finite &= is_finite(coordinates[d]);
+    for (int d = 0; d < 3; ++d) finite &= extend::is_finite(coordinates[d]);
     if (!finite) {
       atomic_max(counts + (Survey::counters - 1), std::numeric_limits<int>::max() - point);
       return;
@@ -62,7 +62,7 @@ struct SurveyPoints {
   BERTH_FUNCTION __attribute__((noinline)) void count(int point) const {
     int bin = 0;
     std::uint32_t box = 0;
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int d = 0; d < user.grid.dimensions; ++d) {
       AxisLayout const& axis = user.grid.axes[d];
       int const place = axis.locate(user.axes[d][point]).place;

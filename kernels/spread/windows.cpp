@@ -66,12 +66,13 @@ int width_for(double tolerance, std::size_t real_bytes) {
   constexpr double slack = 1e-6;  // So that a float's 1e-5 means what a double's does.
   bool const single = real_bytes == sizeof(float);
   int const digits = single ? float_digits : double_digits;
-  if (is_nan(tolerance) || tolerance < std::pow(10.0, -digits) * (1 - slack) || tolerance >= 1) {
+  if (extend::is_nan(tolerance) || tolerance < std::pow(10.0, -digits) * (1 - slack) ||
+      tolerance >= 1) {
     std::ostringstream text;
     text.imbue(std::locale::classic());
     text << tolerance;
-    fail("a window's tolerance must be from 1e-", digits, " to below 1 in ",
-         single ? "float" : "double", ", but is ", text.str());
+    extend::fail("a window's tolerance must be from 1e-", digits, " to below 1 in ",
+                 single ? "float" : "double", ", but is ", text.str());
   }
   return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - slack)) + 1, min_width);
 }
@@ -113,7 +114,7 @@ Pieces b_spline(int width) {
     }
     cells = next;
   }
-  Pieces pieces{.width = width, .terms = round_up(width, 2)};
+  Pieces pieces{.width = width, .terms = extend::round_up(width, 2)};
   for (int cell = 0; 2 * cell < width; ++cell) {
     set_piece(pieces, cell, cells[static_cast<std::size_t>(cell)]);
   }

@@ -10,7 +10,7 @@
 #include <span>
 #include <type_traits>
 
-#include <berth/berth.hpp>
+#include <berth/extend.hpp>
 
 namespace berth {
 
@@ -33,7 +33,7 @@ inline constexpr int max_width = 16;
 inline constexpr int max_terms = 20;
 
 constexpr int checked_width(Integer auto width) {
-  return checked("a window's width", width, min_width, max_width);
+  return extend::checked("a window's width", width, min_width, max_width);
 }
 
 /// The most digits that a tolerance can ask of a float and of a double. A window has one cell more.
@@ -69,7 +69,7 @@ class PolynomialWindow {
   [[nodiscard]] BERTH_FUNCTION int width() const { return width_; }
 
   BERTH_FUNCTION Real operator()(Real distance) const {
-    if (!detail::is_finite(distance)) return 0;
+    if (!extend::is_finite(distance)) return 0;
     Real const from_end = static_cast<Real>(width_) / 2 - std::abs(distance);
     if (from_end < 0) return 0;
     int const cell = std::min(static_cast<int>(from_end), (width_ - 1) / 2);
@@ -97,7 +97,7 @@ class PolynomialWindow {
         odd[k] = term->odd;
       }
       Term const* const end = term + steps_;
-      BERTH_DETAIL_ROLLED
+      BERTH_NO_UNROLL
       while (++term < end) {
         Term const next = *term;
         for (std::size_t k = 0; k < Count; ++k) {
@@ -196,8 +196,9 @@ void check_precision([[maybe_unused]] Window const& window) {
                 (std::derived_from<Window, ExpSemicircle<double>> ||
                  std::derived_from<Window, DirectExpSemicircle<double>>)) {
     if (window.width() > float_digits + 1) {
-      fail("the window's tolerance is below 1e-", float_digits,
-           ", which a plan in float cannot give; spread values in double, or raise the tolerance");
+      extend::fail(
+          "the window's tolerance is below 1e-", float_digits,
+          ", which a plan in float cannot give; spread values in double, or raise the tolerance");
     }
   }
 }
@@ -210,7 +211,7 @@ BERTH_INLINE_FUNCTION void weigh(Window const& window, int width,
   if constexpr (std::same_as<Window, PolynomialWindow<Real>>) {
     window.weigh(fractions, emit);
   } else {
-    BERTH_DETAIL_ROLLED
+    BERTH_NO_UNROLL
     for (int i = 0; i < width; ++i) {
       Real const node = static_cast<Real>(2 * i - width) / 2;
       for (std::size_t k = 0; k < Count; ++k) {

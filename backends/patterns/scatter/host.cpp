@@ -97,7 +97,7 @@ void run_workers([[maybe_unused]] LaunchPlan const& plan, FunctionRef<void(int)>
 #if BERTH_HAS_OPENMP
   // All threads start, also those without work: GCC's OpenMP ends and restarts its threads whenever
   // the size of a team changes.
-  share_items(plan.threads, plan.scatter.awake, 0,
+  share_items(plan.threads, std::max(plan.scatter.awake, plan.threads), 0,
               [work](std::int64_t first, std::int64_t last, int /*thread*/) {
                 for (auto worker = first; worker < last; ++worker) work(static_cast<int>(worker));
               });
