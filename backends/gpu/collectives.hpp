@@ -1,5 +1,5 @@
-// Scans and broadcasts across the lanes of a warp and the threads of a block. The block's size is a
-// run-time value, which rules out the vendors' block primitives; the warp's are other.
+// Scans and broadcasts across the lanes of a warp and the threads of a block. They use the vendors'
+// warp primitives, but not their block primitives, which need the block size at compile time.
 #pragma once
 
 #include <cstddef>
