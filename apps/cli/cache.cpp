@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include <berth/core/error.hpp>
+#include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/tune/cache/escape.hpp>
 #include <berth/tools/tune/cache/file.hpp>
 #include <berth/tools/tune/cache/format.hpp>
@@ -50,11 +51,9 @@ std::string tunings(std::size_t count) {
   return fmt::format("{} tuning{}", count, count == 1 ? "" : "s");
 }
 
-std::string duration(double seconds) {
-  if (seconds <= 0) return "no time";
-  if (seconds < 0.9995e-3) return fmt::format("{:.3g} us", seconds * 1e6);
-  if (seconds < 0.9995) return fmt::format("{:.3g} ms", seconds * 1e3);
-  return fmt::format("{:.3g} s", seconds);
+/// An entry has no time for a default that was invalid.
+std::string time_or_none(double seconds) {
+  return seconds > 0 ? detail::as_duration(seconds) : "no time";
 }
 
 std::string choice(CacheEntry const& entry) {
@@ -87,8 +86,8 @@ void print_entries(std::vector<FiledEntry> const& entries) {
                                printable(key.version));
     }
     std::cout << fmt::format("  \"{}\": {}\n    {} for {} items, against the default's {}{}\n",
-                             printable(key.label), choice(*entry), duration(entry->seconds),
-                             entry->items, duration(entry->default_seconds),
+                             printable(key.label), choice(*entry), time_or_none(entry->seconds),
+                             entry->items, time_or_none(entry->default_seconds),
                              entry->search == "online" ? "; learnt online" : "");
     std::cout << fmt::format("    {}{}{}\n", printable(key.work), key.kernel.empty() ? "" : "; ",
                              printable(key.kernel));

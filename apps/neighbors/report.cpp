@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <berth/tools/measure/statistics.hpp>
+
 #include "common/program.hpp"
 
 namespace berth::apps {
@@ -53,9 +55,9 @@ void print_sweep(Traversal const& traversal) {
     std::cout << fmt::format(line, row.asked ? fmt::format("{}%", *row.asked) : "no hint",
                              fmt::format("{:.1f}%", row.plan.occupancy()),
                              row.measured ? fmt::format("{:.1f}%", *row.measured) : "-",
-                             fmt::format("{:.3f} ms", row.timing.median * 1e3),
-                             interval_of(row.timing), row.plan.block_size, row.plan.resident_blocks,
-                             row.plan.l1_left / 1024, limit);
+                             detail::as_duration(row.timing.median), interval_of(row.timing),
+                             row.plan.block_size, row.plan.resident_blocks, row.plan.l1_left / 1024,
+                             limit);
   }
   if (too_few) {
     std::cout
@@ -65,7 +67,7 @@ void print_sweep(Traversal const& traversal) {
 }
 
 void print_traversal(Traversal const& traversal) {
-  std::cout << fmt::format(", in {:.3f} ms\n", traversal.timing.median * 1e3);
+  std::cout << fmt::format(", in {}\n", detail::as_duration(traversal.timing.median));
   if (traversal.sweep.empty()) {
     std::cout << traversal.plan;
   } else {
@@ -76,9 +78,9 @@ void print_traversal(Traversal const& traversal) {
 }  // namespace
 
 void print_text(Input const& input, SearchOptions const& options, SearchReport const& report) {
-  std::cout << fmt::format("{}: {} points, on {}\ntree: {} bytes, built in {:.3f} ms\n", input.name,
+  std::cout << fmt::format("{}: {} points, on {}\ntree: {} bytes, built in {}\n", input.name,
                            input.points, report.device, report.tree_bytes,
-                           report.build_seconds * 1e3);
+                           detail::as_duration(report.build_seconds));
   if (report.within) {
     std::cout << fmt::format("\nradius {:g}: {} pairs", options.radius.value_or(0), report.pairs);
     print_traversal(*report.within);

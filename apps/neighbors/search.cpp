@@ -8,9 +8,9 @@
 #include <berth/bvh.hpp>
 #include <berth/tools/measure/sampler.hpp>
 #include <berth/tools/measure/statistics.hpp>
+#include <berth/tools/measure/stopwatch.hpp>
 
 #include "common/spaces.hpp"
-#include "common/timing.hpp"
 
 namespace berth::apps {
 namespace {
@@ -91,9 +91,9 @@ SearchReport search_on(Space const& space, std::vector<Point<Real>> const& host,
   report.space = Space::name();
   report.device = device_name(space);
   Buffer const points(space, host);
-  Stopwatch const building;
+  double const build_start = detail::steady_seconds();
   auto const tree = build_bvh(space, points.span());
-  report.build_seconds = building.seconds();
+  report.build_seconds = detail::steady_seconds() - build_start;
   report.tree_bytes = tree.size_bytes();
 
   auto const order =

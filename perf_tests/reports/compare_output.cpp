@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <berth/tools/measure/statistics.hpp>
+
 #include "common/program.hpp"
 #include "reports/compare.hpp"
 #include "reports/text.hpp"
@@ -44,8 +46,8 @@ void write_table(std::ostream& out, Comparison const& comparison) {
       {"case", "implementation", "A", "B", "B / A", "interval", "B is"}};
   for (Change const& change : comparison.changes) {
     lines.push_back(
-        {change.name, change.implementation, change.a ? as_time(*change.a) : "-",
-         change.b ? as_time(*change.b) : "-",
+        {change.name, change.implementation, change.a ? detail::as_duration(*change.a) : "-",
+         change.b ? detail::as_duration(*change.b) : "-",
          change.a && change.b ? fmt::format("{:#.3g}", *change.b / *change.a) : "",
          change.ratio ? fmt::format("{:#.3g} to {:#.3g}", change.ratio->lower, change.ratio->upper)
                       : "",

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <berth/tools/measure/statistics.hpp>
+
 #include "reports/report.hpp"
 #include "reports/text.hpp"
 
@@ -49,7 +51,7 @@ void write_scaling(std::ostream& out, Report const& report) {
   for (Row const* row : rows) {
     int const threads = row->problem.threads;
     lines.push_back({row->problem.series, row->implementation, std::to_string(threads),
-                     row->ok() ? as_time(row->timing.median) : row->status,
+                     row->ok() ? detail::as_duration(row->timing.median) : row->status,
                      times_as_long(rows, *row, row->implementation, 1),
                      row->implementation == machine_row
                          ? ""

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <berth/tools/measure/statistics.hpp>
+
 #include "common/program.hpp"
 #include "reports/report.hpp"
 #include "reports/text.hpp"
@@ -80,8 +82,8 @@ void write_table(std::ostream& out, Report const& report) {
     }
     bool const beside_berth = berth != nullptr && berth->ok() && berth->problem.name == name;
     lines.push_back(
-        {name, row.implementation, as_time(row.timing.median), apps::interval_of(row.timing),
-         std::to_string(row.timing.samples.size()),
+        {name, row.implementation, detail::as_duration(row.timing.median),
+         apps::interval_of(row.timing), std::to_string(row.timing.samples.size()),
          beside_berth ? fmt::format("{:.2f}", row.timing.median / berth->timing.median) : "",
          remarks_on(row)});
   }

@@ -18,13 +18,6 @@ std::string join_said(std::vector<std::string> parts, std::string_view between) 
   return join(parts, between);
 }
 
-std::string as_time(double seconds) {
-  if (seconds < 1e-6) return fmt::format("{:.3g} ns", seconds * 1e9);
-  if (seconds < 1e-3) return fmt::format("{:.2f} us", seconds * 1e6);
-  if (seconds < 10) return fmt::format("{:.2f} ms", seconds * 1e3);
-  return fmt::format("{:.4g} s", seconds);
-}
-
 std::string describe(Versions const& versions) {
   std::vector<std::string> parts;
   for (auto const& [name, version] : versions) parts.push_back(join_said({name, version}, " "));

@@ -15,7 +15,6 @@ namespace berth::bench {
 std::string join(std::vector<std::string> const& parts, std::string_view between);
 std::string join_said(std::vector<std::string> parts, std::string_view between);
 
-std::string as_time(double seconds);
 std::string describe(Versions const& versions);
 
 /// With control characters replaced, so that a label cannot break a line or steer a terminal.

@@ -106,13 +106,13 @@ Timing summarise(std::vector<double> samples, std::int64_t batch) {
           std::move(samples), batch,          std::move(warnings)};
 }
 
-std::string as_duration(double seconds) {
+std::string as_duration(double seconds, int digits) {
   constexpr std::array units{" s", " ms", " us", " ns"};
   std::size_t unit = 0;
   for (; seconds < 1 && unit + 1 < units.size(); ++unit) seconds *= 1000;
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << std::setprecision(4) << seconds << units.at(unit);
+  text << std::setprecision(digits) << seconds << units.at(unit);
   return text.str();
 }
 

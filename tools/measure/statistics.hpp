@@ -37,7 +37,8 @@ std::vector<std::string> diagnose(std::span<double const> samples);
 
 Timing summarise(std::vector<double> samples, std::int64_t batch);
 
-/// Such as "12.3 us".
-std::string as_duration(double seconds);
+/// Such as "12.3 us", with at most `digits` significant digits. The text with the default is part
+/// of the search names in tuning caches, so it must not change.
+std::string as_duration(double seconds, int digits = 4);
 
 }  // namespace berth::detail

@@ -115,9 +115,9 @@ void write_threads(Row const& row, Sink sink) {
     std::string busy;
     std::string waiting;
     for (std::size_t i = first; i < std::min(first + per_line, use.threads.size()); ++i) {
-      numbers += cell(std::to_string(i), 8);
-      busy += cell(time_text(use.threads[i].busy), 8);
-      waiting += cell(time_text(use.threads[i].waiting), 8);
+      numbers += cell(std::to_string(i), 9);
+      busy += cell(time_text(use.threads[i].busy), 9);
+      waiting += cell(time_text(use.threads[i].waiting), 9);
     }
     sink(detail_line("thread", numbers));
     sink(detail_line("  busy", busy));

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <sstream>
 
+#include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/profile/text.hpp>
 #include <berth/tools/tune/cache/escape.hpp>
 
@@ -21,13 +22,9 @@ std::string with_decimals(double number, int decimals) {
 }
 
 std::string time_text(Nanoseconds time) {
-  if (time < microsecond) return std::to_string(time) + " ns";
-  constexpr std::array<char const*, 3> units{" us", " ms", " s"};
-  double value = ratio(time, microsecond);
-  std::size_t unit = 0;
-  for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
-  int const decimals = (value < 9.995 ? 1 : 0) + (value < 99.95 ? 1 : 0);
-  return with_decimals(value, decimals) + units.at(unit);
+  double const seconds = ratio(time, 1000 * millisecond);
+  // Four digits would put a run of some hours in scientific notation.
+  return seconds < 9999 ? as_duration(seconds) : as_duration(seconds, 7);
 }
 
 std::string percent_text(std::int64_t part, std::int64_t whole) {

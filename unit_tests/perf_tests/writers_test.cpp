@@ -63,7 +63,7 @@ TEST(BenchReports, JsonIsReadBackWithItsLabels) {
 TEST(BenchReports, TheTableHasTheSameOnOneLineARow) {
   std::string const table = written(bench::write_table, report_of("a\nb\x1B[2J"));
   EXPECT_THAT(table, StartsWith("GPU, the first, driver 580.65\nBerth 0.1.0, CUB 3.0.1\ncold"));
-  EXPECT_THAT(table, HasSubstr("\na?b?[2J  berth           2.00 ms  -5.0% +10.0%        3     1.00"
+  EXPECT_THAT(table, HasSubstr("\na?b?[2J  berth             2 ms  -5.0% +10.0%        3     1.00"
                                "  2 GB/s, occupancy 25%, a remark, [drift], [budget]\n"));
   EXPECT_THAT(table, HasSubstr("berth: 4% more\n"));
 }
@@ -86,12 +86,12 @@ TEST(BenchReports, ScalingHasSpeedUpsAndTheRatioToThePeer) {
   std::string const scaling = written(bench::write_scaling, report);
   EXPECT_EQ(scaling, R"(
 series  implementation  threads       median  speed-up  xgboost / this
-dense   berth                 1      8.00 ms      1.00            1.50
-dense   berth                 4      2.50 ms      3.20
-dense   xgboost               1     12.00 ms      1.00            1.00
+dense   berth                 1         8 ms      1.00            1.50
+dense   berth                 4       2.5 ms      3.20
+dense   xgboost               1        12 ms      1.00            1.00
 dense   xgboost               4  unsupported
-a?b     berth                 4      1.00 ms                      3.00
-a?b     xgboost               4      3.00 ms                      1.00
+a?b     berth                 4         1 ms                      3.00
+a?b     xgboost               4         3 ms                      1.00
 )");
   EXPECT_THAT(written(bench::write_table, report), EndsWith(scaling));
   EXPECT_EQ(nlohmann::json::parse(written(bench::write_json, report))["results"][3]["threads"], 4);
@@ -102,7 +102,7 @@ TEST(BenchReports, ScalingLeavesOutWhatNoRowHas) {
   EXPECT_EQ(written(bench::write_scaling, report), "");
   report.rows.push_back(on_threads("dense", "berth", 1, 1e-3));
   EXPECT_THAT(written(bench::write_scaling, report),
-              EndsWith("speed-up\ndense   berth                 1  1.00 ms      1.00\n"));
+              EndsWith("speed-up\ndense   berth                 1    1 ms      1.00\n"));
 }
 
 TEST(BenchReports, CsvFollowsRfc4180) {

@@ -6,7 +6,7 @@
 #include <ArborX.hpp>
 #include <Kokkos_Core.hpp>
 
-#include "common/timing.hpp"
+#include <berth/tools/measure/stopwatch.hpp>
 
 namespace berth::bench::arborx {
 namespace {
@@ -39,15 +39,15 @@ class TraversalClock {
         name == "ArborX::TreeTraversal::spatial" || name == "ArborX::TreeTraversal::nearest" ? 1
                                                                                              : 0;
     Space().fence();
-    watch_ = {};
+    start_ = detail::steady_seconds();
   }
 
   static void end(std::uint64_t is_traversal) {
     Space().fence();
-    if (is_traversal != 0) seconds_ += watch_.seconds();
+    if (is_traversal != 0) seconds_ += detail::steady_seconds() - start_;
   }
 
-  static inline apps::Stopwatch watch_;
+  static inline double start_ = 0;
   static inline double seconds_ = 0;
 };
 

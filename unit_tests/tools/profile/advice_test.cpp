@@ -115,7 +115,7 @@ TEST_F(ProfileAdvice, DoesNotTakeTurnsOnACoreForImbalance) {
 TEST_F(ProfileAdvice, SaysWhenOneThreadWouldBeFaster) {
   add(100, {.busy = {1, 1, 1, 1}, .overhead = 5});
   EXPECT_EQ(advice(), "small_work;");
-  EXPECT_TRUE(says("4.00 us of work in all, and spends 5.00 us"));
+  EXPECT_TRUE(says("4 us of work in all, and spends 5 us"));
   EXPECT_TRUE(says("ThreadCount{1}"));
 }
 

@@ -74,11 +74,12 @@ TEST(ProfileTimes, CountASampleForTheCallsThatItStandsFor) {
   EXPECT_DOUBLE_EQ(times.mean(), 110);
 }
 
-TEST(ProfileTimes, ArePrintedWithThreeDigits) {
+TEST(ProfileTimes, ArePrintedWithFourDigitsAndNoExponent) {
   EXPECT_EQ(time_text(999), "999 ns");
-  EXPECT_EQ(time_text(9'996), "10.0 us");
-  EXPECT_EQ(time_text(999'600), "1.00 ms");
+  EXPECT_EQ(time_text(9'996), "9.996 us");
+  EXPECT_EQ(time_text(1'234'567), "1.235 ms");
   EXPECT_EQ(time_text(7'200'000'000'000), "7200 s");
+  EXPECT_EQ(time_text(86'400'000'000'000), "86400 s");
 }
 
 TEST(ProfileRows, AreBoundedHoweverDeepRegionsNest) {
