@@ -2,7 +2,7 @@
 // berth::extend. docs/extending.md is the manual. Berth's own kernels/ use nothing else.
 #pragma once
 
-#include <berth/berth.hpp>
+#include <berth/tools/berth.hpp>
 #include <berth/tools/extend/device_code.hpp>
 #include <berth/tools/extend/host_threads.hpp>
 #include <berth/tools/extend/memory.hpp>

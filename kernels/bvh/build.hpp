@@ -24,7 +24,7 @@ struct Branch {
   Link child[2];
 };
 
-struct PlantRoot {
+struct InitRoot {
   Branch* branches;
   int size;
 
@@ -141,7 +141,7 @@ Buffer<Node<Real>, Space> build_nodes(Space const& space, std::span<std::uint64_
 
   Buffer<Branch, Space> branches(space, size, Uninitialized{});  // Each split makes one more run.
   Buffer<int, Space> branch_count(space, std::vector{1});
-  parallel_for("berth::bvh::root", RangePolicy(space, 0, 1), PlantRoot{branches.data(), size});
+  parallel_for("berth::bvh::root", RangePolicy(space, 0, 1), InitRoot{branches.data(), size});
   std::vector<RangePolicy<Space, void, int>> levels;
   int count = 1;
   for (int done = 0; done < count; branch_count.copy_to({&count, 1})) {

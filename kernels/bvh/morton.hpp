@@ -63,7 +63,7 @@ struct SurveyPiece {
   Point<Real> const* points;
   std::int64_t size;
   std::int64_t pieces;
-  bool interleaved;  ///< As a GPU likes it; a host thread likes its piece in one run.
+  bool interleaved;  ///< Whether pieces are strided, so that a GPU's loads coalesce.
   Survey<Real>* surveys;
 
   BERTH_FUNCTION void operator()(std::int64_t piece) const {
@@ -82,10 +82,10 @@ struct SurveyPiece {
   }
 };
 
-/// Cuts `all` down to the surroundings of most samples. One stray point, such as a scanner's "no
+/// Cuts `all` down to the surroundings of most samples. One outlier, such as a scanner's "no
 /// value", would otherwise put all others into one cell, and make every search visit them all.
 template <class Real>
-Bounds<Real> without_strays(Bounds<Real> const& all, std::vector<Survey<Real>> const& surveys) {
+Bounds<Real> without_outliers(Bounds<Real> const& all, std::vector<Survey<Real>> const& surveys) {
   constexpr Real margin_in_sides = 512;  // Leaves most points a thousand cells a side.
   constexpr std::size_t most_samples = 1000;
   Bounds<Real> bulk;
@@ -127,7 +127,7 @@ MortonFrame<Real> frame_around(Space const& space, std::span<Point<Real> const> 
                 " has a coordinate that is NaN, infinite, or beyond " +
                 (sizeof(Real) == 4 ? "1e18" : "1e150"));
   }
-  return MortonFrame<Real>::around(without_strays(all.bounds, surveys));
+  return MortonFrame<Real>::around(without_outliers(all.bounds, surveys));
 }
 
 template <class Real>

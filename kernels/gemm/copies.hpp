@@ -1,4 +1,4 @@
-// Moves between a GPU's memory, a team's scratch and registers. All that is a vendor's own is here.
+// Copies between a GPU's memory, a team's scratch and registers, with each vendor's instructions.
 #pragma once
 
 #include <cstdint>

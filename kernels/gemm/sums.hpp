@@ -36,7 +36,7 @@ class ScalarStep {
     return (lane / 16 * 2 + lane % 2) * S::packet;
   }
 
-  /// Where a lane reads, from the corner of its 32.
+  /// Where a lane reads, relative to the first element of its group of 32 threads.
   static BERTH_INLINE_FUNCTION int left_of(int lane, int /*pitch*/) { return row_of(lane); }
   static BERTH_INLINE_FUNCTION int right_of(int lane, int /*pitch*/) { return column_of(lane); }
 
@@ -47,7 +47,8 @@ class ScalarStep {
     for (int j = 0; j < S::across; ++j) right_[j] = load_packet(right + j * S::column_gap);
   }
 
-  /// Goes back and forth, so that each multiplication shares an operand with the one before.
+  /// Alternates its direction through the sums, so that each multiplication shares an operand with
+  /// the one before.
   BERTH_INLINE_FUNCTION void add_to(S& sums) const {
     constexpr int packet = S::packet;
     BERTH_UNROLL

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <berth/kernels/gemm/feed.hpp>
+#include <berth/kernels/gemm/slab_loader.hpp>
 #include <berth/kernels/gemm/sums.hpp>
 #include <berth/kernels/gemm/tiles.hpp>
 
@@ -19,15 +19,16 @@ struct TileKernel {
 
   BERTH_INLINE_FUNCTION void operator()(TeamMember const& member) const {
     auto* const scratch = static_cast<Real*>(member.team_shmem().get_shmem(0));
-    Corner const corner = corner_of(member.league_rank());
+    TileOrigin const origin = origin_of(member.league_rank());
     // The remainder changes nothing, but tells the compiler the range.
     auto const rank = static_cast<int>(static_cast<unsigned>(member.team_rank()) % members);
     MySums sums{};
-    if (product.k > 0) accumulate(member, rank, corner, scratch, sums);
-    // Through scratch, the slices meet, and C is written in whole lines by a loop that stays small.
+    if (product.k > 0) accumulate(member, rank, origin, scratch, sums);
+    // The sums go through scratch memory, where the slices' parts can be added, and from where a
+    // short loop writes C in whole cache lines.
     store_to_scratch(sums, rank, scratch);
     member.team_barrier();
-    write(corner, rank, scratch);
+    write(origin, rank, scratch);
   }
 
  private:
@@ -45,14 +46,15 @@ struct TileKernel {
 
   /// A tile that would cross C's edge moves back, so that it is copied without checks. It then
   /// leaves the rows and columns before `own_row` and `own_column` to its neighbours.
-  struct Corner {
+  struct TileOrigin {
     int row;
     int column;
     int own_row;
     int own_column;
   };
 
-  /// The first element of a member's 32 in the tile, and its place among them.
+  /// Where a thread works: the row and column in the tile at which its group of 32 threads begins,
+  /// its slice of k, and its lane in the group.
   struct ThreadPosition {
     int row;
     int column;
@@ -60,7 +62,7 @@ struct TileKernel {
     int lane;
   };
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION Corner corner_of(int team) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION TileOrigin origin_of(int team) const {
     int const down = (product.left.lines - 1) / Rows + 1;
     int const across = (product.right.lines - 1) / Columns + 1;
     int const first = team / down / band * band;
@@ -80,10 +82,10 @@ struct TileKernel {
 
   /// Slabs are copied `stages - 1` ahead of the arithmetic, and steps are read one ahead. So a
   /// barrier waits for two slabs: the last step of one reads the first of the next.
-  BERTH_INLINE_FUNCTION void accumulate(TeamMember const& member, int rank, Corner corner,
+  BERTH_INLINE_FUNCTION void accumulate(TeamMember const& member, int rank, TileOrigin origin,
                                         Real* scratch, MySums& sums) const {
-    Feed<Real, Rows, Depth, pitch, members> left(product.left, corner.row, rank);
-    Feed<Real, Columns, Depth, pitch, members> right(product.right, corner.column, rank);
+    SlabLoader<Real, Rows, Depth, pitch, members> left(product.left, origin.row, rank);
+    SlabLoader<Real, Columns, Depth, pitch, members> right(product.right, origin.column, rank);
     int left_to_copy = product.k;
     auto const copy = [&](int slab) {
       if (left_to_copy > 0) {
@@ -144,7 +146,8 @@ struct TileKernel {
       int const column = j / packet * MySums::column_gap + j % packet;
       BERTH_UNROLL
       for (int i = 0; i < MySums::down; ++i) {
-        // Scaling here frees the sums from the registers that a packet needs, whose banks clash.
+        // A packet needs adjacent registers. Scaling into a copy lets the compiler keep the sums in
+        // others, which have no bank conflicts.
         Packet<Real> scaled;
         BERTH_UNROLL
         for (int e = 0; e < packet; ++e) scaled.at[e] = product.alpha * sums.at[j][i].at[e];
@@ -153,17 +156,17 @@ struct TileKernel {
     }
   }
 
-  BERTH_INLINE_FUNCTION void write(Corner corner, int rank, Real const* sums) const {
+  BERTH_INLINE_FUNCTION void write(TileOrigin origin, int rank, Real const* sums) const {
     constexpr int lanes = Rows / packet;
     int const row = rank % lanes * packet;
-    int const begin = corner.own_row - corner.row - row;
-    int const end = product.left.lines - corner.row - row;
+    int const begin = origin.own_row - origin.row - row;
+    int const end = product.left.lines - origin.row - row;
     int const columns = product.right.lines < Columns ? product.right.lines : Columns;
     bool const whole =
-        begin <= 0 && end >= packet && in_packets(product.c + corner.row, product.ldc);
-    Real* const first = product.c + (std::int64_t{corner.column} * product.ldc + corner.row + row);
+        begin <= 0 && end >= packet && in_packets(product.c + origin.row, product.ldc);
+    Real* const first = product.c + (std::int64_t{origin.column} * product.ldc + origin.row + row);
     BERTH_NO_UNROLL
-    for (int column = corner.own_column - corner.column + rank / lanes; column < columns;
+    for (int column = origin.own_column - origin.column + rank / lanes; column < columns;
          column += members / lanes) {
       Packet<Real> sum = load_packet(sums + (column * Rows + row));
       BERTH_UNROLL

@@ -1,4 +1,4 @@
-// Where a part's bins lie in a team's shared memory. Each class has two walks:
+// Where a part's bins lie in a team's shared memory. Each class has two loops:
 // `visit_row` calls `add(cells, count)` for a row's values, four at a time, and `visit_bins` calls
 // `take(bin, first cell, step to a replica, replicas)` for one member's share of the bins.
 #pragma once
@@ -11,7 +11,7 @@
 namespace berth::detail::histogram {
 
 /// A line of cells for each bin, with a column for each feature. The members of a warp begin a row
-/// at different features, so that no two meet in a bank. A narrow strip fills the line with
+/// at different features, to avoid bank conflicts. A narrow strip fills the line with
 /// replicas.
 class StripCells {
  public:

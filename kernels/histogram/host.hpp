@@ -1,4 +1,4 @@
-// Deals the work of histograms to host threads.
+// Distributes the work of histograms among host threads.
 //
 // A unit is one band of one node. Threads take units in turn, and fill the sums themselves. When
 // none is left, a thread joins the unit that has the most rows to go, with a private copy of its

@@ -46,7 +46,7 @@ void end_streaming() {
 
 }  // namespace
 
-/// A block of rows, turned so that each group's words lie together.
+/// A block of rows, transposed so that each group's words lie together.
 struct RowAdder::Staging {
   using Word = std::array<std::uint8_t, group_features>;
 

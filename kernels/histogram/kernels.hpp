@@ -42,7 +42,7 @@ class TeamWork {
         header_(static_cast<unsigned*>(member.team_shmem().get_shmem(0))) {}
 
   BERTH_INLINE_FUNCTION void run(extend::IndexAlarm const& alarm) const {
-    survey(alarm);
+    find_largest_exponents(alarm);
     Digits gradient(header_[largest_gradient], task_.rows);
     Digits hessian(header_[largest_hessian], task_.rows);
     bool infinities = header_[any_not_finite] != 0;
@@ -83,7 +83,7 @@ class TeamWork {
     member_.team_barrier();
   }
 
-  BERTH_INLINE_FUNCTION void survey(extend::IndexAlarm const& alarm) const {
+  BERTH_INLINE_FUNCTION void find_largest_exponents(extend::IndexAlarm const& alarm) const {
     clear(header_, header_words);
     unsigned largest[2]{};
     unsigned infinite = 0;
@@ -130,11 +130,11 @@ class TeamWork {
     }
     if (more) raise_word(rounds_needed, round + 1);
     member_.team_barrier();
-    hand_over(cells, {gradient.unit(), hessian.unit()}, task_.alone && round == 0);
+    write_sums(cells, {gradient.unit(), hessian.unit()}, task_.alone && round == 0);
   }
 
   template <class Cells>
-  BERTH_INLINE_FUNCTION void hand_over(Cells const& cells, GradientSum units, bool first) const {
+  BERTH_INLINE_FUNCTION void write_sums(Cells const& cells, GradientSum units, bool first) const {
     GradientSum* const sums = arrays_.sums + std::int64_t{task_.node} * arrays_.matrix.total_bins;
     cells.visit_bins(member_.team_rank(), member_.team_size(),
                      [&](int bin, int cell, int step, int replicas) {

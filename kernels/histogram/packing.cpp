@@ -95,7 +95,8 @@ void fill_strips(ValueReader const& reader, Layout const& layout, int threads) {
 void fill_bands(ValueReader const& reader, Layout const& layout, int threads) {
   auto* const offsets = const_cast<std::int64_t*>(layout.offsets);
   std::int64_t const lists = layout.rows * layout.parts;
-  // Behind its list's own place, a count becomes the list's start, and then moves on to its end.
+  // A list's cursor is the next list's offset. It first counts the entries; the scan makes it the
+  // list's start, and filling the list advances it to the end, which is that offset's final value.
   auto const cursor = [&](std::int64_t row, int part) -> std::int64_t& {
     return offsets[layout.rows * part + row + 1];
   };

@@ -20,7 +20,7 @@ Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once
   auto const fewest_rows = std::clamp<std::int64_t>(
       2 * matrix.rows * matrix.total_bins / std::max<std::int64_t>(matrix.entries, 1), 512,
       1 << 20);
-  // Few nodes fill the device exactly once. Of many, the slices are small enough to even out.
+  // Few nodes are cut into exactly one wave of teams. Many get smaller slices, to balance the load.
   bool const few = 4 * std::int64_t{nodes_} * matrix.parts <= teams_at_once;
   std::int64_t const rows = batch.rows() * std::max(wide_parts_, 1) / teams_at_once;
   cut(matrix, batch, std::max(few ? rows : rows / 3, fewest_rows));
@@ -28,7 +28,7 @@ Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once
 }
 
 void Slicing::cut(Layout const& matrix, NodeBatch const& batch, std::int64_t slice_rows) {
-  // A row has its price, however narrow the part.
+  // A narrow part gets longer slices, but at most three times: each row also has a fixed cost.
   int const narrowing = std::min(matrix.part_size / std::max(matrix.last_size, 1), 3);
   slice_rows_ = slice_rows;
   last_slice_rows_ = wide_parts_ > 0 ? slice_rows * narrowing : slice_rows;

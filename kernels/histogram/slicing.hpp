@@ -1,5 +1,5 @@
-// Deals the work of histograms to a GPU's teams. A team takes one part of the matrix, for one
-// slice of a node's rows.
+// Distributes the work of histograms among a GPU's teams. A team takes one part of the matrix, for
+// one slice of a node's rows.
 #pragma once
 
 #include <cstdint>

@@ -10,7 +10,7 @@ namespace berth::detail::spread {
 
 /// An array that an `int` indexes. It is aligned so that a GPU moves up to 16 bytes of it at once.
 template <class T, int Size, std::size_t Alignment = alignof(T)>
-struct alignas(Alignment) Fixed {
+struct alignas(Alignment) FixedArray {
   T items[static_cast<std::size_t>(Size)];
 
   BERTH_INLINE_FUNCTION constexpr T& operator[](int i) { return items[i]; }
@@ -19,7 +19,7 @@ struct alignas(Alignment) Fixed {
 
 /// A real number, or the two parts of a complex one.
 template <class Real, int Parts>
-using Cell = Fixed<Real, Parts, Parts * sizeof(Real)>;
+using Cell = FixedArray<Real, Parts, Parts * sizeof(Real)>;
 
 template <class To, class From>
 BERTH_INLINE_FUNCTION To& viewed_as(From* address) {
@@ -27,32 +27,32 @@ BERTH_INLINE_FUNCTION To& viewed_as(From* address) {
 }
 
 template <class Real, int Parts, std::size_t Alignment>
-BERTH_INLINE_FUNCTION auto operator*(Fixed<Real, Parts, Alignment> cell, Real factor) {
+BERTH_INLINE_FUNCTION auto operator*(FixedArray<Real, Parts, Alignment> cell, Real factor) {
   for (int part = 0; part < Parts; ++part) cell[part] *= factor;
   return cell;
 }
 
 template <class Real, int Parts, std::size_t Alignment>
-BERTH_INLINE_FUNCTION void operator+=(Fixed<Real, Parts, Alignment>& sum,
-                                      Fixed<Real, Parts, Alignment> const& cell) {
+BERTH_INLINE_FUNCTION void operator+=(FixedArray<Real, Parts, Alignment>& sum,
+                                      FixedArray<Real, Parts, Alignment> const& cell) {
   for (int part = 0; part < Parts; ++part) sum[part] += cell[part];
 }
 
 template <class Real, int Parts, std::size_t Alignment>
-BERTH_INLINE_FUNCTION bool is_zero(Fixed<Real, Parts, Alignment> const& cell) {
+BERTH_INLINE_FUNCTION bool is_zero(FixedArray<Real, Parts, Alignment> const& cell) {
   return cell[0] == 0 && cell[Parts - 1] == 0;
 }
 
 template <class Real, int Parts, std::size_t Alignment>
-BERTH_INLINE_FUNCTION void add_parts(Fixed<Real, Parts, Alignment>* sum,
-                                     Fixed<Real, Parts, Alignment> const& cell) {
+BERTH_INLINE_FUNCTION void add_parts(FixedArray<Real, Parts, Alignment>* sum,
+                                     FixedArray<Real, Parts, Alignment> const& cell) {
   for (int part = 0; part < Parts; ++part) atomic_add(&(*sum)[part], cell[part]);
 }
 
 /// Adds atomically to a cell that is not in scratch memory.
 template <class Real, int Parts, std::size_t Alignment>
-BERTH_INLINE_FUNCTION void add_to_grid(Fixed<Real, Parts, Alignment>* sum,
-                                       Fixed<Real, Parts, Alignment> const& cell) {
+BERTH_INLINE_FUNCTION void add_to_grid(FixedArray<Real, Parts, Alignment>* sum,
+                                       FixedArray<Real, Parts, Alignment> const& cell) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   if constexpr (std::is_same_v<Real, float> && Parts == 2) {
     asm volatile("red.global.add.v2.f32 [%0], {%1, %2};"

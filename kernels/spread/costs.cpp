@@ -14,20 +14,20 @@ using namespace prices;
 
 constexpr double sector_bytes = 32;
 
-/// The share of places that get something, if each expects `expected`.
+/// The share of places that get at least one item, for Poisson counts with this mean.
 double taken(double expected) {
   return -std::expm1(-expected);
 }
 
 /// The points of one region, as a method sees them.
-class Crowd {
+class RegionCounts {
  public:
   double points;
   double cells;
   double density;
-  double spot;  ///< The densest region has it.
+  double spot;  ///< The problem's crowded spot in the densest region, and 0 in the others.
 
-  Crowd(Problem const& problem, Shape const& shape, Region const& region)
+  RegionCounts(Problem const& problem, Shape const& shape, Region const& region)
       : points(problem.points * region.points),
         cells(static_cast<double>(shape.grid.nodes()) * region.volume),
         density(points / cells),
@@ -117,26 +117,26 @@ class GpuModel {
                 missed(1.0 * problem_.points * problem_.cell_bytes());
     }
     for (Region const& region : problem_.regions) {
-      Crowd const crowd(problem_, shape_, region);
-      Load const load = load_of(crowd);
+      RegionCounts const counts(problem_, shape_, region);
+      Load const load = load_of(counts);
       busy += load.instructions;
-      serial = std::max({serial, queue_ns(crowd, load), load.lone_ns});
+      serial = std::max({serial, queue_ns(counts, load), load.lone_ns});
       if (gathers) {
-        if (crowd.most_candidates() > shape_.chunk) launches = launch_ns + extras_launch_ns;
+        if (counts.most_candidates() > shape_.chunk) launches = launch_ns + extras_launch_ns;
         continue;
       }
       // The cells that the resident teams are at work on.
-      double active = crowd.cells;
+      double active = counts.cells;
       if (shape_.method != SpreadMethod::Atomic) {
         double const teams = multiprocessors * 1024 / shape_.team_size;
-        active = std::min(active, teams * shape_.chunk / crowd.density);
+        active = std::min(active, teams * shape_.chunk / counts.density);
       }
-      double const touched = problem_.cell_bytes() * taken(crowd.density * crowd.window());
+      double const touched = problem_.cell_bytes() * taken(counts.density * counts.window());
       memory += load.sectors * (sector_ns + missed_sector_ns * missed(active * touched)) +
-                crowd.cells * touched * reloaded_byte_ns * missed(grid_bytes);
+                counts.cells * touched * reloaded_byte_ns * missed(grid_bytes);
     }
     if (!gathers) launches += clear_launch_ns + grid_bytes * cleared_byte_ns / multiprocessors;
-    // The three overlap, but not wholly.
+    // These three times overlap, but not wholly.
     return launches +
            std::hypot(busy * instruction_ns / multiprocessors, memory / multiprocessors, serial);
   }
@@ -149,81 +149,81 @@ class GpuModel {
   }
 
   /// Atomic additions to one line of the cache come one at a time.
-  [[nodiscard]] double queue_ns(Crowd const& crowd, Load const& load) const {
+  [[nodiscard]] double queue_ns(RegionCounts const& counts, Load const& load) const {
     int const dimensions = shape_.grid.dimensions;
     auto const through = [&](double points, double cells) {
-      double const side = std::pow(cells, 1.0 / dimensions) + crowd.width();
+      double const side = std::pow(cells, 1.0 / dimensions) + counts.width();
       double const lines =
           std::pow(side, dimensions - 1) * (1 + side * problem_.cell_bytes() / 128);
-      return load.sectors * points / crowd.points * queued_sector_ns /
+      return load.sectors * points / counts.points * queued_sector_ns /
              std::pow(lines, queue_exponent);
     };
     double const box = std::pow(spot_share * (1 << spot_bits), dimensions);
-    return std::max(through(crowd.points, crowd.cells), through(crowd.spot, box));
+    return std::max(through(counts.points, counts.cells), through(counts.spot, box));
   }
 
-  [[nodiscard]] Load load_of(Crowd const& crowd) const {
-    if (shape_.method == SpreadMethod::BlockGather) return gather(crowd);
-    Load load = shape_.method == SpreadMethod::OutputDriven ? slide(crowd) : scatter(crowd);
-    double const teams = std::max(crowd.teams(), 1.0);
-    load.instructions += crowd.teams() * warps_ * per_team;
+  [[nodiscard]] Load load_of(RegionCounts const& counts) const {
+    if (shape_.method == SpreadMethod::BlockGather) return gather(counts);
+    Load load = shape_.method == SpreadMethod::OutputDriven ? slide(counts) : scatter(counts);
+    double const teams = std::max(counts.teams(), 1.0);
+    load.instructions += counts.teams() * warps_ * per_team;
     load.lone_ns +=
         (load.instructions / warps_ * lone_instruction_ns + load.sectors * lone_sector_ns) / teams +
         extend::divide_up(shape_.chunk, shape_.batch) * lone_batch_ns;
-    load.instructions += std::max(crowd.points, lanes_ * crowd.teams()) * record_;
+    load.instructions += std::max(counts.points, lanes_ * counts.teams()) * record_;
     return load;
   }
 
-  [[nodiscard]] Load scatter(Crowd const& crowd) const {
-    double const steps = crowd.points * crowd.window() / lanes_;
+  [[nodiscard]] Load scatter(RegionCounts const& counts) const {
+    double const steps = counts.points * counts.window() / lanes_;
     if (shape_.method != SpreadMethod::Subproblem) {
       bool const sorted = shape_.method == SpreadMethod::SortedAtomic;
       return {steps * (sorted ? per_sorted_row : per_row),
-              crowd.points * crowd.sectors(crowd.window(), crowd.width()),
-              steps / warps_ / std::max(crowd.teams(), 1.0) * lone_row_ns};
+              counts.points * counts.sectors(counts.window(), counts.width()),
+              steps / warps_ / std::max(counts.teams(), 1.0) * lone_row_ns};
     }
-    double const runs = crowd.runs();
-    double const filled = taken(crowd.points / runs * crowd.window() / crowd.with_halo());
+    double const runs = counts.runs();
+    double const filled = taken(counts.points / runs * counts.window() / counts.with_halo());
     return {
         .instructions = steps * problem_.parts * per_shared_atomic +
-                        runs * (warps_ * per_subproblem + crowd.with_halo() * per_subproblem_cell),
-        .sectors = runs * filled * crowd.sectors(crowd.with_halo(), 2 * crowd.width()),
-        .lone_ns = runs / std::max(crowd.teams(), 1.0) * lone_batch_ns};
+                        runs * (warps_ * per_subproblem + counts.with_halo() * per_subproblem_cell),
+        .sectors = runs * filled * counts.sectors(counts.with_halo(), 2 * counts.width()),
+        .lone_ns = runs / std::max(counts.teams(), 1.0) * lone_batch_ns};
   }
 
-  [[nodiscard]] Load slide(Crowd const& crowd) const {
+  [[nodiscard]] Load slide(RegionCounts const& counts) const {
     GridLayout const& grid = shape_.grid;
-    double const depth = grid.dimensions == 1 ? 1 : crowd.width();
+    double const depth = grid.dimensions == 1 ? 1 : counts.width();
     double const section = 1.0 * grid.tile_cells() / grid.planes;
-    double const per_line = crowd.density * section;
-    double const lines = crowd.cells / section;
+    double const per_line = counts.density * section;
+    double const lines = counts.cells / section;
     double const covered = taken(per_line * depth);
-    double const planes = lines * covered + crowd.teams() * depth * covered;
+    double const planes = lines * covered + counts.teams() * depth * covered;
     double const entered = lines * taken(per_line) * (grid.dimensions == 1 ? 1 : 1 - covered);
 
     double const row = shape_.record.spans[0];
     double const all =
-        crowd.sectors(row * (grid.dimensions == 3 ? shape_.record.spans[1] : 1), row);
-    double const one = crowd.sectors(crowd.window() / depth, crowd.width());
+        counts.sectors(row * (grid.dimensions == 3 ? shape_.record.spans[1] : 1), row);
+    double const one = counts.sectors(counts.window() / depth, counts.width());
     double const share = std::min(one / all, 0.999);
-    double const filled = 1 - std::pow(1 - share, crowd.points * depth / planes);
-    return {.instructions = warps_ * (crowd.points * (per_visit + products_) + planes * per_plane +
+    double const filled = 1 - std::pow(1 - share, counts.points * depth / planes);
+    return {.instructions = warps_ * (counts.points * (per_visit + products_) + planes * per_plane +
                                       entered * per_tile_entered),
             .sectors = planes * all * filled,
-            .lone_ns = planes / std::max(crowd.teams(), 1.0) * lone_plane_ns};
+            .lone_ns = planes / std::max(counts.teams(), 1.0) * lone_plane_ns};
   }
 
-  [[nodiscard]] Load gather(Crowd const& crowd) const {
+  [[nodiscard]] Load gather(RegionCounts const& counts) const {
     double const visit = per_gathered_visit + products_;
     double const batch = per_gathered_batch + lanes_ * record_;
-    double const candidates = crowd.looks() * crowd.points;
+    double const candidates = counts.looks() * counts.points;
     double const batches =
-        candidates / shape_.team_size + crowd.tiles() * taken(candidates / crowd.tiles()) / 2;
-    double const most = crowd.most_candidates();
+        candidates / shape_.team_size + counts.tiles() * taken(candidates / counts.tiles()) / 2;
+    double const most = counts.most_candidates();
     double const longest = std::min(most + 3 * std::sqrt(most), 1.0 * shape_.chunk);
-    double const hits = longest * (most > crowd.spot ? crowd.reaches() / crowd.looks() : 1);
+    double const hits = longest * (most > counts.spot ? counts.reaches() / counts.looks() : 1);
     double const rounds = longest / shape_.team_size + 0.5;
-    return {.instructions = warps_ * (crowd.points * crowd.reaches() * visit + batches * batch +
+    return {.instructions = warps_ * (counts.points * counts.reaches() * visit + batches * batch +
                                       candidates / shape_.chunk * per_split_tile),
             .lone_ns = (hits * visit + rounds * batch) * lone_gather_ns + rounds * lone_batch_ns +
                        most / shape_.chunk * lone_extra_ns};
@@ -251,22 +251,22 @@ double host_nanoseconds(Problem const& problem, Shape const& shape) {
               : grid_bytes * host_cleared_byte_ns;
   double longest = 0;
   for (Region const& region : problem.regions) {
-    Crowd const crowd(problem, shape, region);
-    double work = crowd.points * point_ns;
+    RegionCounts const counts(problem, shape, region);
+    double work = counts.points * point_ns;
     if (gathers) {
-      work = work * crowd.reaches() + crowd.points * crowd.looks() * host_candidate_ns;
-      double const piece = std::min(crowd.most_candidates(), 1.0 * shape.chunk);
-      longest = std::max(longest,
-                         piece * (crowd.spot > 0 ? point_ns : work / crowd.points / crowd.looks()));
+      work = work * counts.reaches() + counts.points * counts.looks() * host_candidate_ns;
+      double const piece = std::min(counts.most_candidates(), 1.0 * shape.chunk);
+      longest = std::max(
+          longest, piece * (counts.spot > 0 ? point_ns : work / counts.points / counts.looks()));
     } else if (shape.method == SpreadMethod::Atomic || shape.method == SpreadMethod::SortedAtomic) {
-      work += crowd.points * crowd.window() * problem.parts * host_atomic_ns;
+      work += counts.points * counts.window() * problem.parts * host_atomic_ns;
     } else {
-      double const each = crowd.points / crowd.runs();
+      double const each = counts.points / counts.runs();
       double const box =
-          crowd.product([&](int tile) { return tile * (each - 1) / (each + 1) + grid.width; });
-      work += crowd.runs() * (host_tile_ns + box * bytes * host_added_byte_ns);
+          counts.product([&](int tile) { return tile * (each - 1) / (each + 1) + grid.width; });
+      work += counts.runs() * (host_tile_ns + box * bytes * host_added_byte_ns);
     }
-    if (!gathers) longest = std::max(longest, work / std::max(crowd.teams(), 1.0));
+    if (!gathers) longest = std::max(longest, work / std::max(counts.teams(), 1.0));
     total += work;
   }
   return host_launch_ns * (gathers ? 1 : 2) + std::hypot(total / problem.threads, longest);

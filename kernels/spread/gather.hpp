@@ -65,7 +65,7 @@ struct Gather : Job<K> {
                                                 SourceEntry const& entry,
                                                 std::int64_t candidate) const {
     GridLayout const& grid = this->shape.grid;
-    Placed<K> placed;
+    WindowPlacement<K> placed;
     int index = 0;
     if (hit) {
       int const point = entry.last - static_cast<int>(entry.end - candidate);
@@ -97,7 +97,7 @@ struct Gather : Job<K> {
     Real* record = this->record(member, 0);
     BERTH_NO_UNROLL
     for (int i = 0; i < count; ++i, record += layout.stride) {
-      Fixed<Real, gather_depth, 16> column{};
+      FixedArray<Real, gather_depth, 16> column{};
       if constexpr (K::dimensions > 1) column = viewed_as<decltype(column)>(record + mine[K::last]);
       patch.add(Value(this->strength_in(record)), record + (layout.rows[0] + mine[0]),
                 record + (layout.rows[1] + mine[1]), column.items);

@@ -8,16 +8,16 @@
 namespace berth::detail::spread {
 namespace {
 
-/// Holds the lock of one stretch of memory at a time. With it, a tile is added to the grid by
-/// vectors, where atomics would take a number at a time.
-class StretchLock {
+/// Locks one address range of the grid at a time. A tile can then be added with vector
+/// instructions, where atomics would add a number at a time.
+class StripedLock {
  public:
   static constexpr std::uintptr_t stretch_bytes = 1 << 14;
 
-  StretchLock() = default;
-  StretchLock(StretchLock const&) = delete;
-  StretchLock& operator=(StretchLock const&) = delete;
-  ~StretchLock() { release(); }
+  StripedLock() = default;
+  StripedLock(StripedLock const&) = delete;
+  StripedLock& operator=(StripedLock const&) = delete;
+  ~StripedLock() { release(); }
 
   template <class Real>
   void add(Real* to, Real const* from, std::int64_t size) {
@@ -136,7 +136,7 @@ class Worker {
         take(first, shift);
         if (batch_.count == host_batch || first + 1 == end) add_batch(tile);
       }
-      StretchLock lock;
+      StripedLock lock;
       each_run(corner, size, [&](std::int64_t index, PerAxis<int> const& cell, int length) {
         lock.add(job_.out + index, tile.at(cell), length);
       });

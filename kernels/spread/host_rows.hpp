@@ -16,11 +16,11 @@ struct Batch {
   int count = 0;
   PerAxis<int> spans{1, 1, 1};  ///< A window's nodes along each axis.
   PerAxis<Lanes<Real>> fractions{};
-  PerAxis<Fixed<Lanes<Real>, max_width>> weights;
-  Fixed<PerAxis<int>, host_batch> starts;
-  Fixed<int, host_batch> indices;  ///< In the user's arrays.
+  PerAxis<FixedArray<Lanes<Real>, max_width>> weights;
+  FixedArray<PerAxis<int>, host_batch> starts;
+  FixedArray<int, host_batch> indices;  ///< In the user's arrays.
   /// A window's row along x: what is added to it, or the sum of all its rows.
-  Fixed<Fixed<Real, max_row, host_vector_bytes>, host_batch> rows;
+  FixedArray<FixedArray<Real, max_row, host_vector_bytes>, host_batch> rows;
 
   [[nodiscard]] Real weight(int d, int i, int point) const {
     return weights[d][i][static_cast<std::size_t>(point)];

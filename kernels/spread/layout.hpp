@@ -15,7 +15,7 @@
 namespace berth::detail::spread {
 
 template <class T>
-using PerAxis = Fixed<T, 3>;
+using PerAxis = FixedArray<T, 3>;
 
 struct Location {
   int place;

@@ -15,7 +15,7 @@ namespace berth::detail::spread {
 /// Runs a pass over the points in which an item loads several before it uses any, so that it waits
 /// for memory once. Neighbouring items take neighbouring points.
 template <class Pass>
-struct SeveralAtOnce {
+struct UnrolledPass {
   static constexpr int count = 4;
   static constexpr int lanes = 32;
 
@@ -26,7 +26,7 @@ struct SeveralAtOnce {
 
   BERTH_FUNCTION void operator()(int item) const {
     int const first = item * count - item % lanes * (count - 1);
-    Fixed<decltype(pass.load(0)), count> loaded;
+    FixedArray<decltype(pass.load(0)), count> loaded;
     BERTH_UNROLL
     for (int i = 0; i < count; ++i) loaded[i] = pass.load(std::min(first + i * lanes, points - 1));
     BERTH_UNROLL
@@ -108,8 +108,9 @@ class PointStore {
   }
 
   void sort(Shape const& shape, int size, PerAxis<Real const*> const& axes, ThreadCount threads) {
-    // Keys and indices take two columns at either end. Whichever pair they end up in, the positions
-    // take the columns beside it, where the sort's other pair was.
+    // One allocation is cut into columns of a word for each point. The sort's two arrays of keys
+    // and indices take two columns at each end. It leaves its result in either, and the positions
+    // then overwrite the columns next to that one.
     GridLayout const& grid = shape.grid;
     constexpr int words = sizeof(Real) / 4;
     auto const column = extend::round_up<std::int64_t>(size, 64);
@@ -154,7 +155,7 @@ class PointStore {
 
   template <class Pass>
   void run_pass(std::string_view label, int points, ThreadCount threads, Pass const& pass) const {
-    SeveralAtOnce<Pass> const functor{pass, points};
+    UnrolledPass<Pass> const functor{pass, points};
     parallel_for(label, over(functor.items(), threads), functor);
   }
 

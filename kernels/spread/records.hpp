@@ -31,7 +31,7 @@ BERTH_INLINE_FUNCTION T* scratch_at(TeamMember const& member, int bytes) {
 
 /// The offset of a window from the start of its row, and the fraction, along each axis.
 template <class K>
-struct Placed {
+struct WindowPlacement {
   PerAxis<int> offsets{};
   std::array<typename K::Real, K::dimensions> fractions{};
 };
@@ -68,8 +68,8 @@ struct Job {
   }
 
   /// With the offsets from the corner of the point's tile.
-  [[nodiscard]] BERTH_INLINE_FUNCTION Placed<K> place(int point) const {
-    Placed<K> placed;
+  [[nodiscard]] BERTH_INLINE_FUNCTION WindowPlacement<K> place(int point) const {
+    WindowPlacement<K> placed;
     BERTH_UNROLL
     for (int d = 0; d < K::dimensions; ++d) {
       Position<Real> const position = points.positions[d][point];
@@ -81,15 +81,16 @@ struct Job {
 
   /// Writes the rows of a record, and may overwrite its strength.
   template <Fill fill>
-  BERTH_INLINE_FUNCTION void write_weights(Real* record, Placed<K> const& placed) const {
+  BERTH_INLINE_FUNCTION void write_weights(Real* record, WindowPlacement<K> const& placed) const {
     RecordLayout const& layout = shape.record;
     if constexpr (fill != Fill::whole) {
       constexpr int at_once = 16 / sizeof(Real);
-      using Vector = Fixed<Real, at_once, 16>;
-      viewed_as<Vector>(record) = {};  // There is an odd number of them.
+      using Vector = FixedArray<Real, at_once, 16>;
+      // A record is an odd number of vectors: one is cleared here, and the rest in pairs.
+      viewed_as<Vector>(record) = {};
       BERTH_NO_UNROLL
       for (int i = at_once; i < layout.stride; i += 2 * at_once) {
-        viewed_as<Fixed<Vector, 2>>(record + i) = {};
+        viewed_as<FixedArray<Vector, 2>>(record + i) = {};
       }
     }
     weigh<typename K::Caller>(
@@ -118,7 +119,7 @@ class Patch {
   BERTH_INLINE_FUNCTION void add(Value const& strength, Real const* x, Real const* y,
                                  Real const* column) {
     Value const across = strength * *x;
-    Fixed<Value, rows> terms{across};
+    FixedArray<Value, rows> terms{across};
     if constexpr (K::dimensions == 3) {
       auto const weights = viewed_as<Cell<Real, rows> const>(y);
       for (int row = 0; row < rows; ++row) terms[row] = across * weights[row];
@@ -131,7 +132,7 @@ class Patch {
     }
   }
 
-  Fixed<Fixed<Value, rows>, Depth> sums{};
+  FixedArray<FixedArray<Value, rows>, Depth> sums{};
 };
 
 }  // namespace berth::detail::spread

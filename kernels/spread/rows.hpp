@@ -9,17 +9,17 @@
 namespace berth::detail::spread {
 
 /// An array of cells that windows are walked through: the grid, or a tile with its halo.
-struct Field {
+struct CellArray {
   PerAxis<int> nodes;
   PerAxis<int> wraps;  ///< Where a walk starts again from 0.
 
-  static BERTH_INLINE_FUNCTION Field of_grid(GridLayout const& grid) {
-    Field field{};
+  static BERTH_INLINE_FUNCTION CellArray of_grid(GridLayout const& grid) {
+    CellArray array{};
     for (int d = 0; d < 3; ++d) {
-      field.nodes[d] = grid.axes[d].nodes;
-      field.wraps[d] = grid.axes[d].periodic() ? grid.axes[d].nodes : 0;
+      array.nodes[d] = grid.axes[d].nodes;
+      array.wraps[d] = grid.axes[d].periodic() ? grid.axes[d].nodes : 0;
     }
-    return field;
+    return array;
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool has(int d, int node) const {
@@ -43,7 +43,7 @@ struct Rows : Job<K> {
     int const count = last - first < this->shape.batch ? last - first : this->shape.batch;
     int const rank = member.team_rank();
     if (rank >= count) return count;
-    Placed<K> placed = this->place(first + rank);
+    WindowPlacement<K> placed = this->place(first + rank);
     if (in_grid) {
       std::uint32_t tile = this->points.keys[first + rank];
       grid.by_planes.divide(tile);
@@ -69,24 +69,24 @@ struct Rows : Job<K> {
   /// Calls `visit(index, weight)` for the cells of a window that lie at its node `i` along x. The
   /// weight is that of the other axes.
   template <class Visit>
-  BERTH_INLINE_FUNCTION void walk(TeamMember const& member, Field const& field, int slot, int i,
+  BERTH_INLINE_FUNCTION void walk(TeamMember const& member, CellArray const& array, int slot, int i,
                                   Visit const& visit) const {
     PerAxis<int> const start = scratch_at<PerAxis<int>>(member, this->shape.tags)[slot];
     int x = start[0] + i;
     BERTH_NO_UNROLL
-    while (field.wraps[0] > 0 && x >= field.wraps[0]) x -= field.wraps[0];
-    if (!field.has(0, x)) return;
+    while (array.wraps[0] > 0 && x >= array.wraps[0]) x -= array.wraps[0];
+    if (!array.has(0, x)) return;
     Real const* const record = this->record(member, slot);
     PerAxis<int> const& rows = this->shape.record.rows;
     if constexpr (K::dimensions == 1) {
       visit(std::int64_t{x}, Real{1});
     } else if constexpr (K::dimensions == 2) {
-      walk_plane(field, x, start[1], 1, record + rows[1], visit);
+      walk_plane(array, x, start[1], 1, record + rows[1], visit);
     } else {
       BERTH_NO_UNROLL
-      for (int k = 0, z = start[2]; k < this->shape.grid.width; ++k, z = field.after(2, z)) {
-        if (!field.has(2, z)) continue;
-        walk_plane(field, std::int64_t{z} * field.nodes[1] * field.nodes[0] + x, start[1],
+      for (int k = 0, z = start[2]; k < this->shape.grid.width; ++k, z = array.after(2, z)) {
+        if (!array.has(2, z)) continue;
+        walk_plane(array, std::int64_t{z} * array.nodes[1] * array.nodes[0] + x, start[1],
                    record[rows[2] + k], record + rows[1], visit);
       }
     }
@@ -94,14 +94,14 @@ struct Rows : Job<K> {
 
   /// `index` is that of the cell in the plane's row 0, and `y` the window's first row.
   template <class Visit>
-  BERTH_INLINE_FUNCTION void walk_plane(Field const& field, std::int64_t index, int y, Real outer,
-                                        Real const* ys, Visit const& visit) const {
+  BERTH_INLINE_FUNCTION void walk_plane(CellArray const& array, std::int64_t index, int y,
+                                        Real outer, Real const* ys, Visit const& visit) const {
     int const width = this->shape.grid.width;
-    std::int64_t const stride = field.nodes[0];
-    if (!field.has(1, y) || !field.has(1, y + width - 1)) {
+    std::int64_t const stride = array.nodes[0];
+    if (!array.has(1, y) || !array.has(1, y + width - 1)) {
       BERTH_NO_UNROLL
-      for (int j = 0; j < width; ++j, y = field.after(1, y)) {
-        if (field.has(1, y)) visit(index + y * stride, outer * ys[j]);
+      for (int j = 0; j < width; ++j, y = array.after(1, y)) {
+        if (array.has(1, y)) visit(index + y * stride, outer * ys[j]);
       }
       return;
     }
@@ -114,9 +114,9 @@ struct Rows : Job<K> {
     if (width % 2 != 0) visit(index, outer * ys[width - 1]);
   }
 
-  /// Calls `add(index, value)` for all that the chunk's points give to `field`.
+  /// Calls `add(index, value)` for all that the chunk's points give to `array`.
   template <class Add>
-  BERTH_INLINE_FUNCTION void scatter(TeamMember const& member, Chunk chunk, Field const& field,
+  BERTH_INLINE_FUNCTION void scatter(TeamMember const& member, Chunk chunk, CellArray const& array,
                                      bool in_grid, Add const& add) const {
     int const rank = member.team_rank();
     while (chunk.first < chunk.last) {
@@ -129,7 +129,7 @@ struct Rows : Job<K> {
       share(member, count, [&](int slot, int i) {
         Real* const record = this->record(member, slot);
         Value const across = this->strength_in(record) * record[this->shape.record.rows[0] + i];
-        walk(member, field, slot, i,
+        walk(member, array, slot, i,
              [&](std::int64_t index, Real weight) { add(index, across * weight); });
       });
       member.team_barrier();
@@ -142,7 +142,7 @@ struct Rows : Job<K> {
 template <class K>
 struct Scatter : Rows<K> {
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
-    this->scatter(member, this->chunk_of(member), Field::of_grid(this->shape.grid), true,
+    this->scatter(member, this->chunk_of(member), CellArray::of_grid(this->shape.grid), true,
                   [&](std::int64_t index, typename K::Value const& value) {
                     add_to_grid(this->out + index, value);
                   });
@@ -156,7 +156,7 @@ struct ScatterByTiles : Rows<K> {
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
     GridLayout const& grid = this->shape.grid;
-    Field tile{.nodes = {1, 1, 1}, .wraps = {}};
+    CellArray tile{.nodes = {1, 1, 1}, .wraps = {}};
     for (int d = 0; d < K::dimensions; ++d) tile.nodes[d] = grid.axes[d].tile + grid.width - 1;
     int const size = tile.nodes[0] * tile.nodes[1] * tile.nodes[2];
     auto* const cells = scratch_at<Value>(member, this->shape.extra);
@@ -191,7 +191,7 @@ struct Interpolate : Rows<K> {
   using Value = typename K::Value;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
-    Field const field = Field::of_grid(this->shape.grid);
+    CellArray const array = CellArray::of_grid(this->shape.grid);
     int const width = this->shape.grid.width;
     int const rank = member.team_rank();
     auto* const sums = scratch_at<Value>(member, this->shape.extra);
@@ -200,7 +200,7 @@ struct Interpolate : Rows<K> {
       member.team_barrier();
       this->share(member, count, [&](int slot, int i) {
         Value sum{};
-        this->walk(member, field, slot, i, [&](std::int64_t index, Real weight) {
+        this->walk(member, array, slot, i, [&](std::int64_t index, Real weight) {
           sum += Value(this->in[index]) * weight;
         });
         sums[slot * width + i] = sum * this->record(member, slot)[this->shape.record.rows[0] + i];

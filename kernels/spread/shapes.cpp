@@ -19,8 +19,8 @@ bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
   }
   grid.planes = by_planes ? tile[grid.dimensions - 1] : 1;
   grid.by_planes = extend::Divider(grid.planes, true);
-  if (shape.method ==
-      SpreadMethod::BlockGather) {  // It has tables, which must not outgrow the grid.
+  if (shape.method == SpreadMethod::BlockGather) {
+    // Its tables have an entry for each tile, and must not outgrow the grid.
     if (grid.tiles() > std::max<std::int64_t>(grid.nodes() / 8, 1 << 22)) return false;
   }
   return grid.tiles() * grid.planes <= 2'000'000'000;
@@ -42,7 +42,7 @@ RecordLayout lay_out_record(Problem const& problem, PerAxis<int> const& spans) {
 }
 
 /// What scratch memory holds besides the records.
-struct Needs {
+struct ScratchNeeds {
   int extra = 0;
   int extra_per_record = 0;
   int tag_bytes = 0;
@@ -51,7 +51,7 @@ struct Needs {
 };
 
 /// Lays out scratch memory with as many records as are worth their room.
-bool fit_scratch(Problem const& problem, Needs const& needs, Shape& shape) {
+bool fit_scratch(Problem const& problem, ScratchNeeds const& needs, Shape& shape) {
   constexpr int bytes_per_thread = 384;
   int const record = shape.record.stride * problem.real_bytes;
   int const warp = problem.device.warp_size;
@@ -75,7 +75,7 @@ std::int64_t cells_with(GridLayout const& grid, int halo) {
 }
 
 /// Sizes the team and the records of a kernel that walks rows, and returns what those need.
-Needs size_rows(Problem const& problem, LaunchRequest const& request, Shape& shape) {
+ScratchNeeds size_rows(Problem const& problem, LaunchRequest const& request, Shape& shape) {
   int const width = problem.grid.width;
   int const warp = problem.device.warp_size;
   int const usual = shape.method == SpreadMethod::Subproblem ? max_team : max_team / 2;
@@ -119,7 +119,7 @@ bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape)
           ? cells_with(shape.grid, shape.grid.width - 1) * problem.cell_bytes()
           : 0;
   if (tile > problem.max_scratch) return false;
-  Needs needs = size_rows(problem, request, shape);
+  ScratchNeeds needs = size_rows(problem, request, shape);
   needs.extra = static_cast<int>(tile);
   return fit_scratch(problem, needs, shape);
 }
@@ -212,7 +212,7 @@ std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod metho
 
 int least_chunk(Problem const& problem, Shape const& shape) {
   if (shape.method != SpreadMethod::BlockGather) return 1;
-  // The extras may take 3 bytes a point, or else 2 MiB.
+  // The extra tiles of split pieces may take 3 bytes a point, or 2 MiB if that is more.
   GridLayout const& grid = shape.grid;
   double candidates = problem.points;
   for (int d = 0; d < grid.dimensions; ++d) {
@@ -225,14 +225,14 @@ int least_chunk(Problem const& problem, Shape const& shape) {
 
 int usual_chunk(Problem const& problem, Shape const& shape) {
   if (shape.method == SpreadMethod::BlockGather) {
-    // The same on every device, as the bits depend on it.
+    // The same on every device, since it sets the order of the additions, and so the result's bits.
     return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
   int const share = problem.points / wave(problem, shape);
   if (!problem.gpu) return std::clamp(share / 16, 256, 1 << 14);
 
-  // Each team ends by adding all that it holds, so it should take the points of a fair stretch. But
-  // teams that go far leave the cache before their neighbours add to the same cells.
+  // A team ends by adding all its cells to the grid, so it needs enough points to pay for that.
+  // With too many, those cells leave the cache before the neighbouring teams add to them.
   GridLayout const& grid = shape.grid;
   double const density = problem.density() * problem.crowding();
   double least = 1.0 * shape.team_size / grid.width;
@@ -242,7 +242,7 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
     most = std::min(most, 4 * density * grid.tile_cells());
   } else if (shape.method == SpreadMethod::OutputDriven) {
     double const plane_points = density * grid.tile_cells() / grid.planes;
-    // Teams in one spot queue for its cells.
+    // Where points crowd, the teams' atomic additions to the same cells are serialised.
     double const fair = std::max(2 * grid.width * plane_points, std::sqrt(problem.spot / 2));
     least = std::min({fair, most, 1.0 * std::max(share, shape.batch)});
     if (grid.dimensions == 3) most = std::clamp(48 * plane_points, 1.0 * shape.batch, most);
@@ -256,9 +256,9 @@ Shape interpolation_shape(Problem const& problem, Shape const& spreading,
                           LaunchRequest const& request) {
   Shape shape{.grid = spreading.grid};
   if (problem.gpu) {
-    Needs needs = size_rows(problem, request, shape);
+    ScratchNeeds needs = size_rows(problem, request, shape);
     needs.extra_per_record = shape.grid.width * problem.cell_bytes();
-    // Interpolation lives on the L1 cache, which records take from.
+    // Interpolation depends on the L1 cache, which shrinks as records take shared memory.
     needs.most_batch = shape.team_size / shape.grid.width * (shape.grid.dimensions == 3 ? 2 : 4);
     if (!fit_scratch(problem, needs, shape)) {
       extend::fail("no team that interpolates fits the shared memory of ", problem.device.name);

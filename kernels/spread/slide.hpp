@@ -31,10 +31,10 @@ struct Slide : Job<K> {
     Sums patch{};
     int x = 0;  ///< In the cross-section.
     int y = 0;
-    std::uint32_t key = 0;                ///< Of the points that the first plane is for.
-    std::uint32_t next_tile = 0;          ///< The first key after this tile's.
-    int place = 0;                        ///< Of the first plane.
-    Fixed<Value*, Sums::rows> columns{};  ///< In the grid's first plane; null for none.
+    std::uint32_t key = 0;                     ///< Of the points that the first plane is for.
+    std::uint32_t next_tile = 0;               ///< The first key after this tile's.
+    int place = 0;                             ///< Of the first plane.
+    FixedArray<Value*, Sums::rows> columns{};  ///< In the grid's first plane; null for none.
   };
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
@@ -86,7 +86,7 @@ struct Slide : Job<K> {
   /// Returns the point's key.
   BERTH_INLINE_FUNCTION std::uint32_t stage(Real* record, int point) const {
     std::uint32_t const key = this->points.keys[point];
-    Placed<K> placed = this->place(point);
+    WindowPlacement<K> placed = this->place(point);
     Value const strength = this->in[this->points.order[point]];
     if constexpr (K::dimensions > 1) placed.offsets[K::last] = 0;
     this->template write_weights<Fill::inside>(record, placed);

@@ -50,7 +50,8 @@ void Survey::conclude(std::span<int const> counts, Problem& problem) const {
   double const samples = std::max(std::accumulate(coarse.begin(), coarse.end(), 0), 1);
   problem.regions = regions_of(coarse, samples);
 
-  // Boxes share counters, and chance gives some counter more than the others.
+  // Many boxes map to each counter. The fullest shows a crowded spot only if it exceeds the mean by
+  // more than chance explains.
   double const mean = samples / max_bins;
   double const excess = std::ranges::max(counts.subspan(max_bins, max_bins)) - mean;
   problem.spot = excess > 8 + 6 * std::sqrt(mean) ? excess * problem.points / samples : 0;

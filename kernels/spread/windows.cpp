@@ -55,7 +55,7 @@ Polynomial interpolate(Function const& function, std::size_t terms) {
   return result;
 }
 
-void set_piece(Pieces& pieces, int cell, Polynomial const& p) {
+void set_piece(PiecewisePolynomial& pieces, int cell, Polynomial const& p) {
   std::ranges::transform(p, pieces.coefficients.at(static_cast<std::size_t>(cell)).begin(),
                          [](Wide coefficient) { return static_cast<double>(coefficient); });
 }
@@ -77,11 +77,11 @@ int width_for(double tolerance, std::size_t real_bytes) {
   return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - slack)) + 1, min_width);
 }
 
-Pieces fit_exp_semicircle(int width, double epsilon) {
+PiecewisePolynomial fit_exp_semicircle(int width, double epsilon) {
   Wide const beta = beta_for(width);
   // The window ends in a jump of this height and an infinite slope, which no polynomial follows.
   Wide const goal = std::max<Wide>(std::exp(-beta), epsilon);
-  Pieces pieces{.width = width};
+  PiecewisePolynomial pieces{.width = width};
   for (Wide error = 1; error > goal && pieces.terms < max_terms;) {
     pieces.terms += 2;
     error = 0;
@@ -102,7 +102,7 @@ Pieces fit_exp_semicircle(int width, double epsilon) {
   return pieces;
 }
 
-Pieces b_spline(int width) {
+PiecewisePolynomial b_spline(int width) {
   // The recurrence of Cox and de Boor. In its cell `i`, the spline's argument is i + (t + 1) / 2.
   std::vector<Polynomial> cells{Polynomial{1}};
   for (int order = 2; order <= width; ++order) {
@@ -114,7 +114,7 @@ Pieces b_spline(int width) {
     }
     cells = next;
   }
-  Pieces pieces{.width = width, .terms = extend::round_up(width, 2)};
+  PiecewisePolynomial pieces{.width = width, .terms = extend::round_up(width, 2)};
   for (int cell = 0; 2 * cell < width; ++cell) {
     set_piece(pieces, cell, cells[static_cast<std::size_t>(cell)]);
   }

@@ -49,15 +49,15 @@ constexpr double beta_for(int width) {
 
 /// The left half of a symmetric window: for each cell, the coefficients of a polynomial from the
 /// constant upwards. Its variable runs from -1 to 1 across the cell.
-struct Pieces {
+struct PiecewisePolynomial {
   int width = 0;
   int terms = 0;  ///< Even.
   std::array<std::array<double, max_terms>, max_width / 2> coefficients{};
 };
 
 /// The fewest terms that are as accurate as the window is useful, or as `epsilon` allows.
-Pieces fit_exp_semicircle(int width, double epsilon);
-Pieces b_spline(int width);
+PiecewisePolynomial fit_exp_semicircle(int width, double epsilon);
+PiecewisePolynomial b_spline(int width);
 
 }  // namespace detail::spread
 
@@ -111,7 +111,7 @@ class PolynomialWindow {
   }
 
  protected:
-  explicit PolynomialWindow(detail::spread::Pieces const& pieces)
+  explicit PolynomialWindow(detail::spread::PiecewisePolynomial const& pieces)
       : width_(pieces.width), steps_(pieces.terms / 2) {
     Term* term = terms_;
     for (auto const& piece :

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include <berth/backends/gpu/index_fault.hpp>
-#include <berth/berth.hpp>
+#include <berth/tools/berth.hpp>
 
 /// Goes before a loop in a kernel. An array stays in registers only if all loops over it unroll.
 #define BERTH_UNROLL BERTH_DETAIL_UNROLLED

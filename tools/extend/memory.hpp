@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <berth/berth.hpp>
+#include <berth/tools/berth.hpp>
 
 namespace berth::extend {
 

@@ -12,9 +12,9 @@ namespace berth::detail::gemm {
 /// One member's part in copying slabs of `Lines` lines by `Depth` steps of k. In scratch the lines
 /// of a step lie together however the factor is stored, so one kernel serves all transposes.
 template <class Real, int Lines, int Depth, int Pitch, int Members>
-class Feed {
+class SlabLoader {
  public:
-  BERTH_INLINE_FUNCTION Feed(Factor<Real> const& factor, int first_line, int rank)
+  BERTH_INLINE_FUNCTION SlabLoader(Factor<Real> const& factor, int first_line, int rank)
       : factor_(factor), first_line_(first_line), rank_(rank) {
     int line = rank % lanes_across;
     int step = rank / lanes_across;
@@ -66,7 +66,8 @@ class Feed {
     constexpr int length = AlongK ? Depth : Lines;
     constexpr int runs_at_once = Members / Lanes;
     static_assert(runs % runs_at_once == 0 && length % (Lanes * Count) == 0);
-    std::int64_t const leading = static_cast<std::uint32_t>(factor_.leading);  // Saves the sign.
+    // It is not negative, and widening it as unsigned saves a sign extension.
+    std::int64_t const leading = static_cast<std::uint32_t>(factor_.leading);
     BERTH_UNROLL
     for (int run = 0; run < runs; run += runs_at_once) {
       Real const* const from = from_ + run * leading;
