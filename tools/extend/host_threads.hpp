@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <berth/backends/host/arena.hpp>
-#include <berth/backends/host/dealing.hpp>
+#include <berth/backends/host/work_sharing.hpp>
 #include <berth/backends/launch/phases.hpp>
 #include <berth/backends/patterns/scatter/host.hpp>
 #include <berth/backends/patterns/scatter/planner.hpp>
