@@ -6,7 +6,8 @@ foreach(package IN ITEMS CLI11 fmt nlohmann_json)
   endif()
 endforeach()
 
-add_library(berth_apps STATIC
+add_library(berth_apps STATIC)
+berth_cxx_sources(berth_apps
   common/program.cpp
   libsvm/bins.cpp
   libsvm/read.cpp
@@ -20,41 +21,28 @@ add_library(berth_apps STATIC
   points/table_layout.cpp
   points/text.cpp)
 berth_own_target(berth_apps)
-# Most of each file's time goes to compiling fmt again.
-set_target_properties(berth_apps PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(berth_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(berth_apps
   PUBLIC Berth::berth CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
-if(BERTH_QUICK_BUILD)
-  target_compile_options(berth_apps PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-endif()
-
 function(berth_program target name)
-  add_executable(${target} ${ARGN})
+  add_executable(${target})
   berth_own_target(${target})
-  berth_stop_at_ptx(${target})
+  berth_cxx_sources(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE berth_apps)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  # Reading flags and printing their answers take far longer to optimise than to run.
-  if(NOT BERTH_QUICK_BUILD)
-    list(FILTER ARGN INCLUDE REGEX "^cli/|main\\.cpp$")
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-  elseif(main.cpp IN_LIST ARGN)
-    set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-  endif()
 endfunction()
 
+# For code that reads flags and prints answers, which takes far longer to optimise than to run.
+set(quick_to_compile $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+
 berth_program(berth-cli berth cli/main.cpp cli/cache.cpp cli/devices.cpp)
+target_compile_options(berth-cli PRIVATE ${quick_to_compile})
 if(BERTH_APPS_GPU)
   berth_portable_sources(berth-cli cli/verify.cpp)
 endif()
 
 berth_program(berth-neighbors berth-neighbors neighbors/main.cpp neighbors/report.cpp)
 berth_portable_sources(berth-neighbors neighbors/search.cpp)
-
-if(BERTH_QUICK_BUILD)
-  berth_unite_folders(berth-cli cli)
-  berth_unite_folders(berth-neighbors neighbors)
-endif()
+set_source_files_properties(neighbors/main.cpp PROPERTIES COMPILE_OPTIONS ${quick_to_compile})

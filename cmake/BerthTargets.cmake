@@ -4,6 +4,9 @@
 function(berth_own_target target)
   set_target_properties(${target} PROPERTIES BERTH_GPU "${BERTH_APPS_GPU}"
     CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20 CUDA_EXTENSIONS OFF HIP_STANDARD 20 HIP_EXTENSIONS OFF)
+  # Under CMAKE_UNITY_BUILD, this combines only the files that berth_cxx_sources added, and so none
+  # of the library's.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(${target} PRIVATE
     BERTH_APPS_CUDA=$<STREQUAL:$<TARGET_PROPERTY:BERTH_GPU>,Cuda>
     BERTH_APPS_HIP=$<STREQUAL:$<TARGET_PROPERTY:BERTH_GPU>,Hip>)
@@ -22,9 +25,18 @@ function(berth_own_target target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()
 
-# Adds C++ sources to a target so that they compile for `gpu`, which is Cuda or Hip. Each gets a
-# generated file that includes it, so the same source can also compile as plain C++.
-# With BERTH_UNITE_GPU_SOURCES, all of a target share one, which is less work but uses only one core.
+# Adds plain C++ sources to a program or a test. Under CMAKE_UNITY_BUILD, each folder is one group.
+function(berth_cxx_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  foreach(source IN LISTS ARGN)
+    get_filename_component(folder ./${source} DIRECTORY)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# Adds C++ sources to a target so that they compile for `gpu`, which is Cuda or Hip. CMake gives a
+# file one language, so each gets a generated file that includes it, and can also compile as C++.
 function(berth_gpu_sources target gpu)
   string(TOLOWER ${gpu} folder)
   set(extension cu)
@@ -33,19 +45,10 @@ function(berth_gpu_sources target gpu)
   endif()
   foreach(source IN LISTS ARGN)
     get_filename_component(path ${source} ABSOLUTE)
-    get_filename_component(name ${source} NAME_WE)
-    set(line "#include \"${path}\"  // NOLINT\n")
-    if(BERTH_UNITE_GPU_SOURCES)
-      set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${target}.${extension})
-      get_property(begun TARGET ${target} PROPERTY BERTH_${gpu}_LINES SET)
-      set_property(TARGET ${target} APPEND_STRING PROPERTY BERTH_${gpu}_LINES "${line}")
-      if(NOT begun)
-        file(GENERATE OUTPUT ${wrapper} CONTENT "$<TARGET_PROPERTY:${target},BERTH_${gpu}_LINES>")
-      endif()
-    else()
-      set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${name}.${extension})
-      file(CONFIGURE OUTPUT ${wrapper} CONTENT "${line}" @ONLY)
-    endif()
+    file(RELATIVE_PATH wrapper ${CMAKE_CURRENT_SOURCE_DIR} ${path})
+    cmake_path(REPLACE_EXTENSION wrapper ${extension})
+    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${wrapper})
+    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${path}\"\n" @ONLY)
     target_sources(${target} PRIVATE ${wrapper})
     if(gpu STREQUAL "Hip" AND BERTH_HIP_ON_NVIDIA)
       set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${berth_hip_flags}")
@@ -68,22 +71,17 @@ function(berth_portable_sources target)
   endif()
 endfunction()
 
-# With BERTH_QUICK_BUILD, the target's CUDA code is compiled only as far as PTX. The tests take the
-# same kernels through ptxas.
-function(berth_stop_at_ptx target)
-  if(BERTH_QUICK_BUILD AND CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]+")
-    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES ${CMAKE_MATCH_0}-virtual)
-  endif()
+# Adds a test that reports itself skipped, in place of one that this build cannot have.
+# CTest takes a match of SKIP_REGULAR_EXPRESSION for a skip even if the test failed. So a test that
+# runs anything uses SKIP_RETURN_CODE instead, as berth_test_on_space does.
+function(berth_skipped_test name missing)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: this needs ${missing}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
 endfunction()
 
-# Compiles the target's sources in each of the folders as one, since most of a file's time goes to
-# the headers that all share. A file with flags of its own stays apart.
-function(berth_unite_folders target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(folder IN LISTS ARGN)
-    get_target_property(sources ${target} SOURCES)
-    list(FILTER sources INCLUDE REGEX "^${folder}/")
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+# Adds a test of the command in the further arguments. If `space` has no device when the test runs,
+# the test is skipped and the command does not start.
+function(berth_test_on_space name space)
+  add_test(NAME ${name} COMMAND require_space ${space} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()

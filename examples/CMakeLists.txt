@@ -1,39 +1,38 @@
-include(united.cmake)
-
-# Each example is also a test of what it prints. Further arguments are those of its command.
-# Sets `${name}_code` to the target that compiles it.
-function(berth_example name expected)
-  add_executable(example_${name})
-  berth_own_target(example_${name})
-  target_link_libraries(example_${name} PRIVATE Berth::berth)
-  if(name IN_LIST berth_united_examples)
-    berth_unite_example(${name})
-    set(${name}_code examples_united PARENT_SCOPE)
-  else()
-    set(${name}_code example_${name} PARENT_SCOPE)
-    berth_stop_at_ptx(example_${name})
-    berth_portable_sources(example_${name} ${name}.cpp)
-  endif()
-  add_test(NAME example.${name} COMMAND example_${name} ${ARGN})
-  set_tests_properties(example.${name} PROPERTIES
-    PASS_REGULAR_EXPRESSION "${expected}" SKIP_REGULAR_EXPRESSION "no (CUDA|HIP) device is available")
+# Each example is also a test: it must succeed, and print a match of `expected`. It is skipped if
+# `space` has no device. Further arguments are those of its command.
+function(berth_example_test name space expected)
+  berth_test_on_space(example.${name} ${space}
+    ${CMAKE_COMMAND} "-DEXPECTED=${expected}" -P ${PROJECT_SOURCE_DIR}/unit_tests/support/expect_output.cmake
+    -- $<TARGET_FILE:example_${name}> ${ARGN})
 endfunction()
 
-berth_example(occupancy "DesiredOccupancy.*12 squared is 144")
-berth_example(compaction "333334 are kept, and the largest is 999999")
-berth_example(team_scratch "starts with 299")
-berth_example(tuning "terms: .*Tuned.*Each sum is 12000")
-berth_example(charge_deposition "method.*The grid holds a charge of 200,")
+function(berth_example name space expected)
+  add_executable(example_${name})
+  berth_own_target(example_${name})
+  berth_portable_sources(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE Berth::berth)
+  berth_example_test(${name} ${space} "${expected}" ${ARGN})
+endfunction()
+
+berth_example(occupancy ${BERTH_CHOSEN_SPACE} "DesiredOccupancy.*12 squared is 144")
+berth_example(compaction ${BERTH_CHOSEN_SPACE} "333334 are kept, and the largest is 999999")
+berth_example(team_scratch ${BERTH_CHOSEN_SPACE} "starts with 299")
+berth_example(tuning ${BERTH_CHOSEN_SPACE} "terms: .*Tuned.*Each sum is 12000")
+berth_example(charge_deposition ${BERTH_CHOSEN_SPACE} "method.*The grid holds a charge of 200,")
 
 if(BERTH_BUILD_PROGRAMS)
-  berth_example(histogram "^6 rows, 3 features.*\n +7 +4 +0.5 +1.25\n.*feature 7 is present and at most 0.5,"
+  # Without a GPU, this one turns to the host.
+  berth_example(histogram Serial "^6 rows, 3 features.*\n +7 +4 +0.5 +1.25\n.*feature 7 is present and at most 0.5,"
                 ${CMAKE_CURRENT_SOURCE_DIR}/six_rows.libsvm)
-  target_link_libraries(${histogram_code} PRIVATE berth_apps)
+  target_link_libraries(example_histogram PRIVATE berth_apps)  # For its reader of LIBSVM files.
   set(BERTH_MUSHROOM_FILE "" CACHE FILEPATH "A copy of XGBoost's agaricus.txt.train, for an optional test")
-  add_test(NAME example.histogram.mushroom
-           COMMAND ${CMAKE_COMMAND} -DEXAMPLE=$<TARGET_FILE:example_histogram> -DDATA=${BERTH_MUSHROOM_FILE}
-                   -P ${PROJECT_SOURCE_DIR}/unit_tests/apps/libsvm_mushroom.cmake)
-  set_tests_properties(example.histogram.mushroom PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+  if(BERTH_MUSHROOM_FILE)
+    add_test(NAME example.histogram.mushroom
+             COMMAND ${CMAKE_COMMAND} -DEXAMPLE=$<TARGET_FILE:example_histogram> -DDATA=${BERTH_MUSHROOM_FILE}
+                     -P ${PROJECT_SOURCE_DIR}/unit_tests/apps/libsvm_mushroom.cmake)
+  else()
+    berth_skipped_test(example.histogram.mushroom "a copy of agaricus.txt.train in BERTH_MUSHROOM_FILE")
+  endif()
 endif()
 
 # The non-uniform FFT needs cuFFT for a GPU, or FFTW for the host.
@@ -46,15 +45,15 @@ if(BERTH_APPS_GPU STREQUAL "Cuda" AND TARGET CUDA::cufft)
   set(has_cufft ON)
 endif()
 if(has_fftw OR has_cufft)
-  berth_example(nufft "Every error is within 10 times its tolerance")
-  target_compile_definitions(${nufft_code} PRIVATE
+  berth_example(nufft $<IF:$<BOOL:${has_fftw}>,Serial,Cuda> "Every error is within 10 times its tolerance")
+  target_compile_definitions(example_nufft PRIVATE
     EXAMPLE_HAS_FFTW=$<BOOL:${has_fftw}> EXAMPLE_HAS_CUFFT=$<BOOL:${has_cufft}>)
   if(has_fftw)
-    target_include_directories(${nufft_code} SYSTEM PRIVATE ${BERTH_FFTW_INCLUDE})
-    target_link_libraries(${nufft_code} PRIVATE ${BERTH_FFTW_LIBRARY})
+    target_include_directories(example_nufft SYSTEM PRIVATE ${BERTH_FFTW_INCLUDE})
+    target_link_libraries(example_nufft PRIVATE ${BERTH_FFTW_LIBRARY})
   endif()
   if(has_cufft)
-    target_link_libraries(${nufft_code} PRIVATE CUDA::cufft)
+    target_link_libraries(example_nufft PRIVATE CUDA::cufft)
   endif()
 else()
   message(STATUS "Berth: the nufft example is left out, since there is neither cuFFT nor FFTW")
@@ -72,8 +71,7 @@ if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE AND BERTH_HAS_CACHE_FILES)
                    -P ${PROJECT_SOURCE_DIR}/unit_tests/tools/cache/mpi.cmake)
   set_tests_properties(example.mpi_cache PROPERTIES RUN_SERIAL ON)
 else()
-  add_test(NAME example.mpi_cache COMMAND ${CMAKE_COMMAND} -E echo "It needs MPI and nlohmann-json")
-  set_tests_properties(example.mpi_cache PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
+  berth_skipped_test(example.mpi_cache "MPI and nlohmann-json")
 endif()
 
 if(BERTH_HAS_KOKKOS)
@@ -81,13 +79,10 @@ if(BERTH_HAS_KOKKOS)
   berth_kokkos_sources(example_kokkos_port kokkos_port.cpp)
   berth_own_target(example_kokkos_port)
   target_link_libraries(example_kokkos_port PRIVATE Berth::kokkos)
-  add_test(NAME example.kokkos_port COMMAND example_kokkos_port)
-  set_tests_properties(example.kokkos_port PROPERTIES
-    PASS_REGULAR_EXPRESSION "'collatz'.*Tuned.*77031 takes 350 steps"
-    SKIP_REGULAR_EXPRESSION "cudaErrorInsufficientDriver;cudaErrorNoDevice;libcuda.so")
+  berth_example_test(kokkos_port $<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,Cuda,Serial>
+                     "'collatz'.*Tuned.*77031 takes 350 steps")
 else()
-  add_test(NAME example.kokkos_port COMMAND ${CMAKE_COMMAND} -E echo "It needs Kokkos")
-  set_tests_properties(example.kokkos_port PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
+  berth_skipped_test(example.kokkos_port Kokkos)
 endif()
 
 # An example runs on OpenMP's threads or on the GPU, which the tests of occupancy need to themselves.

@@ -45,7 +45,6 @@ int main() try {
   };
   std::cout << berth::explain(plan) << "The grid holds a charge of " << sum(grid.to_host())
             << ", and a particle feels " << sum(felt.to_host()) / particles << " on average\n";
-  return 0;
 } catch (berth::Error const& error) {
   std::cerr << error.what() << '\n';
   return 1;

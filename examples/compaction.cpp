@@ -26,7 +26,6 @@ int main() try {
       "largest", berth::prefer(berth::RangePolicy(space, 0, length), berth::DesiredOccupancy{50}),
       BERTH_LAMBDA(int i, int& most) { most = std::max(most, kept[i]); }, berth::Max(largest));
   std::cout << length << " are kept, and the largest is " << largest << '\n';
-  return 0;
 } catch (std::exception const& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -114,7 +114,6 @@ int main(int argc, char** argv) try {
                         ? histograms(berth::DefaultSpace{}, method, rows, binning, pairs)
                         : histograms(berth::DefaultHostSpace{}, method, rows, binning, pairs);
   print_sums_and_split(rows, binning, sums, all);
-  return 0;
 } catch (std::exception const& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -20,7 +20,6 @@ int main() try {
   std::cout << berth::explain("square", policy, square);
   berth::parallel_for("square", policy, square);
   std::cout << "12 squared is " << squares.to_host()[12] << '\n';
-  return 0;
 } catch (std::exception const& error) {
   std::cerr << error.what() << '\n';
   return 1;

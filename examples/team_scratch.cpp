@@ -30,7 +30,6 @@ int main() try {
         berth::parallel_for(each_column, [&](int j) { cells[row + j] = copy[columns - 1 - j]; });
       });
   std::cout << "the first row now starts with " << matrix.to_host().front() << '\n';
-  return 0;
 } catch (std::exception const& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -50,7 +50,6 @@ int main() try {
   }
   std::cout << berth::explain("step", learning, AddTerms<4>{}) << "Each sum is "
             << sums.to_host().front() << '\n';
-  return 0;
 } catch (std::exception const& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,11 +1,6 @@
 # Run as a script: with each method, EXAMPLE must print the known sums of the UCI Mushroom set, as
 # XGBoost's demo ships it (agaricus.txt.train). DATA is its path.
 
-if(NOT EXISTS "${DATA}")
-  message("Skipped: BERTH_MUSHROOM_FILE does not name a copy of agaricus.txt.train")
-  return()
-endif()
-
 foreach(method IN ITEMS Auto Measure Atomic SortedAtomic Subproblem OutputDriven BlockGather)
   execute_process(COMMAND ${EXAMPLE} ${DATA} ${method}
                   OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)

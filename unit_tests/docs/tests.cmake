@@ -28,8 +28,7 @@ if(BERTH_HAS_KOKKOS AND NOT Kokkos_ENABLE_CUDA)
   berth_docs_test(kokkos_samples "${manual}" 1 kokkos_tests
     -include ${CMAKE_CURRENT_LIST_DIR}/assumed_with_kokkos.hpp)
 else()
-  add_test(NAME docs.kokkos_samples COMMAND ${CMAKE_COMMAND} -E echo "It needs a Kokkos for the host")
-  set_tests_properties(docs.kokkos_samples PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
+  berth_skipped_test(docs.kokkos_samples "a Kokkos for the host")
 endif()
 
 add_test(NAME docs.links

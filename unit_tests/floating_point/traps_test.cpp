@@ -14,7 +14,6 @@
 #include <berth/histogram.hpp>
 #include <berth/spread.hpp>
 
-#include "suites/gemm/gemm_instances.hpp"
 #include "support/neighbours.hpp"
 #include "support/spaces.hpp"
 

@@ -21,14 +21,15 @@ file(WRITE ${package_settings} "${settings}")
 # Adds a test that runs a script of this folder, or reports itself skipped if something is `missing`.
 function(berth_package_test name script missing)
   if(missing)
-    add_test(NAME package.${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: this needs ${missing}")
-  else()
-    add_test(NAME package.${name}
-             COMMAND ${CMAKE_COMMAND} -DSETTINGS=${package_settings} ${ARGN}
-                     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/${script}.cmake)
+    berth_skipped_test(package.${name} "${missing}")
+    return()
   endif()
-  set_tests_properties(package.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "(^|\n)Skipped: " TIMEOUT 1200
-                       PROCESSORS ${berth_test_threads})
+  add_test(NAME package.${name}
+           COMMAND ${CMAKE_COMMAND} -DSETTINGS=${package_settings} ${ARGN}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/package/${script}.cmake)
+  # Only as the last words of the script, where no error can have come before or after them.
+  set_tests_properties(package.${name} PROPERTIES TIMEOUT 1200 PROCESSORS ${berth_test_threads}
+                       SKIP_REGULAR_EXPRESSION "(^|\n)Skipped: the program was built[^\n]*\n$")
 endfunction()
 
 function(berth_package_way way folder missing)

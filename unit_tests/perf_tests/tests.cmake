@@ -2,8 +2,12 @@ if(NOT BERTH_BUILD_PROGRAMS)
   return()
 endif()
 
-berth_test_unit(apps_tests reports.cpp perf_tests/compare perf_tests/harness perf_tests/writers)
-target_link_libraries(apps_tests PRIVATE berth_reports)
+berth_cxx_sources(apps_tests
+  perf_tests/compare_test.cpp
+  perf_tests/gemm_problem_test.cpp
+  perf_tests/harness_test.cpp
+  perf_tests/writers_test.cpp)
+target_link_libraries(apps_tests PRIVATE berth_gemm_instances berth_reports)
 target_compile_definitions(apps_tests PRIVATE BERTH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # The first Python on the path need not be the one for which the system installed matplotlib.
@@ -18,6 +22,5 @@ if(BERTH_PYTHON)
   set_tests_properties(plots PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/bin/berth-plot;BERTH_TEST_PROGRAMS=${PROJECT_BINARY_DIR}/bin")
 else()
-  add_test(NAME plots COMMAND ${CMAKE_COMMAND} -E echo "skipped: there is no python3")
-  set_tests_properties(plots PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  berth_skipped_test(plots python3)
 endif()

@@ -1,5 +1,14 @@
 # The suite `gemm` of berth-bench, and its peers where they are installed.
-berth_need_gemm_instances()
+
+# The kernels, which the suite `tuning` uses too.
+add_library(berth_gemm_instances STATIC suites/gemm/gemm_instances.cpp)
+berth_own_target(berth_gemm_instances)
+if(BERTH_APPS_GPU)
+  berth_portable_sources(berth_gemm_instances suites/gemm/gemm_gpu_instances.cpp)
+endif()
+target_link_libraries(berth_gemm_instances PUBLIC berth_apps)
+target_include_directories(berth_gemm_instances PUBLIC .)
+
 target_sources(berth-bench PRIVATE suites/gemm/gemm_suite.cpp)
 target_link_libraries(berth-bench PRIVATE berth_gemm_instances)
 # All that is timed is in the instances and the library.

@@ -4,6 +4,7 @@ if(BERTH_HAS_KOKKOS AND Kokkos_VERSION VERSION_GREATER_EQUAL 4.5 AND NOT BERTH_A
   set(has_kokkos ON)
   set(kokkos_version ${Kokkos_VERSION})
   add_library(berth_peers STATIC)
+  set_target_properties(berth_peers PROPERTIES UNITY_BUILD OFF)
   berth_kokkos_sources(berth_peers suites/kokkos/kokkos_peer.cpp suites/kokkos/kokkos_suite.cpp)
   target_link_libraries(berth_peers PRIVATE berth_reports Berth::kokkos)
   target_link_libraries(berth-bench PRIVATE berth_peers)

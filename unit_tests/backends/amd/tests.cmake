@@ -7,19 +7,19 @@ if(BERTH_TEST_CLANG)
     COMPILE_DEFINITIONS BERTH_TEST_CLANG="${BERTH_TEST_CLANG}")
 endif()
 
-# A quick build compiles all tests for the first of AMD's targets. The others get the kernels that
-# use AMD's primitives, which differ with the lanes of a warp.
-if(BERTH_QUICK_BUILD AND BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
-  set(others ${CMAKE_HIP_ARCHITECTURES})
-  list(POP_FRONT others first)
-  set_target_properties(hip_tests PROPERTIES HIP_ARCHITECTURES ${first})
-  if(others)
-    add_library(hip_lanes OBJECT)
-    berth_own_target(hip_lanes)
-    set_target_properties(hip_lanes PROPERTIES BERTH_GPU Hip HIP_ARCHITECTURES "${others}")
-    target_compile_options(hip_lanes PRIVATE --cuda-device-only)
-    target_link_libraries(hip_lanes PRIVATE berth_test_support)
-    berth_test_unit(hip_lanes lanes.gpu
-      kernels/bvh/bvh backends/portable/team backends/portable/collectives backends/portable/scan backends/gpu/patterns backends/scatter/scatter)
-  endif()
+# The kernels that use AMD's primitives, which differ with the lanes of a warp, for a target with 32.
+# .ci/run builds this beside hip_tests for a target with 64.
+if(BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
+  add_library(hip_lanes OBJECT EXCLUDE_FROM_ALL)
+  berth_own_target(hip_lanes)
+  set_target_properties(hip_lanes PROPERTIES BERTH_GPU Hip HIP_ARCHITECTURES gfx1030)
+  target_compile_options(hip_lanes PRIVATE --cuda-device-only)
+  target_link_libraries(hip_lanes PRIVATE berth_test_support)
+  berth_gpu_sources(hip_lanes Hip
+    backends/gpu/patterns_test.cpp
+    backends/portable/collectives_test.cpp
+    backends/portable/scan_test.cpp
+    backends/portable/team_test.cpp
+    backends/scatter/scatter_test.cpp
+    kernels/bvh/bvh_test.cpp)
 endif()

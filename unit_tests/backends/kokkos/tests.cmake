@@ -1,26 +1,28 @@
 if(NOT BERTH_HAS_KOKKOS)
-  add_test(NAME kokkos.all COMMAND ${CMAKE_COMMAND} -E echo "It needs Kokkos")
-  set_tests_properties(kokkos.all PROPERTIES SKIP_REGULAR_EXPRESSION "It needs")
+  berth_skipped_test(kokkos.all Kokkos)
   return()
 endif()
+
+set(kokkos_test_sources
+  backends/kokkos/delegation_test.cpp
+  backends/kokkos/gpu_test.cpp
+  backends/kokkos/locks_test.cpp
+  backends/kokkos/loops_test.cpp
+  backends/kokkos/patterns_test.cpp
+  backends/kokkos/tools_test.cpp
+  backends/kokkos/views_test.cpp)
 
 if(Kokkos_ENABLE_CUDA)
   # This Kokkos links the driver's library. Without that, the program cannot even list its tests.
   add_executable(kokkos_tests)
   berth_own_target(kokkos_tests)
+  berth_cuda_sources(kokkos_tests ${kokkos_test_sources})
   target_link_libraries(kokkos_tests PRIVATE berth_test_support)
-  add_test(NAME kokkos.all COMMAND kokkos_tests)
-  set_tests_properties(kokkos.all PROPERTIES
-    RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open;no GPU is present")
-  berth_test_unit(kokkos_tests kokkos_policies.cu backends/kokkos/loops backends/kokkos/patterns)
-  berth_test_unit(kokkos_tests kokkos_tools.cu backends/kokkos/delegation backends/kokkos/gpu backends/kokkos/tools)
-  berth_test_unit(kokkos_tests kokkos_views.cu backends/kokkos/views)
-  # Apart, since it shows something only if Kokkos launches nothing from its file.
-  berth_test_unit(kokkos_tests kokkos_locks.cu backends/kokkos/locks)
-  # In a process of its own, since any earlier launch would set up the locks.
-  add_test(NAME kokkos.nested_locks COMMAND kokkos_tests --gtest_filter=*NestedIn*)
-  set_tests_properties(kokkos.nested_locks PROPERTIES
-    RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open;no GPU is present")
+  berth_test_on_space(kokkos.all Cuda $<TARGET_FILE:kokkos_tests>)
+  # In a process of its own, since any earlier launch would set up the locks. It shows something
+  # only as long as Kokkos itself launches nothing from locks_test.cpp.
+  berth_test_on_space(kokkos.nested_locks Cuda $<TARGET_FILE:kokkos_tests> --gtest_filter=*NestedIn*)
+  set_tests_properties(kokkos.all kokkos.nested_locks PROPERTIES RESOURCE_LOCK gpu)
 
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
   string(REGEX MATCH "^[0-9]+" architecture ${architecture})
@@ -28,10 +30,8 @@ if(Kokkos_ENABLE_CUDA)
     ${berth_nvcc} -ptx -o /dev/null -arch=sm_${architecture} -Xcompiler=${OpenMP_CXX_FLAGS}
     "-I$<JOIN:$<TARGET_PROPERTY:kokkos_tests,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
 else()
-  berth_test_program(kokkos_tests kokkos)
-  berth_test_unit(kokkos_tests kokkos.cpp
-    backends/kokkos/delegation backends/kokkos/gpu backends/kokkos/locks backends/kokkos/loops backends/kokkos/patterns backends/kokkos/tools backends/kokkos/views)
-  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/units/kokkos.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  berth_test_program(kokkos_tests kokkos ${kokkos_test_sources})
+  berth_unoptimised(kokkos_tests)
 
   # Kokkos words the error, and names the policy in it.
   add_test(NAME kokkos.hint_lost COMMAND_EXPAND_LISTS

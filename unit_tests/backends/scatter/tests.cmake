@@ -1,9 +1,5 @@
-berth_test_unit(host_tests scatter.cpp
-  kernels/histogram/histogram kernels/histogram/histogram_plan backends/scatter/planner backends/scatter/scatter)
-foreach(gpu IN LISTS BERTH_GPUS)
-  string(TOLOWER ${gpu} name)
-  berth_test_unit(${name}_tests scatter.gpu kernels/histogram/histogram backends/scatter/scatter)
-endforeach()
+berth_host_tests(backends/scatter/planner_test.cpp)
+berth_portable_tests(backends/scatter/scatter_test.cpp)
 
 # With a fence anywhere in a kernel, ptxas makes every atomic fetch its result, which is slower.
 if(BERTH_HAS_CUDA)

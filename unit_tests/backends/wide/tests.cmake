@@ -6,12 +6,7 @@ endif()
 
 berth_test_program(wide_tests wide backends/wide/launcher.cpp)
 set_target_properties(wide_tests PROPERTIES BERTH_GPU Hip CUDA_ARCHITECTURES OFF)
-target_include_directories(wide_tests BEFORE PRIVATE backends/wide ${PROJECT_SOURCE_DIR}/perf_tests)
-berth_portable_tests(wide_tests gpu)
-berth_test_unit(wide_tests spread.gpu kernels/spread/spread)
-berth_test_unit(wide_tests scatter.gpu kernels/histogram/histogram backends/scatter/scatter)
-berth_test_unit(wide_tests gemm_on_gpu.cpp kernels/gemm/product)
-berth_portable_sources(wide_tests ${PROJECT_SOURCE_DIR}/perf_tests/suites/gemm/gemm_gpu_instances.cpp)
+target_include_directories(wide_tests BEFORE PRIVATE backends/wide)
 
 # As for compute capability 7.5, where the kernels take the same branches as for AMD.
 foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)

@@ -12,7 +12,7 @@
 
 #include <gtest/gtest.h>
 
-#include "suites/gemm/gemm_instances.hpp"
+#include <berth/gemm.hpp>
 
 namespace berth::test {
 
@@ -103,14 +103,19 @@ struct ExactProduct {
   }
 
   template <class Space>
-  [[nodiscard]] ::testing::AssertionResult comes_out(Space const& space,
-                                                     Tuning const& tuning = {}) const {
+  [[nodiscard]] std::vector<Real> computed(Space const& space, Tuning const& tuning = {}) const {
     Buffer left(space, a.elements);
     Buffer right(space, b.elements);
     Buffer result(space, c.elements);
     gemm(space, shape, alpha, a.in(left.data()), b.in(right.data()), beta, c.in(result.data()),
          tuning);
-    return is(result.to_host());
+    return result.to_host();
+  }
+
+  template <class Space>
+  [[nodiscard]] ::testing::AssertionResult comes_out(Space const& space,
+                                                     Tuning const& tuning = {}) const {
+    return is(computed(space, tuning));
   }
 
   GemmCase given;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "kernels/gemm/exact.hpp"
-#include "suites/gemm/gemm_problem.hpp"
 #include "support/errors.hpp"
 
 namespace berth::test {
@@ -152,16 +151,6 @@ TEST(GemmChoice, GivesEveryThreadABlockOnceThatPays) {
   EXPECT_GE(teams(512, 512, 512), 15);
   EXPECT_GE(teams(4, 100'000, 100), 15);
   EXPECT_GE(teams(2'147'483'647, 1, 1), 15);
-}
-
-TEST(GemmBenchmark, NoticesOneWrongElement) {
-  bench::GemmProblem<float, Serial> problem({}, {50, 40, 30});
-  EXPECT_NE(problem.check([] {}), "");
-  auto const nearly = [&] {
-    problem.run();
-    problem.c()[57] += 0.001F;
-  };
-  EXPECT_EQ(problem.check(nearly), "row 7 of the product is wrong");
 }
 
 }  // namespace

@@ -1,25 +1,18 @@
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <random>
 #include <vector>
 
 #include "kernels/gemm/exact.hpp"
-#include "suites/gemm/gemm_problem.hpp"
 #include "support/spaces.hpp"
 
 namespace berth::test {
 namespace {
 
-#ifdef BERTH_TEST_GEMM_ON_GPU
-using GemmSpaces = ::testing::Types<Gpu>;
-#else
-using GemmSpaces = Spaces;
-#endif
-
-template <class Space>
-using Gemm = OnSpace<Space>;
-TYPED_TEST_SUITE(Gemm, GemmSpaces, );
+BERTH_SUITE_ON_SPACES(Gemm);
 
 template <class Space>
 void expect_exact(Space const& space, GemmCase const& given) {
@@ -86,11 +79,32 @@ TYPED_TEST(Gemm, IsExactWithEveryKernel) {
   expect_all_kernels_exact<double>(this->space());
 }
 
+/// With factors that use every bit. The tolerance is too tight for arithmetic of less than full
+/// precision, such as TF32.
+template <class Real, class Space>
+void expect_full_precision(Space const& space, GemmShape const& shape) {
+  ExactProduct<Real> product({shape});
+  std::mt19937_64 random(2024);
+  std::uniform_real_distribution<Real> uniform(-1, 1);
+  for (Real& value : product.a.elements) value = uniform(random);
+  for (Real& value : product.b.elements) value = uniform(random);
+  product.c.elements = product.computed(space);
+
+  Real const tolerance = std::numeric_limits<Real>::epsilon() * static_cast<Real>(shape.k + 8);
+  for (std::int64_t i = 0; i < shape.m; ++i) {
+    for (std::int64_t j = 0; j < shape.n; ++j) {
+      long double sum = 0;
+      for (std::int64_t p = 0; p < shape.k; ++p) {
+        sum += static_cast<long double>(product.a(i, p)) * product.b(p, j);
+      }
+      ASSERT_LE(std::abs(product.c(i, j) - sum), tolerance) << "row " << i << ", column " << j;
+    }
+  }
+}
+
 TYPED_TEST(Gemm, RoundsAtFullPrecision) {
-  bench::GemmProblem<float, TypeParam> floats(this->space(), {40, 24, 500});
-  EXPECT_EQ(floats.check([&] { floats.run(); }), "");
-  bench::GemmProblem<double, TypeParam> doubles(this->space(), shape_in_form(40, 24, 500, 5));
-  EXPECT_EQ(doubles.check([&] { doubles.run(); }), "");
+  expect_full_precision<float>(this->space(), {40, 24, 500});
+  expect_full_precision<double>(this->space(), shape_in_form(40, 24, 500, 5));
 }
 
 // A, B and C are blocks of one array, and lie in each other's gaps. Little of it is ever touched.

@@ -4,19 +4,20 @@ if(NOT BERTH_HAS_CACHE_FILES)
   return()
 endif()
 
-berth_test_program(cache_tests cache)
+berth_test_program(cache_tests cache
+  tools/cache/file_test.cpp
+  tools/cache/format_test.cpp
+  tools/cache/store_test.cpp)
+berth_unoptimised(cache_tests)
 target_link_libraries(cache_tests PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(cache_tests PRIVATE LINKER:--build-id=sha1)
 target_compile_definitions(cache_tests PRIVATE
   BERTH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" BERTH_TEST_PROGRAMS="${PROJECT_BINARY_DIR}/bin"
   BERTH_TEST_CACHE_PROBES="$<TARGET_FILE_DIR:cache_probe>")
 if(BERTH_BUILD_PROGRAMS)
-  berth_test_unit(cache_tests cache.cpp tools/cache/command tools/cache/file tools/cache/format tools/cache/store)
+  berth_cxx_sources(cache_tests tools/cache/command_test.cpp)
   add_dependencies(cache_tests berth-cli)
-else()
-  berth_test_unit(cache_tests cache.cpp tools/cache/file tools/cache/format tools/cache/store)
 endif()
-berth_unoptimised_units(cache.cpp)
 
 add_executable(cache_probe tools/cache/probe.cpp)
 berth_own_target(cache_probe)

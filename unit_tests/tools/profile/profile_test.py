@@ -17,11 +17,11 @@ BUILD = Path(os.environ["BERTH_TEST_BUILD"])
 PROBE = "unit_tests/profile_probe"
 FOREIGN = ("OMP_", "GOMP_", "OMPI_", "PMI", "SLURM_", "BERTH_")
 HEADING = "berth profile of "
+# As Berth, the loader and Kokkos say it. Any other error of the runtime is a failure.
+NO_GPU = "device is available|libcuda.so.1: cannot open|cudaError(NoDevice|InsufficientDriver)"
 
 
 class Profiling(unittest.TestCase):
-    no_gpu = "device is available|libcuda|cudaError"
-
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -43,7 +43,7 @@ class Profiling(unittest.TestCase):
             **more,
         )
         self.out, self.err = done.stdout.decode(), done.stderr.decode()
-        if done.returncode == 77 or re.search(self.no_gpu, self.err):
+        if done.returncode == 77 or re.search(NO_GPU, self.err):
             self.skipTest("no GPU is present")
         self.assertEqual(done.returncode, status, self.err)
 
@@ -302,7 +302,6 @@ class Plugins(Profiling):
     """Plugins that each link Berth, are loaded with RTLD_GLOBAL, and are closed before the end."""
 
     place = "host"
-    no_gpu = "device is available"  # Any other error of the runtime is a failure.
 
     def run_plugins(self, *numbers: int) -> dict[str, tuple[int, int]]:
         """The calls and the timed calls of each label. The program runs each plugin twice."""

@@ -1,8 +1,11 @@
 # The profiler's parts are tested in one program. What a user sees is tested from Python, on programs
 # that know nothing of the profiler but berth::Region.
 
-berth_test_program(profile_tests profile)
-berth_test_unit(profile_tests profile.cpp tools/profile/advice tools/profile/gpu_times tools/profile/records)
+berth_test_program(profile_tests profile
+  tools/profile/advice_test.cpp
+  tools/profile/gpu_times_test.cpp
+  tools/profile/records_test.cpp)
+berth_unoptimised(profile_tests)
 
 add_executable(profile_probe tools/profile/probe.cpp)
 add_library(profile_roctx MODULE tools/profile/roctx.cpp)
@@ -11,7 +14,6 @@ set_target_properties(profile_roctx PROPERTIES
 berth_own_target(profile_probe)
 berth_own_target(profile_roctx)
 target_link_libraries(profile_probe PRIVATE Berth::berth)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/units/profile.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(BERTH_APPS_GPU)
   add_executable(profile_gpu_probe)
@@ -45,8 +47,7 @@ foreach(part IN ITEMS Launches Outputs Threads Kernels Plugins Gpu GpuPlugins)
     set_tests_properties(profile.${part} PROPERTIES
       SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2 ENVIRONMENT BERTH_TEST_BUILD=${PROJECT_BINARY_DIR})
   else()
-    add_test(NAME profile.${part} COMMAND ${CMAKE_COMMAND} -E echo "skipped: there is no python3")
-    set_tests_properties(profile.${part} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+    berth_skipped_test(profile.${part} python3)
   endif()
 endforeach()
 set_tests_properties(profile.Gpu profile.GpuPlugins profile.Kernels PROPERTIES RESOURCE_LOCK gpu)

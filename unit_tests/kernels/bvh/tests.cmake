@@ -1,0 +1,1 @@
+berth_portable_tests(kernels/bvh/bvh_test.cpp)

@@ -1,0 +1,2 @@
+berth_host_tests(kernels/histogram/histogram_plan_test.cpp)
+berth_portable_tests(kernels/histogram/histogram_test.cpp)

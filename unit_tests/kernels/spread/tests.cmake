@@ -1,0 +1,2 @@
+berth_host_tests(kernels/spread/spread_choice_test.cpp)
+berth_portable_tests(kernels/spread/spread_test.cpp)

@@ -1,0 +1,1 @@
+berth_host_tests(tools/extend/extend_test.cpp)
