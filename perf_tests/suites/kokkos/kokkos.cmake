@@ -5,7 +5,14 @@ if(BERTH_HAS_KOKKOS AND Kokkos_VERSION VERSION_GREATER_EQUAL 4.5 AND NOT BERTH_A
   set(kokkos_version ${Kokkos_VERSION})
   add_library(berth_peers STATIC)
   set_target_properties(berth_peers PROPERTIES UNITY_BUILD OFF)
-  berth_kokkos_sources(berth_peers suites/kokkos/kokkos_peer.cpp suites/kokkos/kokkos_suite.cpp)
+  berth_kokkos_sources(berth_peers
+    suites/kokkos/kokkos_peer.cpp suites/kokkos/kokkos_suite.cpp suites/kokkos/many_kernels.cpp)
+
+  set(BERTH_BENCH_KERNELS 128 CACHE STRING "The different kernels that berth-bench has for its cases many/...")
+  if(NOT BERTH_BENCH_KERNELS MATCHES "^[1-9][0-9]*$" OR BERTH_BENCH_KERNELS GREATER 10000)
+    message(FATAL_ERROR "BERTH_BENCH_KERNELS is '${BERTH_BENCH_KERNELS}', but must be from 1 to 10000")
+  endif()
+  target_compile_definitions(berth_peers PRIVATE BERTH_BENCH_KERNELS=${BERTH_BENCH_KERNELS})
   target_link_libraries(berth_peers PRIVATE berth_reports Berth::kokkos)
   target_link_libraries(berth-bench PRIVATE berth_peers)
 endif()

@@ -8,6 +8,7 @@
 
 #include "harness/lineup.hpp"
 #include "suites/kokkos/kokkos_instance.hpp"
+#include "suites/kokkos/many_kernels.hpp"
 
 namespace berth::bench {
 namespace {
@@ -173,6 +174,7 @@ void run_kokkos_suite(Harness& harness) {
   }
   time_launch(harness, false);
   time_launch(harness, true);
+  time_many_kernels(harness);
   int const largest = harness.place().threads == 0 ? 28 : 24;
   time_loops(harness, largest);
   for (int const log_items : {12, largest}) {

@@ -5,6 +5,7 @@
 #include <berth/tools/measure/statistics.hpp>
 
 #include "common/spaces.hpp"
+#include "harness/cache_off.hpp"
 #include "suites/gemm/gemm_problem.hpp"
 
 namespace berth::bench {

@@ -18,18 +18,6 @@ struct Tunable {
   std::function<std::string(std::function<void()> const&)> check;
 };
 
-/// While it lives, nothing comes from the user's cache or goes into it.
-class CacheOff {
- public:
-  CacheOff() { set_tuning_cache({.mode = CacheMode::off}); }
-  CacheOff(CacheOff const&) = delete;
-  CacheOff& operator=(CacheOff const&) = delete;
-  ~CacheOff() { set_tuning_cache(before_); }
-
- private:
-  TuningCache before_ = tuning_cache();
-};
-
 /// With three decimals.
 std::string as_ratio(double ratio);
 

@@ -5,6 +5,7 @@
 #include <berth/tools/measure/stopwatch.hpp>
 
 #include "common/spaces.hpp"
+#include "harness/cache_off.hpp"
 #include "harness/harness.hpp"
 #include "suites/bvh/bvh_data.hpp"
 #include "suites/spread/spread_data.hpp"
