@@ -73,7 +73,7 @@ Change change_between(SavedRow const& a, SavedRow const& b, Allowance allowance)
   } else if (a.clock != b.clock && gap < between_clocks) {
     reason = "timed by different clocks, which could explain it";
   } else {
-    change.verdict = ratio.lower > most ? SettingOutcome::slower : SettingOutcome::faster;
+    change.verdict = ratio.lower > most ? Verdict::slower : Verdict::faster;
   }
   change.reason = join_said({reason, qualifier_of(a, 'A'), qualifier_of(b, 'B')}, "; ");
   return change;

@@ -19,7 +19,7 @@ struct Allowance {
 };
 
 /// Of B against A.
-enum class SettingOutcome : std::uint8_t { faster, slower, cannot_tell };
+enum class Verdict : std::uint8_t { faster, slower, cannot_tell };
 
 struct Change {
   std::string name;
@@ -27,7 +27,7 @@ struct Change {
   std::optional<double> a{};  ///< The medians.
   std::optional<double> b{};
   std::optional<Interval> ratio{};  ///< The least and the most that B / A can be.
-  SettingOutcome verdict = SettingOutcome::cannot_tell;
+  Verdict verdict = Verdict::cannot_tell;
   std::string reason{};  ///< Why it cannot tell, or what qualifies the verdict.
 };
 

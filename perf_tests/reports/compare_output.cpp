@@ -13,12 +13,12 @@
 namespace berth::bench {
 namespace {
 
-char const* name_of(SettingOutcome verdict) {
-  if (verdict == SettingOutcome::cannot_tell) return "cannot tell";
-  return verdict == SettingOutcome::faster ? "faster" : "slower";
+char const* name_of(Verdict verdict) {
+  if (verdict == Verdict::cannot_tell) return "cannot tell";
+  return verdict == Verdict::faster ? "faster" : "slower";
 }
 
-auto count_with(Comparison const& comparison, SettingOutcome verdict) {
+auto count_with(Comparison const& comparison, Verdict verdict) {
   return std::ranges::count(comparison.changes, verdict, &Change::verdict);
 }
 
@@ -56,9 +56,8 @@ void write_table(std::ostream& out, Comparison const& comparison) {
   write_columns(out, "<<>>>><<", lines);
   out << fmt::format(
       "{} faster, {} slower, {} cannot tell, at a threshold of {:g}% and a slack of {:g} us\n",
-      count_with(comparison, SettingOutcome::faster),
-      count_with(comparison, SettingOutcome::slower),
-      count_with(comparison, SettingOutcome::cannot_tell), 100 * comparison.allowance.threshold,
+      count_with(comparison, Verdict::faster), count_with(comparison, Verdict::slower),
+      count_with(comparison, Verdict::cannot_tell), 100 * comparison.allowance.threshold,
       1e6 * comparison.allowance.slack_seconds);
 }
 
@@ -69,9 +68,9 @@ void write_json(std::ostream& out, Comparison const& comparison) {
   json["threshold"] = comparison.allowance.threshold;
   json["slack_seconds"] = comparison.allowance.slack_seconds;
   json["cautions"] = comparison.cautions;
-  json["faster"] = count_with(comparison, SettingOutcome::faster);
-  json["slower"] = count_with(comparison, SettingOutcome::slower);
-  json["cannot_tell"] = count_with(comparison, SettingOutcome::cannot_tell);
+  json["faster"] = count_with(comparison, Verdict::faster);
+  json["slower"] = count_with(comparison, Verdict::slower);
+  json["cannot_tell"] = count_with(comparison, Verdict::cannot_tell);
   for (Change const& change : comparison.changes) {
     apps::Json& result = json["results"].emplace_back();
     result["case"] = change.name;

@@ -18,7 +18,7 @@ namespace {
 
 using namespace ::testing;
 using bench::parse_report;
-using bench::SettingOutcome;
+using bench::Verdict;
 
 /// A file with one row, in milliseconds. `more` adds fields, or replaces them.
 std::string file_with(double median, double spread, std::string const& more = "{}") {
@@ -156,10 +156,10 @@ TEST(BenchCompare, SeldomTakesNoiseForAChangeAndFindsARealOne) {
   };
   for (int i = 0; i < 300; ++i) {
     auto const a = run(1);
-    ASSERT_EQ(compare_reports(a, run(1)).changes.at(0).verdict, SettingOutcome::cannot_tell);
+    ASSERT_EQ(compare_reports(a, run(1)).changes.at(0).verdict, Verdict::cannot_tell);
     auto const b = run(1.2);
-    ASSERT_EQ(compare_reports(a, b).changes.at(0).verdict, SettingOutcome::slower);
-    ASSERT_EQ(compare_reports(b, a).changes.at(0).verdict, SettingOutcome::faster);
+    ASSERT_EQ(compare_reports(a, b).changes.at(0).verdict, Verdict::slower);
+    ASSERT_EQ(compare_reports(b, a).changes.at(0).verdict, Verdict::faster);
   }
 }
 
