@@ -24,85 +24,36 @@ include(cmake/BerthHeaders.cmake)
 include(cmake/BerthTargets.cmake)
 
 # The library is plain C++: all device code is in templates, so it suits every GPU architecture.
-add_library(berth STATIC
-  core/support/intern.cpp
-  core/plan.cpp
-  core/type_name.cpp
-  core/properties/resolve.cpp
-  backends/gpu/fault_table.cpp
-  backends/gpu/launcher.cpp
-  backends/gpu/pattern_launch.cpp
-  backends/gpu/process_state.cpp
-  backends/gpu/ticket_pool.cpp
-  backends/gpu/workspace_pool.cpp
-  backends/host/fiber.cpp
-  backends/host/fiber_stacks.cpp
-  backends/host/teams.cpp
-  backends/host/keep_loaded.cpp
-  backends/host/loaded_objects.cpp
-  tools/measure/sampler.cpp
-  tools/measure/statistics.cpp
-  tools/measure/stopwatch.cpp
-  tools/measure/timer.cpp
-  tools/text/decode.cpp
-  tools/tune/online/guidance.cpp
-  tools/tune/online/learner.cpp
-  tools/tune/online/registry.cpp
-  tools/tune/online/site.cpp
-  tools/tune/axes.cpp
-  tools/tune/offline/candidate_set.cpp
-  tools/tune/offline/progress.cpp
-  tools/tune/offline/elimination.cpp
-  tools/tune/offline/search.cpp
-  tools/tune/stored.cpp
-  tools/tune/tuning.cpp
-  tools/tune/offline/workload.cpp
-  kernels/spread/calibrate.cpp
-  kernels/spread/choice.cpp
-  kernels/spread/costs.cpp
-  kernels/spread/host.cpp
-  kernels/spread/report.cpp
-  kernels/spread/shapes.cpp
-  kernels/spread/survey.cpp
-  kernels/spread/windows.cpp)
-set_source_files_properties(kernels/spread/host.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# Core and back ends are objects of their own, so that a test can link them without the tools.
+add_library(berth_launch OBJECT)
+add_library(berth STATIC $<TARGET_OBJECTS:berth_launch>)
 add_library(Berth::berth ALIAS berth)
-# The library's checks for NaN and its exact sums must hold whatever flags a parent project sets.
-target_compile_options(berth PRIVATE -fno-fast-math)
-berth_own_target(berth)
-set_target_properties(berth PROPERTIES POSITION_INDEPENDENT_CODE ON)
-# With link-time optimisation, the note in this file could be parted from the variable it names.
-set_source_files_properties(backends/gpu/process_state.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
-target_compile_features(berth PUBLIC cxx_std_20)
-target_include_directories(berth PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(berth PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-
-include(cmake/BerthCache.cmake)
-include(backends/patterns/scatter/sources.cmake)
-include(kernels/gemm/sources.cmake)
-include(kernels/histogram/sources.cmake)
-include(tools/profile/sources.cmake)
-
-if(BERTH_HAS_OPENMP)
-  target_sources(berth PRIVATE backends/openmp/openmp.cpp)
-  target_link_libraries(berth PUBLIC OpenMP::OpenMP_CXX)
-endif()
-if(BERTH_HAS_CUDA)
-  target_sources(berth PRIVATE backends/cuda/driver.cpp backends/cuda/runtime.cpp)
-  target_link_libraries(berth PUBLIC CUDA::cudart_static)
-  target_compile_options(berth INTERFACE
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;--expt-relaxed-constexpr>")
-endif()
-if(BERTH_HAS_HIP)
-  target_sources(berth PRIVATE backends/hip/runtime.cpp)
-  set_source_files_properties(backends/hip/runtime.cpp PROPERTIES COMPILE_OPTIONS "${berth_hip_flags}")
-  target_include_directories(berth SYSTEM PRIVATE ${BERTH_HIP_INCLUDE_DIR})
-  if(NOT BERTH_HIP_ON_NVIDIA)
-    target_link_libraries(berth PUBLIC Berth::hip_runtime)
+foreach(target IN ITEMS berth_launch berth)
+  berth_own_target(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # The library's checks for NaN and its exact sums must hold whatever flags a parent project sets.
+  target_compile_options(${target} PRIVATE -fno-fast-math)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${target} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+  if(BERTH_HAS_OPENMP)
+    target_link_libraries(${target} PUBLIC OpenMP::OpenMP_CXX)
   endif()
-endif()
+  if(BERTH_HAS_CUDA)
+    target_link_libraries(${target} PUBLIC CUDA::cudart_static)
+    target_compile_options(${target} INTERFACE
+      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;--expt-relaxed-constexpr>")
+  endif()
+  if(BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
+    target_link_libraries(${target} PUBLIC Berth::hip_runtime)
+  endif()
+endforeach()
+
+foreach(folder IN ITEMS core backends tools kernels)
+  include(${folder}/sources.cmake)
+endforeach()
 
 include(cmake/BerthKokkos.cmake)
 

@@ -9,6 +9,14 @@ endif()
 
 set(berth_include ${PROJECT_BINARY_DIR}/include/berth)
 configure_file(${PROJECT_SOURCE_DIR}/core/config.hpp.in ${berth_include}/config.hpp)
+
+# <berth/berth.hpp> takes every property from this list, so that a new one needs only its own file.
+file(GLOB berth_properties CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/policies/properties/*.hpp)
+list(TRANSFORM berth_properties REPLACE ".+" "#include <berth/\\0>\n")
+list(JOIN berth_properties "" berth_properties)
+file(CONFIGURE OUTPUT ${berth_include}/properties.hpp CONTENT "#pragma once\n\n${berth_properties}" @ONLY)
+
 foreach(path IN LISTS BERTH_HEADER_FOLDERS BERTH_UMBRELLA_HEADERS)
   get_filename_component(name ${path} NAME)
   # A link that is right stays, since a linter may be reading through it.

@@ -9,7 +9,7 @@ if(BERTH_BUILD_PROGRAMS)
 endif()
 install(DIRECTORY ${BERTH_HEADER_FOLDERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/berth
         FILES_MATCHING PATTERN "*.hpp")
-install(FILES ${BERTH_UMBRELLA_HEADERS} ${PROJECT_BINARY_DIR}/include/berth/config.hpp
+install(FILES ${BERTH_UMBRELLA_HEADERS} ${berth_include}/config.hpp ${berth_include}/properties.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/berth)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

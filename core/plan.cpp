@@ -162,22 +162,26 @@ std::ostream& operator<<(std::ostream& out, Limit limit) {
 }
 
 std::ostream& operator<<(std::ostream& out, Outcome const& outcome) {
-  return out << outcome.property << (outcome.required ? " (required) " : " ") << outcome.status
-             << ": " << outcome.reason;
+  out << outcome.property << (outcome.required ? " (required) " : " ");
+  if (!outcome.rule.empty()) out << "(from the rule '" << outcome.rule << "') ";
+  return out << outcome.status << ": " << outcome.reason;
 }
 
 std::ostream& operator<<(std::ostream& out, LaunchPlan const& plan) {
   std::ostringstream text;  // So that the caller's stream keeps its flags.
   text.imbue(std::locale::classic());
   text << std::fixed << std::setprecision(1) << "launch ";
-  if (!plan.label.empty()) text << '\'' << plan.label << "' ";
+  if (!plan.name().empty()) text << '\'' << plan.name() << "' ";
   text << "on " << plan.device << '\n';
   if (plan.delegated()) {
     print_delegated(text, plan);
   } else {
     print_own(text, plan);
   }
-  for (auto const& outcome : plan.outcomes) row(text, "property") << outcome << '\n';
+  if (!plan.variant.empty() && !plan.delegated()) row(text, "variant") << plan.variant << '\n';
+  for (auto const& outcome : plan.outcomes) {
+    row(text, outcome.rule.empty() ? "property" : "run-time hint") << outcome << '\n';
+  }
   return out << text.str();
 }
 

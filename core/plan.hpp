@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
@@ -11,17 +9,10 @@
 
 #include <berth/core/device/facts.hpp>
 #include <berth/core/device/residency.hpp>
+#include <berth/core/outcome.hpp>
 #include <berth/core/request.hpp>
 
 namespace berth {
-
-/// In order from the most to the least that can be relied on. `require` accepts only the first.
-enum class Status : std::uint8_t {
-  honoured,
-  clamped,
-  ignored,
-  delegated  ///< Passed on to Kokkos, which does not say what it made of it.
-};
 
 /// What keeps occupancy from being higher.
 enum class Limit : std::uint8_t {
@@ -38,61 +29,14 @@ enum class Limit : std::uint8_t {
 
 namespace detail {
 
-/// The parts of a request that the planner reports on.
-enum class Setting : std::uint8_t {
-  other,
-  occupancy,
-  block_size,
-  items_per_thread,
-  schedule,
-  thread_count,
-  launch_bounds,
-  determinism,
-  spread_method,
-  tile_shape,
-  subproblem_size,
-  memory_cap
-};
+/// Plans are equal if they run alike, so this takes no part in comparing them.
+struct KernelName {
+  std::string_view text{};
 
-struct SettingOutcome {
-  Status status = Status::honoured;
-  std::string_view reason{};
+  friend constexpr bool operator==(KernelName /*a*/, KernelName /*b*/) { return true; }
 };
-
-inline constexpr std::size_t max_properties = 16;
 
 }  // namespace detail
-
-/// What became of one property.
-struct Outcome {
-  std::string_view property{};
-  Status status = Status::honoured;
-  bool required = false;
-  detail::Setting setting = detail::Setting::other;
-  std::string_view reason{};
-
-  friend constexpr bool operator==(Outcome const&, Outcome const&) = default;
-};
-
-/// The outcomes of one launch, in the order of its properties.
-class Outcomes {
- public:
-  using value_type = Outcome;
-  using const_iterator = Outcome const*;
-
-  [[nodiscard]] constexpr const_iterator begin() const { return outcomes_.data(); }
-  [[nodiscard]] constexpr const_iterator end() const { return outcomes_.data() + size_; }
-  [[nodiscard]] constexpr std::size_t size() const { return size_; }
-  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
-  constexpr Outcome const& operator[](std::size_t index) const { return outcomes_.at(index); }
-  constexpr void push_back(Outcome const& outcome) { outcomes_.at(size_++) = outcome; }
-
-  friend constexpr bool operator==(Outcomes const&, Outcomes const&) = default;
-
- private:
-  std::array<Outcome, detail::max_properties> outcomes_{};
-  std::size_t size_ = 0;
-};
 
 /// How a scatter or a histogram adds into its target.
 struct ScatterPlan {
@@ -138,11 +82,21 @@ struct LaunchPlan {
   std::int64_t partials = 0;  ///< The partial results that a reduction or a scan keeps in memory.
   std::int64_t temporary_bytes = 0;      ///< What it borrows from the execution space.
   GpuVendor vendor = GpuVendor::nvidia;  ///< Without meaning on the host.
-  /// Why Kokkos makes this launch in Berth's place; else empty. If so, the fields that Kokkos
-  /// decides are 0.
+  /// Why the library whose policy it is makes this launch in Berth's place; else empty. If so, the
+  /// fields that it decides are 0.
   std::string_view delegation{};
-  std::optional<int> delegated_occupancy{};  ///< The percent that Kokkos is asked for.
+  std::optional<int> delegated_occupancy{};  ///< The percent that it is asked for.
   ScatterPlan scatter{};
+  /// Which of the launch's compiled forms runs, such as "bounded". Empty if it is the usual one.
+  std::string_view variant{};
+  detail::KernelName named{};  ///< Not public: see `kernel_name`.
+
+  /// The functor's type and work tag, readable.
+  [[nodiscard]] constexpr std::string_view kernel_name() const { return named.text; }
+  /// The label; or for a launch without one, the kernel's name.
+  [[nodiscard]] constexpr std::string_view name() const {
+    return label.empty() ? kernel_name() : label;
+  }
 
   [[nodiscard]] constexpr bool delegated() const { return !delegation.empty(); }
   [[nodiscard]] constexpr bool on_host() const { return threads > 0; }

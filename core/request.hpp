@@ -34,14 +34,20 @@ enum class Method : std::uint8_t {
   measure
 };
 
+inline constexpr std::array<std::string_view, 7> method_names{
+    "Auto", "Atomic", "SortedAtomic", "Subproblem", "OutputDriven", "BlockGather", "Measure"};
+
 constexpr std::string_view name_of(Method method) {
-  constexpr std::array<std::string_view, 7> names{
-      "Auto", "Atomic", "SortedAtomic", "Subproblem", "OutputDriven", "BlockGather", "Measure"};
-  return names.at(static_cast<std::size_t>(method));
+  return method_names.at(static_cast<std::size_t>(method));
 }
 
 /// The settings that are left to measurement.
-enum class Learning : std::uint8_t { none, occupancy, all };
+enum class Learning : std::uint8_t {
+  none,
+  occupancy,
+  all_but_threads,  ///< The host's threads and schedule stay as they are.
+  all
+};
 
 /// What the properties of a spreading policy ask for. 0 leaves a number to the planner.
 struct SpreadRequest {
@@ -92,6 +98,8 @@ struct LaunchRequest {
   detail::Learning learning = detail::Learning::none;
   detail::ScatterRequest scatter{};
   std::optional<std::int64_t> memory_cap{};  ///< The bytes that a scatter may borrow.
+  int variant = 0;   ///< Which of the operation's variants is asked for, counted from 1.
+  int variants = 0;  ///< How many of them the tuners may choose among.
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

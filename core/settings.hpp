@@ -1,118 +1,206 @@
-// The settings of a launch that a tuner may turn.
+// The table of settings: all that a property, a run-time hint or a tuner can ask of a launch.
+// Comparing, printing, storing, parsing and tuning read it. See docs/adding-a-property.md.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <limits>
+#include <span>
+#include <string_view>
 
-#include <berth/core/request.hpp>
+#include <berth/core/request_fields.hpp>
 
 namespace berth::detail {
 
-enum class Knob : std::uint8_t {
-  occupancy,
-  maximize_occupancy,
-  block_size,
-  items_per_thread,
-  dynamic,
-  chunk,
-  thread_count,
+/// The rows of `setting_table`, in order.
+enum class Setting : std::uint8_t {
+  variant,
   spread_method,
   tile_x,
   tile_y,
   tile_z,
   subproblem_size,
-  memory_cap  // It stays the last.
+  occupancy,
+  maximize_occupancy,
+  block_size,
+  items_per_thread,
+  thread_count,
+  dynamic,
+  chunk,
+  memory_cap,
+  max_block_size,
+  min_blocks,
+  deterministic,
+  none  ///< It has no row, and stays the last.
 };
 
-inline constexpr std::size_t knob_count = static_cast<std::size_t>(Knob::memory_cap) + 1;
+inline constexpr auto setting_count = static_cast<std::size_t>(Setting::none);
 
-/// A value for some of the knobs. Since a property does nothing but edit a request, this stands for
-/// any properties, a user's too, and can be stored.
+/// Which planners must give an outcome for a setting.
+enum class PlannedBy : std::uint8_t {
+  gpu,
+  host,
+  both,
+  operation  ///< Neither. Only the operations that have a use for it do.
+};
+
+/// The usual values for tuning, in order, so that neighbours run alike.
+struct CandidateValues {
+  std::array<int, 8> values{};
+  std::size_t size = 0;
+};
+
+template <class... Values>
+constexpr CandidateValues candidate_values(Values... values) {
+  return {{values...}, sizeof...(Values)};
+}
+
+struct SettingRow {
+  Setting setting;
+  /// Settings that are made together, such as a tile's sides, are a group with one outcome. This is
+  /// the group's first. A row that names none is its own.
+  Setting group = Setting::none;
+  std::string_view name;      ///< In the tuning cache and in run-time hints. It can never change.
+  std::string_view property;  ///< What reports call it.
+  RequestField field;
+  PlannedBy planned_by;
+  std::int64_t least = 1;
+  std::int64_t most = std::numeric_limits<int>::max();
+  std::span<std::string_view const> value_names{};  ///< From the value 0 on.
+  std::string_view joiner{};  ///< Reports put it between the group's value so far and this one.
+  CandidateValues candidates{};
+  /// Whether it can change between two launches of one kernel. Only then can it be tuned or stored.
+  bool run_time = true;
+  /// Whether the bits of a Deterministic result may depend on it.
+  bool changes_order = false;
+};
+
+using SettingTable = std::array<SettingRow, setting_count>;
+
+constexpr SettingTable with_all_groups(SettingTable table) {
+  for (SettingRow& row : table) {
+    if (row.group == Setting::none) row.group = row.setting;
+  }
+  return table;
+}
+
+inline constexpr std::array<std::string_view, 2> schedule_names{"Static", "Dynamic"};
+
+// clang-format off
+inline constexpr SettingTable setting_table = with_all_groups({{
+    {.setting = Setting::variant, .name = "variant", .property = "Variant",
+     .field = field_of<PlainField<&LaunchRequest::variant>>, .planned_by = PlannedBy::operation,
+     .changes_order = true},
+    {.setting = Setting::spread_method, .name = "spread_method", .property = "SpreadMethod",
+     .field = field_of<SpreadMethodField>, .planned_by = PlannedBy::operation,
+     .most = static_cast<int>(Method::block_gather), .value_names = method_names},
+    {.setting = Setting::tile_x, .name = "tile_x", .property = "TileShape",
+     .field = field_of<TileField<0>>, .planned_by = PlannedBy::operation, .least = 0,
+     .changes_order = true},
+    {.setting = Setting::tile_y, .group = Setting::tile_x, .name = "tile_y", .property = "TileShape",
+     .field = field_of<TileField<1>>, .planned_by = PlannedBy::operation, .least = 0,
+     .joiner = "x"},
+    {.setting = Setting::tile_z, .group = Setting::tile_x, .name = "tile_z", .property = "TileShape",
+     .field = field_of<TileField<2>>, .planned_by = PlannedBy::operation, .least = 0,
+     .joiner = "x"},
+    {.setting = Setting::subproblem_size, .name = "subproblem_size", .property = "SubproblemSize",
+     .field = field_of<SubproblemField>, .planned_by = PlannedBy::operation, .changes_order = true},
+    {.setting = Setting::occupancy, .name = "occupancy", .property = "DesiredOccupancy",
+     .field = field_of<OccupancyField>, .planned_by = PlannedBy::gpu, .least = 0, .most = 100,
+     .candidates = candidate_values(75, 63, 50, 38, 25, 13)},
+    {.setting = Setting::maximize_occupancy, .group = Setting::occupancy,
+     .name = "maximize_occupancy", .property = "MaximizeOccupancy",
+     .field = field_of<MaximizeField>, .planned_by = PlannedBy::gpu, .most = 1},
+    {.setting = Setting::block_size, .name = "block_size", .property = "BlockSize",
+     .field = field_of<PlainField<&LaunchRequest::block_size>>, .planned_by = PlannedBy::gpu,
+     .candidates = candidate_values(64, 128, 256, 512, 1024)},
+    {.setting = Setting::items_per_thread, .name = "items_per_thread", .property = "ItemsPerThread",
+     .field = field_of<PlainField<&LaunchRequest::items_per_thread>>, .planned_by = PlannedBy::gpu,
+     .candidates = candidate_values(1, 2, 4, 8, 16)},
+    {.setting = Setting::thread_count, .name = "thread_count", .property = "ThreadCount",
+     .field = field_of<PlainField<&LaunchRequest::thread_count>>, .planned_by = PlannedBy::host},
+    {.setting = Setting::dynamic, .name = "dynamic", .property = "Schedule",
+     .field = field_of<DynamicField>, .planned_by = PlannedBy::both, .least = 0, .most = 1,
+     .value_names = schedule_names, .candidates = candidate_values(0, 1)},
+    {.setting = Setting::chunk, .group = Setting::dynamic, .name = "chunk", .property = "Schedule",
+     .field = field_of<ChunkField>, .planned_by = PlannedBy::both, .least = 0, .joiner = " "},
+    {.setting = Setting::memory_cap, .name = "memory_cap", .property = "MemoryCap",
+     .field = field_of<MemoryCapField>, .planned_by = PlannedBy::operation, .least = 0,
+     .most = std::numeric_limits<std::int64_t>::max()},
+    {.setting = Setting::max_block_size, .name = "max_block_size", .property = "LaunchBounds",
+     .field = field_of<PlainField<&LaunchRequest::max_block_size>>, .planned_by = PlannedBy::gpu,
+     .run_time = false},
+    {.setting = Setting::min_blocks, .group = Setting::max_block_size, .name = "min_blocks",
+     .property = "LaunchBounds", .field = field_of<PlainField<&LaunchRequest::min_blocks>>,
+     .planned_by = PlannedBy::gpu, .run_time = false},
+    {.setting = Setting::deterministic, .name = "deterministic", .property = "Deterministic",
+     .field = field_of<PlainField<&LaunchRequest::deterministic>>, .planned_by = PlannedBy::both,
+     .most = 1, .run_time = false},
+}});
+// clang-format on
+
+constexpr SettingRow const& row_of(Setting setting) {
+  return setting_table[static_cast<std::size_t>(setting)];
+}
+
+/// Whether the request makes any setting of the group.
+bool makes(LaunchRequest const& request, Setting group);
+
+/// Whether the two agree in every setting of the group.
+bool same(Setting group, LaunchRequest const& a, LaunchRequest const& b);
+
+/// Gives `to` the settings of `from` that every launch understands, but not the launch bounds,
+/// which need a kernel of their own.
+void copy_launch_settings(LaunchRequest const& from, LaunchRequest& to);
+
+/// Of the settings and the work, but not of the number of items.
+std::size_t hash_of(LaunchRequest const& request);
+
+/// A value for some of the run-time settings. Since a property does nothing but edit a request,
+/// this stands for any properties, a user's too, and can be stored.
 class Settings {
  public:
-  constexpr Settings() { values_.fill(unset); }
+  constexpr Settings() = default;
 
-  /// The settings that `request` makes.
-  constexpr explicit Settings(LaunchRequest const& request) : Settings() {
-    auto const take = [&](Knob knob, int value) {
-      if (value > 0) set(knob, value);
-    };
-    if (request.occupancy_percent) set(Knob::occupancy, *request.occupancy_percent);
-    take(Knob::maximize_occupancy, request.maximize_occupancy ? 1 : 0);
-    take(Knob::block_size, request.block_size);
-    take(Knob::items_per_thread, request.items_per_thread);
-    if (request.schedule != ScheduleKind::unspecified) {
-      set(Knob::dynamic, request.schedule == ScheduleKind::dynamic ? 1 : 0);
-      set(Knob::chunk, request.chunk);
-    }
-    take(Knob::chunk, request.chunk);
-    take(Knob::thread_count, request.thread_count);
-    take(Knob::spread_method, static_cast<int>(request.spread.method.value_or(Method::automatic)));
-    if (auto const cells = request.spread.tile.value_or(Cells{}); cells != Cells{}) {
-      set(Knob::tile_x, cells[0]).set(Knob::tile_y, cells[1]).set(Knob::tile_z, cells[2]);
-    }
-    take(Knob::subproblem_size, request.spread.subproblem_size);
-    if (request.memory_cap) set(Knob::memory_cap, *request.memory_cap);
+  /// Those that `request` makes.
+  explicit Settings(LaunchRequest const& request);
+
+  [[nodiscard]] constexpr bool has(Setting setting) const { return (made_ & bit(setting)) != 0; }
+  [[nodiscard]] constexpr bool empty() const { return made_ == 0; }
+
+  /// `unset` if it has no value.
+  constexpr std::int64_t operator[](Setting setting) const {
+    return has(setting) ? values_[static_cast<std::size_t>(setting)] : unset;
   }
 
-  [[nodiscard]] constexpr bool has(Knob knob) const { return (*this)[knob] != unset; }
-  /// Negative if it has no value.
-  constexpr std::int64_t operator[](Knob knob) const {
-    return knob == Knob::memory_cap ? memory_cap_ : values_[static_cast<std::size_t>(knob)];
-  }
-
-  /// A negative value leaves the knob without one.
-  constexpr Settings& set(Knob knob, std::int64_t value) {
-    if (value < 0) value = unset;
-    if (knob == Knob::memory_cap) {
-      memory_cap_ = value;
-    } else {
-      values_[static_cast<std::size_t>(knob)] = static_cast<int>(value);
-    }
+  /// A negative value leaves the setting without one.
+  constexpr Settings& set(Setting setting, std::int64_t value) {
+    made_ = value < 0 ? made_ & ~bit(setting) : made_ | bit(setting);
+    values_[static_cast<std::size_t>(setting)] = value < 0 ? 0 : value;
     return *this;
   }
 
-  /// 0 for an axis that it leaves open.
-  [[nodiscard]] constexpr std::array<int, 3> tile() const {
-    return {or_zero(Knob::tile_x), or_zero(Knob::tile_y), or_zero(Knob::tile_z)};
-  }
+  /// Leaves every setting of the group without a value.
+  Settings& clear(Setting group);
 
-  constexpr void apply(LaunchRequest& request) const {
-    if (has(Knob::occupancy) || has(Knob::maximize_occupancy)) {
-      request.maximize_occupancy = !has(Knob::occupancy);
-      request.occupancy_percent =
-          has(Knob::occupancy) ? std::optional(or_zero(Knob::occupancy)) : std::optional<int>();
-    }
-    if (has(Knob::block_size)) request.block_size = or_zero(Knob::block_size);
-    if (has(Knob::items_per_thread)) request.items_per_thread = or_zero(Knob::items_per_thread);
-    if (has(Knob::dynamic)) {
-      request.schedule = (*this)[Knob::dynamic] > 0 ? ScheduleKind::dynamic : ScheduleKind::fixed;
-    }
-    if (has(Knob::dynamic) || has(Knob::chunk)) request.chunk = or_zero(Knob::chunk);
-    if (has(Knob::thread_count)) request.thread_count = or_zero(Knob::thread_count);
-    if (has(Knob::spread_method)) {
-      request.spread.method = std::optional(static_cast<Method>((*this)[Knob::spread_method]));
-    }
-    if (has(Knob::tile_x)) request.spread.tile = std::optional(tile());
-    if (has(Knob::subproblem_size)) request.spread.subproblem_size = or_zero(Knob::subproblem_size);
-    if (has(Knob::memory_cap)) request.memory_cap = std::optional((*this)[Knob::memory_cap]);
+  void apply(LaunchRequest& request) const {
+    if (!empty()) apply_each(request);
   }
 
   friend constexpr bool operator==(Settings const&, Settings const&) = default;
 
  private:
-  using Cells = std::array<int, 3>;
-  static constexpr int unset = -1;
+  static_assert(setting_count <= 32);
 
-  [[nodiscard]] constexpr int or_zero(Knob knob) const {
-    return has(knob) ? static_cast<int>((*this)[knob]) : 0;
+  static constexpr std::uint32_t bit(Setting setting) {
+    return std::uint32_t{1} << static_cast<unsigned>(setting);
   }
 
-  // Only the memory cap can be too large for an int. Each Tuned launch copies all of this.
-  std::array<int, knob_count - 1> values_{};
-  std::int64_t memory_cap_ = unset;
+  void apply_each(LaunchRequest& request) const;
+
+  std::uint32_t made_ = 0;
+  std::array<std::int64_t, setting_count> values_{};
 };
 
 }  // namespace berth::detail

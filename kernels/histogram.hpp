@@ -19,7 +19,8 @@ template <ExecutionSpace Space, class Properties>
 void gradient_histograms(std::string_view label, HistogramPolicy<Space, Properties> const& policy,
                          BinnedMatrix<Space> const& matrix, std::span<GradientPair const> gradients,
                          std::span<GradientSum> sums) {
-  detail::histogram::enter<detail::Action::run>(label, policy, matrix, gradients, sums);
+  extend::launch(label, policy,
+                 detail::histogram::operation(label, policy, matrix, gradients, sums));
 }
 
 /// As `explain`, with the arguments of `gradient_histograms`. `plan.scatter` has the method.
@@ -29,7 +30,8 @@ template <ExecutionSpace Space, class Properties>
                                             BinnedMatrix<Space> const& matrix,
                                             std::span<GradientPair const> gradients,
                                             std::span<GradientSum> sums) {
-  return detail::histogram::enter<detail::Action::explain>(label, policy, matrix, gradients, sums);
+  return extend::explain_operation(
+      label, policy, detail::histogram::operation(label, policy, matrix, gradients, sums));
 }
 
 }  // namespace berth

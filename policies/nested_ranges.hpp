@@ -15,8 +15,8 @@ namespace detail {
 enum class Level : std::uint8_t { members, lanes, both };
 
 /// Waits for the lanes of one member, and makes their writes visible to each other.
-BERTH_INLINE_FUNCTION void wait_for_lanes(ThreadPosition const& seat) {
-  synchronize_lanes(static_cast<unsigned>(seat.lanes));
+BERTH_INLINE_FUNCTION void wait_for_lanes(ThreadPosition const& position) {
+  synchronize_lanes(static_cast<unsigned>(position.lanes));
 }
 
 /// `[begin, end)`, of which a share falls to the caller, the `part()`-th of `parts()` threads.
@@ -26,7 +26,7 @@ struct NestedRange {
 
   Index begin;
   Index end;
-  ThreadPosition seat;
+  ThreadPosition position;
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Count count() const {
     return begin < end ? static_cast<std::make_unsigned_t<Index>>(static_cast<Count>(end) -
@@ -35,16 +35,18 @@ struct NestedRange {
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION int part() const {
-    if (level == Level::members) return seat.team_rank;
-    return level == Level::lanes ? seat.lane : seat.team_rank * seat.lanes + seat.lane;
+    if (level == Level::members) return position.team_rank;
+    return level == Level::lanes ? position.lane
+                                 : position.team_rank * position.lanes + position.lane;
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION int parts() const {
-    return (level == Level::lanes ? 1 : seat.members) * (level == Level::members ? 1 : seat.lanes);
+    return (level == Level::lanes ? 1 : position.members) *
+           (level == Level::members ? 1 : position.lanes);
   }
 
   BERTH_INLINE_FUNCTION void join_lanes() const {
-    if (level == Level::lanes) wait_for_lanes(seat);
+    if (level == Level::lanes) wait_for_lanes(position);
   }
 
   template <class Functor>
@@ -73,7 +75,7 @@ template <Level level, Integer Begin, Integer End>
 BERTH_INLINE_FUNCTION auto nested_range(TeamMember const& member, Begin begin, End end) {
   using Index = IndexFor<Begin, End>;
   return NestedRange<Index, level>{static_cast<Index>(begin), static_cast<Index>(end),
-                                   member.seat()};
+                                   member.position()};
 }
 
 }  // namespace detail

@@ -10,28 +10,29 @@ namespace detail {
 struct Single {
   template <std::invocable Functor>
   BERTH_INLINE_FUNCTION void operator()(PerTeam const& scope, Functor const& functor) const {
-    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) NestedCaller::invoke(functor);
+    if (scope.position.team_rank == 0 && scope.position.lane == 0) NestedCaller::invoke(functor);
   }
 
   template <std::invocable Functor>
   BERTH_INLINE_FUNCTION void operator()(PerThread const& scope, Functor const& functor) const {
-    if (scope.seat.lane == 0) NestedCaller::invoke(functor);
-    wait_for_lanes(scope.seat);
+    if (scope.position.lane == 0) NestedCaller::invoke(functor);
+    wait_for_lanes(scope.position);
   }
 
   template <ReductionValue T, std::invocable<T&> Functor>
   BERTH_INLINE_FUNCTION void operator()(PerTeam const& scope, Functor const& functor,
                                         T& value) const {
-    if (scope.seat.team_rank == 0 && scope.seat.lane == 0) NestedCaller::invoke(functor, value);
-    TeamCollectives<T>::broadcast(scope.seat, value, 0);
+    if (scope.position.team_rank == 0 && scope.position.lane == 0)
+      NestedCaller::invoke(functor, value);
+    TeamCollectives<T>::broadcast(scope.position, value, 0);
   }
 
   template <ReductionValue T, std::invocable<T&> Functor>
   BERTH_INLINE_FUNCTION void operator()(PerThread const& scope, Functor const& functor,
                                         T& value) const {
-    if (scope.seat.lane == 0) NestedCaller::invoke(functor, value);
-    wait_for_lanes(scope.seat);
-    TeamCollectives<T>::broadcast_to_lanes(scope.seat, value);
+    if (scope.position.lane == 0) NestedCaller::invoke(functor, value);
+    wait_for_lanes(scope.position);
+    TeamCollectives<T>::broadcast_to_lanes(scope.position, value);
   }
 };
 

@@ -47,7 +47,7 @@ class HostBarrier {
  public:
   virtual void wait() = 0;
 
-  std::vector<void*> posts;  ///< One for each member to show the others a variable; else null.
+  std::vector<void*> slots;  ///< One for each member to show the others a variable; else null.
 
  protected:
   ~HostBarrier() = default;
@@ -74,11 +74,11 @@ struct ThreadPosition {
   bool has_scratch = false;
 };
 
-BERTH_INLINE_FUNCTION void wait_for_team([[maybe_unused]] ThreadPosition const& seat) {
+BERTH_INLINE_FUNCTION void wait_for_team([[maybe_unused]] ThreadPosition const& position) {
 #if BERTH_ON_DEVICE
   __syncthreads();
 #else
-  if (seat.barrier != nullptr) seat.barrier->wait();
+  if (position.barrier != nullptr) position.barrier->wait();
 #endif
 }
 
@@ -93,43 +93,45 @@ class TeamMember {
  public:
   using scratch_memory_space = ScratchSpace;
 
-  BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::ThreadPosition const& seat)
+  BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::ThreadPosition const& position)
       : shape_(shape),
-        seat_(seat),
-        team_scratch_(seat.scratch, static_cast<std::size_t>(shape.team_scratch)),
-        thread_scratch_(seat.scratch + (shape.team_scratch + seat.team_rank * shape.thread_scratch),
-                        static_cast<std::size_t>(shape.thread_scratch)) {
-    seat_.members = shape.team_size;
-    seat_.has_scratch = shape.team_scratch > 0 || shape.thread_scratch > 0;
+        position_(position),
+        team_scratch_(position.scratch, static_cast<std::size_t>(shape.team_scratch)),
+        thread_scratch_(
+            position.scratch + (shape.team_scratch + position.team_rank * shape.thread_scratch),
+            static_cast<std::size_t>(shape.thread_scratch)) {
+    position_.members = shape.team_size;
+    position_.has_scratch = shape.team_scratch > 0 || shape.thread_scratch > 0;
   }
 
-  [[nodiscard]] BERTH_FUNCTION int league_rank() const { return seat_.league_rank; }
+  [[nodiscard]] BERTH_FUNCTION int league_rank() const { return position_.league_rank; }
   [[nodiscard]] BERTH_FUNCTION int league_size() const { return shape_.league_size; }
-  [[nodiscard]] BERTH_FUNCTION int team_rank() const { return seat_.team_rank; }
+  [[nodiscard]] BERTH_FUNCTION int team_rank() const { return position_.team_rank; }
   [[nodiscard]] BERTH_FUNCTION int team_size() const { return shape_.team_size; }
 
   /// Waits for all members of the team, and makes their writes visible to each other.
-  BERTH_FUNCTION void team_barrier() const { detail::wait_for_team(seat_); }
+  BERTH_FUNCTION void team_barrier() const { detail::wait_for_team(position_); }
 
   // The collectives. All members must reach each, and it is a barrier too.
 
   /// Gives all members the value of the member `source`.
   template <ReductionValue T>
   BERTH_INLINE_FUNCTION void team_broadcast(T& value, int source) const {
-    detail::TeamCollectives<T>::broadcast(seat_, value, source);
+    detail::TeamCollectives<T>::broadcast(position_, value, source);
   }
 
   /// The same, after the member `source` has called `functor(value)`.
   template <ReductionValue T, std::invocable<T&> Functor>
   BERTH_INLINE_FUNCTION void team_broadcast(Functor const& functor, T& value, int source) const {
-    if (seat_.team_rank == source && seat_.lane == 0) detail::NestedCaller::invoke(functor, value);
+    if (position_.team_rank == source && position_.lane == 0)
+      detail::NestedCaller::invoke(functor, value);
     team_broadcast(value, source);
   }
 
   /// Replaces each member's value by all of them joined.
   template <Reducer R>
   BERTH_INLINE_FUNCTION void team_reduce(R const& reducer, typename R::value_type& value) const {
-    detail::TeamCollectives<typename R::value_type>::reduce(seat_, reducer, value);
+    detail::TeamCollectives<typename R::value_type>::reduce(position_, reducer, value);
   }
 
   template <Reducer R>
@@ -140,16 +142,17 @@ class TeamMember {
   /// The sum of the values of the members before this one.
   template <ReductionValue T>
   [[nodiscard]] BERTH_INLINE_FUNCTION T team_scan(T const& value) const {
-    return detail::TeamCollectives<T>::scan(seat_, value).before;
+    return detail::TeamCollectives<T>::scan(position_, value).before;
   }
 
   /// The same, plus what `*counter` held before the team atomically added its total to it.
   template <AtomicValue T>
   BERTH_INLINE_FUNCTION T team_scan(T const& value, std::type_identity_t<T>* counter) const {
-    auto const prefix = detail::TeamCollectives<T>::scan(seat_, value);
+    auto const prefix = detail::TeamCollectives<T>::scan(position_, value);
     if (counter == nullptr) return prefix.before;
     T first{};
-    if (seat_.team_rank == 0 && seat_.lane == 0) first = atomic_fetch_add(counter, prefix.total);
+    if (position_.team_rank == 0 && position_.lane == 0)
+      first = atomic_fetch_add(counter, prefix.total);
     team_broadcast(first, 0);
     return first + prefix.before;
   }
@@ -167,11 +170,11 @@ class TeamMember {
   }
 
   // For the nested ranges; the type is not public.
-  [[nodiscard]] BERTH_FUNCTION detail::ThreadPosition const& seat() const { return seat_; }
+  [[nodiscard]] BERTH_FUNCTION detail::ThreadPosition const& position() const { return position_; }
 
  private:
   detail::TeamShape shape_;
-  detail::ThreadPosition seat_;
+  detail::ThreadPosition position_;
   ScratchSpace team_scratch_;
   ScratchSpace thread_scratch_;
   ScratchSpace no_scratch_;

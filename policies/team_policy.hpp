@@ -23,10 +23,10 @@ struct ScratchSize {
       : bytes(checked("the scratch memory in bytes", size, 0, 1 << 30)) {}
 
   /// For `single`.
-  BERTH_FUNCTION explicit ScratchSize(TeamMember const& member) : seat(member.seat()) {}
+  BERTH_FUNCTION explicit ScratchSize(TeamMember const& member) : position(member.position()) {}
 
   int bytes = 0;
-  ThreadPosition seat;
+  ThreadPosition position;
 };
 
 /// The domain of a team policy.

@@ -7,4 +7,6 @@
 #include <berth/tools/extend/host_threads.hpp>
 #include <berth/tools/extend/memory.hpp>
 #include <berth/tools/extend/numbers.hpp>
+#include <berth/tools/extend/operation.hpp>
 #include <berth/tools/extend/policy.hpp>
+#include <berth/tools/extend/tuning.hpp>

@@ -82,8 +82,9 @@ include(backends/wide/tests.cmake)
 
 foreach(folder IN ITEMS
         core policies
-        backends/amd backends/gpu backends/guest backends/host backends/kokkos backends/portable backends/scatter
-        tools/cache tools/extend tools/profile tools/tune
+        backends/amd backends/gpu backends/guest backends/host backends/kokkos backends/launch
+        backends/portable backends/scatter
+        tools/cache tools/extend tools/hints tools/profile tools/tune
         kernels/bvh kernels/gemm kernels/histogram kernels/public_only kernels/spread
         apps perf_tests docs floating_point package)
   include(${folder}/tests.cmake)

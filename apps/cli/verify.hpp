@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <berth/backends/patterns/for/measure_occupancy.hpp>
+#include <berth/backends/gpu/launcher.hpp>
 
 namespace berth::apps {
 

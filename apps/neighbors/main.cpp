@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <berth/core/device/known_devices.hpp>
+#include <berth/core/support/floating_point.hpp>
 
 #include "common/options.hpp"
 #include "common/program.hpp"

@@ -115,21 +115,21 @@ class CudaRuntime final : public CommonRuntime<Platform> {
     return {given.numRegs, static_shared, given.maxThreadsPerBlock};
   }
 
-  void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
+  void launch(void const* kernel, LaunchConfig const& shape, void** arguments,
               Stream stream) override {
     cudaLaunchConfig_t config{};
-    config.gridDim = dim3(static_cast<unsigned>(plan.grid_size));
-    config.blockDim = dim3(static_cast<unsigned>(plan.block_size));
-    config.dynamicSmemBytes = static_cast<std::size_t>(plan.dynamic_shared);
+    config.gridDim = as_dim3(shape.grid);
+    config.blockDim = as_dim3(shape.block);
+    config.dynamicSmemBytes = shape.dynamic_shared;
     config.stream = native(stream);
     cudaLaunchAttribute carveout{};
     std::unique_lock<std::mutex> lock;
     if (carveout_on_kernel_) {
       // A launch, and a capture too, takes the value that the kernel has at that moment.
       lock = std::unique_lock(process_state().attributes_of(kernel));
-      cuda_driver::set_carveout(kernel, plan.carveout_percent);
-    } else if (plan.carveout_percent != default_carveout) {
-      carveout = carveout_attribute(plan.carveout_percent);
+      cuda_driver::set_carveout(kernel, shape.carveout_percent);
+    } else if (shape.carveout_percent != default_carveout) {
+      carveout = carveout_attribute(shape.carveout_percent);
       config.attrs = &carveout;
       config.numAttrs = 1;
     }

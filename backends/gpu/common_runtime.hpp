@@ -40,6 +40,10 @@ inline auto native(Stream stream) {
   return static_cast<BERTH_DETAIL_API(Stream_t)>(stream);
 }
 
+inline dim3 as_dim3(Extent const& extent) {
+  return {extent.x, extent.y, extent.z};
+}
+
 /// `Platform` has the few calls that differ, or that HIP lacks on NVIDIA's GPUs:
 ///
 ///     static Result exchange_capture_mode(StreamCaptureMode*);
@@ -81,14 +85,14 @@ class CommonRuntime : public GpuRuntime {
     return memory;
   }
 
-  void* allocate_mailbox(std::size_t bytes) override {
+  void* allocate_pinned(std::size_t bytes) override {
     void* memory = nullptr;
     check(beside_captures([&] { return Platform::allocate_mapped(&memory, bytes); }), "allocating ",
           bytes, " bytes of pinned host memory");
     return memory;
   }
 
-  void deallocate_mailbox(void* memory) override {
+  void deallocate_pinned(void* memory) override {
     check(beside_captures([&] { return Platform::free_mapped(memory); }),
           "freeing pinned host memory");
   }

@@ -8,11 +8,11 @@
 
 #include <berth/backends/gpu/kernels.hpp>
 #include <berth/backends/gpu/launcher.hpp>
+#include <berth/backends/launch/backend.hpp>
 #include <berth/backends/patterns/for/item_maps.hpp>
 #include <berth/backends/patterns/reduce/gpu_kernel.hpp>
 #include <berth/backends/patterns/scan/gpu_kernel.hpp>
 #include <berth/backends/patterns/scatter/gpu_kernel.hpp>
-#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/team_policy.hpp>
 
@@ -21,60 +21,58 @@ namespace berth::detail {
 template <class Space>
 class GpuBackend {
  public:
-  template <Purpose purpose, class Functor, Policy P>
-  static LaunchPlan plan(std::string_view label, P const& policy) {
-    return plan_kernel<purpose>(label, policy, {}, kernel<Functor, P, PlainLoop<P>>());
+  static LaunchPlan plan(Space const& space, Kernel const& kernel, LaunchRequest const& request) {
+    return kernel.launcher->plan(space.device(), kernel, request);
   }
 
-  template <Policy P, class Functor>
-  static void run(std::string_view label, P const& policy, Functor const& functor) {
-    // Taken once: each file has its own copy of a kernel, and the one planned must be the one run.
-    Kernel const forms = kernel<Functor, P, PlainLoop<P>>();
-    LaunchPlan const planned = plan_kernel<Purpose::run>(label, policy, {}, forms);
-    auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
-    forms.launcher->launch(label, policy.space().queue(), forms, planned, std::addressof(functor),
-                           &loop);
+  template <class Functor, Policy P>
+  static Kernel loop_kernel() {
+    using Loop =
+        decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
+    return variants_of<Functor, P, Loop>();
   }
 
-  template <Policy P, class Functor>
-  static MeasuredOccupancy probe(std::string_view label, P const& policy, Functor const& functor) {
-    Kernel const forms = kernel<Functor, P, PlainLoop<P>>();
-    LaunchPlan const planned = plan_kernel<Purpose::report>(label, policy, {}, forms);
-    auto const loop = make_loop<typename P::work_tag>(policy.domain(), planned);
-    return forms.launcher->probe(policy.space().queue(), forms, planned, std::addressof(functor),
-                                 &loop);
+  template <class Tag, class Domain, class Functor>
+  static void run_loop(Space const& space, Kernel const& kernel, LaunchPlan const& plan,
+                       Domain const& domain, Functor const& functor) {
+    auto const loop = make_loop<Tag>(domain, plan);
+    kernel.launcher->launch(space.queue(), kernel, plan, std::addressof(functor), &loop);
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static LaunchPlan plan_pattern(std::string_view label, P const& policy,
-                                 Reduction const& reduction) {
-    return plan_kernel<Purpose::report>(label, policy, reduction.facts(pattern),
-                                        pattern_kernel<pattern, P, Reduction>());
+  template <class Tag, class Domain, class Functor>
+  static MeasuredOccupancy probe_loop(Space const& space, Kernel const& kernel,
+                                      LaunchPlan const& plan, Domain const& domain,
+                                      Functor const& functor) {
+    auto const loop = make_loop<Tag>(domain, plan);
+    return kernel.launcher->probe(space.queue(), kernel, plan, std::addressof(functor), &loop);
   }
 
   template <Pattern pattern, Policy P, class Reduction>
-  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
-    Kernel const forms = pattern_kernel<pattern, P, Reduction>();
-    LaunchPlan const planned =
-        plan_kernel<Purpose::run>(label, policy, reduction.facts(pattern), forms);
-    auto loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
-    forms.launcher->launch(label, policy.space().queue(), forms, planned, reduction.functor, &loop,
-                           loop.combining, loop.reduction.targets);
+  static Kernel combining_kernel() {
+    using Loop = decltype(make_pattern_loop<pattern>(std::declval<P>().domain(), LaunchPlan{},
+                                                     std::declval<Reduction>()));
+    return variants_of<typename Reduction::functor_type, P, Loop, pattern>();
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static MeasuredOccupancy probe_pattern(std::string_view label, P const& policy,
-                                         Reduction const& reduction) {
-    Kernel const forms = pattern_kernel<pattern, P, Reduction>();
-    LaunchPlan const planned =
-        plan_kernel<Purpose::report>(label, policy, reduction.facts(pattern), forms);
-    auto const loop = make_pattern_loop<pattern>(policy.domain(), planned, reduction);
-    return forms.launcher->probe(policy.space().queue(), forms, planned, reduction.functor, &loop);
+  template <Pattern pattern, class Domain, class Reduction>
+  static void run_combining(Space const& space, Kernel const& kernel, LaunchPlan const& plan,
+                            Domain const& domain, Reduction const& reduction) {
+    auto loop = make_pattern_loop<pattern>(domain, plan, reduction);
+    kernel.launcher->launch(space.queue(), kernel, plan, reduction.functor, &loop, loop.combining,
+                            loop.reduction.targets);
+  }
+
+  template <Pattern pattern, class Domain, class Reduction>
+  static MeasuredOccupancy probe_combining(Space const& space, Kernel const& kernel,
+                                           LaunchPlan const& plan, Domain const& domain,
+                                           Reduction const& reduction) {
+    auto const loop = make_pattern_loop<pattern>(domain, plan, reduction);
+    return kernel.launcher->probe(space.queue(), kernel, plan, reduction.functor, &loop);
   }
 
   template <class T, class Functor, Policy P>
   static Kernel scatter_kernel() {
-    return kernel<Functor, P, decltype(scatter_loop<T>(std::declval<P>(), LaunchPlan{}))>();
+    return variants_of<Functor, P, decltype(scatter_loop<T>(std::declval<P>(), LaunchPlan{}))>();
   }
 
   template <class T, Policy P>
@@ -84,14 +82,6 @@ class GpuBackend {
   }
 
  private:
-  template <Purpose purpose, Policy P>
-  static LaunchPlan plan_kernel(std::string_view label, P const& policy, PatternFacts const& facts,
-                                Kernel const& forms) {
-    return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
-      return forms.launcher->plan(policy.space().device(), forms, request);
-    });
-  }
-
   template <class Tag, class Index>
   static ItemLoop<RangeMap<Tag, Index>> make_loop(Interval<Index> const& range,
                                                   LaunchPlan const& /*plan*/) {
@@ -110,10 +100,6 @@ class GpuBackend {
             static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(league.vector_length)))};
   }
 
-  template <Policy P>
-  using PlainLoop =
-      decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
-
   /// The reduction has the work tag, so the loop has none.
   template <Pattern pattern, class Domain, class Reduction>
   static auto make_pattern_loop(Domain const& domain, LaunchPlan const& plan,
@@ -126,15 +112,8 @@ class GpuBackend {
     }
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static Kernel pattern_kernel() {
-    using Loop = decltype(make_pattern_loop<pattern>(std::declval<P>().domain(), LaunchPlan{},
-                                                     std::declval<Reduction>()));
-    return kernel<typename Reduction::functor_type, P, Loop, pattern>();
-  }
-
   template <class Functor, Policy P, class Loop, Pattern pattern = Pattern::loop>
-  static Kernel kernel() {
+  static Kernel variants_of() {
     using Set = typename P::property_set;
     constexpr bool fits =
         sizeof(Functor) <= Vendor::max_functor_bytes &&
@@ -144,11 +123,11 @@ class GpuBackend {
         "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "
         "NVIDIA's GPUs, 3,500 on AMD's); put its data in a Buffer and capture the pointer");
 
-    Kernel forms{.launcher = &Space::launcher()};
+    Kernel variants{.launcher = &Space::launcher()};
     if constexpr (fits && Set::template has<LaunchBoundsCategory>) {
       using Bounds = typename Set::template Entry<LaunchBoundsCategory>::property;
-      forms.bound = Bounds::max_threads;
-      forms.bounded = reinterpret_cast<void const*>(
+      variants.bound = Bounds::max_threads;
+      variants.bounded = reinterpret_cast<void const*>(
           &bounded_kernel<Vendor, Functor, Loop, Bounds::max_threads, Bounds::min_blocks>);
       // Preferred bounds give way to a larger team or to a requirement, and bounds of less than a
       // warp to Deterministic. That takes a second kernel.
@@ -156,12 +135,12 @@ class GpuBackend {
           (!Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required)) ||
           (pattern != Pattern::loop && !OfTeams<P> && Bounds::max_threads < Vendor::widest_warp);
       if constexpr (can_give_way) {
-        forms.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
+        variants.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
       }
     } else if constexpr (fits) {
-      forms.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
+      variants.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
     }
-    return forms;
+    return variants;
   }
 };
 

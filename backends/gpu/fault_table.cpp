@@ -21,7 +21,7 @@ IndexAlarm FaultTable::alarm(GpuRuntime& runtime, Stream stream, char const* sub
   std::uint64_t const number = runtime.identify(stream).value_or(any_stream);
   std::scoped_lock const lock(mutex_);
   if (slots_ == nullptr) {
-    slots_ = static_cast<IndexFault*>(runtime.allocate_mailbox(slot_count * sizeof(IndexFault)));
+    slots_ = static_cast<IndexFault*>(runtime.allocate_pinned(slot_count * sizeof(IndexFault)));
     std::uninitialized_value_construct_n(slots_, slot_count);
     // A graph keeps its slot for as long as it lives, so that one never changes hands.
     owners_[0] = any_stream;

@@ -14,28 +14,36 @@
 #include <berth/backends/gpu/work_distribution.hpp>
 #include <berth/backends/launch/phases.hpp>
 #include <berth/core/properties/resolve.hpp>
+#include <berth/core/support/hash.hpp>
 
 namespace berth::detail {
 namespace {
 
 std::atomic<std::uint64_t> launchers_made = 0;
-constinit thread_local PlanCache plan_cache;
 
 WorkDistribution distribution_of(DeviceFacts const& device, LaunchPlan const& plan) {
   auto const [warps, lanes] = work_units_in_block(device, plan);
   int const steps = plan.items_per_thread > 0 ? plan.items_per_thread : plan.chunk / lanes;
-  int const span = plan.chunk > 0 ? plan.chunk : steps * lanes;
+  int const chunk = plan.chunk > 0 ? plan.chunk : steps * lanes;
   return {.items = static_cast<std::uint64_t>(plan.request.items),
-          .grid_stride = static_cast<std::uint64_t>(plan.grid_size * warps * span),
-          .chunk = static_cast<std::uint32_t>(span),
+          .grid_stride = static_cast<std::uint64_t>(plan.grid_size * warps * chunk),
+          .chunk = static_cast<std::uint32_t>(chunk),
           .lanes = static_cast<std::uint32_t>(lanes),
           .steps = static_cast<std::uint32_t>(steps),
           .warps = static_cast<std::uint32_t>(warps)};
 }
 
-std::array<void*, 3> arguments(void const* functor, void const* domain, WorkDistribution& walk) {
+LaunchConfig config_of(LaunchPlan const& plan) {
+  return {.grid = {static_cast<unsigned>(plan.grid_size)},
+          .block = {static_cast<unsigned>(plan.block_size)},
+          .dynamic_shared = static_cast<std::size_t>(plan.dynamic_shared),
+          .carveout_percent = plan.carveout_percent};
+}
+
+std::array<void*, 3> arguments(void const* functor, void const* domain,
+                               WorkDistribution& distribution) {
   // The runtime takes pointers to non-const, but only reads through them.
-  return {const_cast<void*>(functor), const_cast<void*>(domain), &walk};
+  return {const_cast<void*>(functor), const_cast<void*>(domain), &distribution};
 }
 
 }  // namespace
@@ -120,27 +128,40 @@ KernelFacts GpuLauncher::kernel_facts(int device, void const* kernel) {
 
 LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest const& request) {
   DeviceFacts const& limits = facts(device);
-  PlanCache::Key key{serial_, kernel.form_for(limits, request), device, request};
-  key.request.items = 0;
-  auto const& cached = plan_cache.find_or_make(key, [&] {
-    KernelFacts const needs = kernel_facts(device, key.kernel);
-    return PlanCache::Value{needs, choose_residency(limits, needs, request)};
-  });
-  return complete_plan(limits, cached.kernel, request, cached.residence);
+  bool const bounded = kernel.takes_bounds(limits, request);
+  void const* const variant = bounded ? kernel.bounded : kernel.plain;
+  LaunchRequest key = request;
+  key.items = 0;
+  LaunchPlan plan = PlanCache::with_entry(
+      [&] { return mixed_hash(reinterpret_cast<std::uintptr_t>(variant), device, hash_of(key)); },
+      [&](CachedPlan const& cached) {
+        return cached.kernel == variant && cached.launcher == serial_ && cached.device == device &&
+               cached.request == key;
+      },
+      [&] {
+        KernelFacts const needs = kernel_facts(device, variant);
+        return CachedPlan{variant, serial_, device, needs, choose_residency(limits, needs, request),
+                          key};
+      },
+      [&](CachedPlan const& cached) {
+        return complete_plan(limits, cached.facts, request, cached.residency);
+      });
+  if (bounded) plan.variant = "bounded";
+  return plan;
 }
 
-void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kernel,
-                         LaunchPlan const& plan, void const* functor, void const* domain) {
+void GpuLauncher::launch(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+                         void const* functor, void const* domain) {
   if (plan.grid_size == 0) return;
   try {
     on_device(queue.device, [&] {
       DeviceFacts const& limits = facts(queue.device);
-      WorkDistribution walk = distribution_of(limits, plan);
+      WorkDistribution distribution = distribution_of(limits, plan);
       auto const start = [&](std::uint64_t* counter) {
-        walk.tickets = counter;
+        distribution.tickets = counter;
         QueuedKernel const queued;
-        runtime_.launch(kernel.form_for(limits, plan.request), plan,
-                        arguments(functor, domain, walk).data(), queue.stream);
+        runtime_.launch(kernel.chosen_by(plan), config_of(plan),
+                        arguments(functor, domain, distribution).data(), queue.stream);
       };
       if (plan.chunk > 0) {
         auto& tickets = devices_[static_cast<std::size_t>(queue.device)]->tickets;
@@ -150,25 +171,25 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
       }
     });
   } catch (Error const& error) {
-    fail_in_launch(label, error);
+    fail_in_launch(plan.name(), error);
   }
 }
 
-void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kernel,
-                         LaunchPlan const& plan, void const* functor, void const* domain,
-                         Combining& combining, std::span<Target> targets) {
+void GpuLauncher::launch(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+                         void const* functor, void const* domain, Combining& combining,
+                         std::span<Target> targets) {
   DeviceFacts const& limits = facts(queue.device);
-  WorkDistribution walk = distribution_of(limits, plan);
+  WorkDistribution distribution = distribution_of(limits, plan);
   combining = Combining{.partials = static_cast<std::uint32_t>(plan.partials),
-                        .rows = walk.chunk / (walk.lanes * walk.steps),
+                        .rows = distribution.chunk / (distribution.lanes * distribution.steps),
                         .deterministic = plan.request.deterministic,
                         .arrays_in_shared = arrays_in_shared(plan.request)};
   auto const start = [&] {
     if (plan.chunk > 0 && combining.counters != nullptr)
-      walk.tickets = &combining.counters->tickets;
+      distribution.tickets = &combining.counters->tickets;
     QueuedKernel const queued;
-    runtime_.launch(kernel.form_for(limits, plan.request), plan,
-                    arguments(functor, domain, walk).data(), queue.stream);
+    runtime_.launch(kernel.chosen_by(plan), config_of(plan),
+                    arguments(functor, domain, distribution).data(), queue.stream);
   };
   try {
     on_device(queue.device, [&] {
@@ -176,7 +197,7 @@ void GpuLauncher::launch(std::string_view label, Queue queue, Kernel const& kern
                      queue.device, queue.stream, plan, combining, targets, start);
     });
   } catch (Error const& error) {
-    fail_in_launch(label, error);
+    fail_in_launch(plan.name(), error);
   }
 }
 
@@ -194,10 +215,10 @@ MeasuredOccupancy GpuLauncher::probe(Queue queue, Kernel const& kernel, LaunchPl
   LaunchPlan shortened = plan;
   shortened.grid_size =
       std::min(plan.grid_size, std::int64_t{2} * limits.max_blocks * limits.multiprocessors);
-  WorkDistribution walk{.probe = static_cast<ProbeCount*>(memory.get())};
+  WorkDistribution distribution{.probe = static_cast<ProbeCount*>(memory.get())};
   on_device(queue.device, [&] {
-    runtime_.launch(kernel.form_for(limits, plan.request), shortened,
-                    arguments(functor, domain, walk).data(), queue.stream);
+    runtime_.launch(kernel.chosen_by(plan), config_of(shortened),
+                    arguments(functor, domain, distribution).data(), queue.stream);
   });
   copy(queue, counts.data(), memory.get(), bytes);
 

@@ -12,6 +12,7 @@
 #include <berth/backends/gpu/index_fault.hpp>
 #include <berth/backends/gpu/runtime.hpp>
 #include <berth/backends/patterns/reduce/target.hpp>
+#include <berth/core/plan.hpp>
 #include <berth/core/support/function_ref.hpp>
 
 namespace berth {
@@ -26,16 +27,9 @@ struct MeasuredOccupancy {
 namespace detail {
 
 class FaultTable;
-class GpuLauncher;
 class WorkspacePool;
 
-/// Where work goes.
-struct Queue {
-  int device = 0;
-  Stream stream = nullptr;
-};
-
-/// The compiled forms of one functor and policy. Each takes a functor, a domain and a
+/// The compiled variants of one functor and policy. Each takes a functor, a domain and a
 /// WorkDistribution.
 struct Kernel {
   void const* plain = nullptr;    ///< Null if the launch bounds can never give way.
@@ -46,11 +40,14 @@ struct Kernel {
   /// code. So a caller's `Space::launcher()` need not be that of the code that took the addresses.
   GpuLauncher* launcher = nullptr;
 
-  [[nodiscard]] void const* form_for(DeviceFacts const& device,
-                                     LaunchRequest const& request) const {
-    bool const as_compiled =
-        request.max_block_size == bound && bounds_apply(request, device.warp_size);
-    return plain == nullptr || as_compiled ? bounded : plain;
+  [[nodiscard]] bool takes_bounds(DeviceFacts const& device, LaunchRequest const& request) const {
+    return plain == nullptr ||
+           (request.max_block_size == bound && bounds_apply(request, device.warp_size));
+  }
+
+  /// The variant that `GpuLauncher::plan` chose.
+  [[nodiscard]] void const* chosen_by(LaunchPlan const& plan) const {
+    return plan.variant.empty() ? plain : bounded;
   }
 };
 
@@ -74,17 +71,17 @@ class GpuLauncher {
 
   [[nodiscard]] DeviceFacts const& facts(int device) const;
 
-  /// Asks the driver only on a kernel's first use on a device, and allocates only then.
+  /// Asks the driver only on a kernel's first use on a device, and allocates only then and on
+  /// a thread's first call.
   [[nodiscard]] LaunchPlan plan(int device, Kernel const& kernel, LaunchRequest const& request);
 
-  void launch(std::string_view label, Queue queue, Kernel const& kernel, LaunchPlan const& plan,
-              void const* functor, void const* domain);
+  void launch(Queue queue, Kernel const& kernel, LaunchPlan const& plan, void const* functor,
+              void const* domain);
 
   /// The same for a reduction or a scan. `combining` and `targets` lie within `domain`. It waits
   /// if a target is in host memory.
-  void launch(std::string_view label, Queue queue, Kernel const& kernel, LaunchPlan const& plan,
-              void const* functor, void const* domain, Combining& combining,
-              std::span<Target> targets);
+  void launch(Queue queue, Kernel const& kernel, LaunchPlan const& plan, void const* functor,
+              void const* domain, Combining& combining, std::span<Target> targets);
 
   /// Launches the kernel as planned, but to count its resident blocks and run no item.
   MeasuredOccupancy probe(Queue queue, Kernel const& kernel, LaunchPlan const& plan,

@@ -7,6 +7,7 @@
 #include <berth/backends/gpu/runtime.hpp>
 #include <berth/backends/gpu/workspace_pool.hpp>
 #include <berth/backends/patterns/reduce/target.hpp>
+#include <berth/core/plan.hpp>
 #include <berth/core/support/function_ref.hpp>
 
 namespace berth::detail {

@@ -8,12 +8,11 @@
 #include <string>
 
 #include <berth/core/device/facts.hpp>
-#include <berth/core/plan.hpp>
+#include <berth/core/device/place.hpp>
+#include <berth/core/device/residency.hpp>
 
 namespace berth::detail {
 
-/// A vendor's stream handle.
-using Stream = void*;
 /// A vendor's handle of a point in a stream.
 using Event = void*;
 
@@ -21,6 +20,21 @@ using Event = void*;
 struct DeviceCensus {
   int count = 0;
   std::string why_none;
+};
+
+/// The size of a grid in blocks, or of a block in threads.
+struct Extent {
+  unsigned x = 1;
+  unsigned y = 1;
+  unsigned z = 1;
+};
+
+/// The shape of one kernel launch.
+struct LaunchConfig {
+  Extent grid{};
+  Extent block{};
+  std::size_t dynamic_shared = 0;  ///< Bytes per block.
+  int carveout_percent = default_carveout;
 };
 
 /// Every function acts on the calling thread's current device, and throws Error if it fails. If it
@@ -42,8 +56,8 @@ class GpuRuntime {
   /// Lets the kernel use all of a block's shared memory from now on, and returns its facts.
   virtual KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& device) = 0;
 
-  /// The plan's carveout holds for this launch alone.
-  virtual void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
+  /// The carveout holds for this launch alone.
+  virtual void launch(void const* kernel, LaunchConfig const& config, void** arguments,
                       Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
 
@@ -56,8 +70,8 @@ class GpuRuntime {
   /// Unlike `allocate` and `zero`, allowed during a capture, and complete when it returns.
   virtual void* allocate_zeroed_now(std::size_t bytes) = 0;
   /// Host memory that kernels write at the same address.
-  virtual void* allocate_mailbox(std::size_t bytes) = 0;
-  virtual void deallocate_mailbox(void* memory) = 0;
+  virtual void* allocate_pinned(std::size_t bytes) = 0;
+  virtual void deallocate_pinned(void* memory) = 0;
   /// None for host memory.
   virtual std::optional<int> device_holding(void const* address) = 0;
   /// Whether kernels can use memory at `address`, as far as the runtime knows.

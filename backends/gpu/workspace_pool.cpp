@@ -35,7 +35,7 @@ void free_memory(GpuRuntime& runtime, Workspace& workspace, bool pinned_too) {
   }
   if (pinned_too && std::exchange(workspace.pinned_bytes, 0) > 0) {
     workspace.stamp = 0;
-    runtime.deallocate_mailbox(std::exchange(workspace.pinned, nullptr));
+    runtime.deallocate_pinned(std::exchange(workspace.pinned, nullptr));
   }
 }
 
@@ -119,7 +119,7 @@ WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
   if (lease->pinned_bytes < need.pinned_bytes) {
     constexpr std::size_t page = 4096;
     std::size_t const pinned_bytes = size_class(std::max(need.pinned_bytes, page));
-    lease->pinned = static_cast<std::byte*>(runtime.allocate_mailbox(pinned_bytes));
+    lease->pinned = static_cast<std::byte*>(runtime.allocate_pinned(pinned_bytes));
     lease->pinned_bytes = pinned_bytes;
     std::memset(lease->pinned, 0, Workspace::first_result);
   }

@@ -61,11 +61,10 @@ class HipRuntime : public CommonRuntime<Platform> {
                    std::string(hipGetErrorName(result)) + ")"};
   }
 
-  void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
+  void launch(void const* kernel, LaunchConfig const& config, void** arguments,
               Stream stream) override {
-    BERTH_DETAIL_CALL(LaunchKernel, kernel, dim3(static_cast<unsigned>(plan.grid_size)),
-                      dim3(static_cast<unsigned>(plan.block_size)), arguments,
-                      static_cast<std::size_t>(plan.dynamic_shared), native(stream));
+    BERTH_DETAIL_CALL(LaunchKernel, kernel, as_dim3(config.grid), as_dim3(config.block), arguments,
+                      config.dynamic_shared, native(stream));
   }
 
   std::size_t cache_bytes() override {
@@ -78,12 +77,12 @@ class HipRuntime : public CommonRuntime<Platform> {
 /// HIP knows nothing of carveouts, and has no call for the rest on this platform.
 class PlatformRuntime final : public HipRuntime {
  public:
-  void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
+  void launch(void const* kernel, LaunchConfig const& config, void** arguments,
               Stream stream) override {
-    if (plan.carveout_percent == default_carveout && !carveout_on_kernel_) {
-      HipRuntime::launch(kernel, plan, arguments, stream);
+    if (config.carveout_percent == default_carveout && !carveout_on_kernel_) {
+      HipRuntime::launch(kernel, config, arguments, stream);
     } else {
-      cuda_.launch(kernel, plan, arguments, stream);
+      cuda_.launch(kernel, config, arguments, stream);
     }
   }
 

@@ -13,7 +13,7 @@ namespace berth::detail {
 class SharedVariable {
  public:
   SharedVariable(ThreadPosition const& position, void* variable)
-      : slot_(position.barrier->posts[static_cast<std::size_t>(position.team_rank)]) {
+      : slot_(position.barrier->slots[static_cast<std::size_t>(position.team_rank)]) {
     slot_ = variable;
   }
   SharedVariable(SharedVariable const&) = delete;
@@ -33,7 +33,7 @@ Prefix<T> scan_host_team(ThreadPosition const& position, Reduction const& reduct
   position.barrier->wait();
   if (position.team_rank == 0) {
     auto const for_each_member = [&](auto const& function) {
-      for (void* const slot : position.barrier->posts) {
+      for (void* const slot : position.barrier->slots) {
         if (slot != nullptr) function(*static_cast<Prefix<T>*>(slot));
       }
     };
@@ -56,7 +56,7 @@ void broadcast_in_host_team(ThreadPosition const& position, T& value, int source
   if (position.barrier == nullptr) return;
   SharedVariable const shared(position, __builtin_addressof(value));
   position.barrier->wait();
-  void const* const other = position.barrier->posts[static_cast<std::size_t>(source)];
+  void const* const other = position.barrier->slots[static_cast<std::size_t>(source)];
   if (position.team_rank != source && other != nullptr) value = *static_cast<T const*>(other);
   position.barrier->wait();
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <type_traits>
 
+#include <berth/backends/gpu/launcher.hpp>
 #include <berth/backends/host/teams.hpp>
+#include <berth/backends/launch/backend.hpp>
 #include <berth/backends/patterns/for/host.hpp>
 #include <berth/backends/patterns/reduce/host.hpp>
 #include <berth/backends/patterns/scan/host.hpp>
 #include <berth/core/planner/host_planner.hpp>
-#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/team_policy.hpp>
 
 namespace berth::detail {
@@ -22,14 +23,13 @@ auto team_body(Functor const& functor) {
 }
 
 /// Runs all of a launch on the calling thread, in order.
-template <Policy P, class Functor>
-void run_on_this_thread(LaunchPlan const& plan, P const& policy, Functor const& functor) {
-  using Tag = typename P::work_tag;
-  auto const items = policy.domain().request().items;
-  if constexpr (OfTeams<P>) {
-    run_teams(policy.domain().shape(plan), 0, items, 0, team_body<Tag>(functor));
+template <class Tag, class Domain, class Functor>
+void run_on_this_thread(LaunchPlan const& plan, Domain const& domain, Functor const& functor) {
+  auto const items = domain.request().items;
+  if constexpr (std::is_same_v<Domain, League>) {
+    run_teams(domain.shape(plan), 0, items, 0, team_body<Tag>(functor));
   } else {
-    run_items<Tag>(policy.domain(), 0, items, functor);
+    run_items<Tag>(domain, 0, items, functor);
   }
 }
 
@@ -52,53 +52,41 @@ struct ThisThread {
   }
 };
 
-template <Pattern pattern, class Threads, Policy P, class Reduction>
-void combine_on_host(LaunchPlan const& plan, P const& policy, Reduction const& reduction,
+template <Pattern pattern, class Threads, class Domain, class Reduction>
+void combine_on_host(LaunchPlan const& plan, Domain const& domain, Reduction const& reduction,
                      Threads const& threads = {}) {
   if constexpr (pattern == Pattern::scan) {
-    scan_on_host(threads, plan, policy.domain(), reduction);
+    scan_on_host(threads, plan, domain, reduction);
   } else {
-    reduce_on_host(threads, plan, policy.domain(), reduction);
+    reduce_on_host(threads, plan, domain, reduction);
   }
 }
 
-/// What the Backends of the host spaces share.
-template <class Threads>
+/// What the Backends of the host spaces share. Each adds
+/// `share_loop<Tag>(space, label, share, domain, functor)`, which runs a range or a box.
+template <class Space, class Threads>
 struct HostBackend {
-  template <Purpose purpose, class Functor, Policy P>
-  static LaunchPlan plan(std::string_view label, P const& policy, PatternFacts const& facts = {}) {
-    return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
-      return plan_host_launch(policy.space().name(), policy.space().concurrency(), request);
-    });
+  static LaunchPlan plan(Space const& space, Kernel const& /*kernel*/,
+                         LaunchRequest const& request) {
+    return plan_host_launch(space.name(), space.concurrency(), request);
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static LaunchPlan plan_pattern(std::string_view label, P const& policy,
-                                 Reduction const& reduction) {
-    return plan<Purpose::report, void>(label, policy, reduction.facts(pattern));
-  }
-
-  template <Pattern pattern, Policy P, class Reduction>
-  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
-    combine_on_host<pattern, Threads>(
-        plan<Purpose::run, void>(label, policy, reduction.facts(pattern)), policy, reduction);
-  }
-
-  template <Policy P>
-  static constexpr bool needs_plan = OfTeams<P> || P::property_set::any_required;
-
-  /// For a loop that needs no plan, which takes longer to make than a short loop does to run.
-  template <Policy P>
-  static HostShare share([[maybe_unused]] std::string_view label, P const& policy) {
-    if constexpr (IsGuided<P> || P::property_set::template any_applies_to<P>) {
-      try {
-        return share_on_host(policy.space().concurrency(), request_of(policy, {}));
-      } catch (Error const& error) {
-        fail_in_launch(label, error);
-      }
+  template <class Tag, class Domain, class Functor>
+  static void run_loop([[maybe_unused]] Space const& space, Kernel const& /*kernel*/,
+                       LaunchPlan const& plan, Domain const& domain, Functor const& functor) {
+    if constexpr (std::is_same_v<Domain, League>) {
+      Threads::share_teams(domain.shape(plan), plan.threads, plan.chunk, team_body<Tag>(functor));
     } else {
-      return {policy.space().concurrency(), 0};
+      Backend<Space>::template share_loop<Tag>(space, plan.label, {plan.threads, plan.chunk},
+                                               domain, functor);
     }
+  }
+
+  template <Pattern pattern, class Domain, class Reduction>
+  static void run_combining(Space const& /*space*/, Kernel const& /*kernel*/,
+                            LaunchPlan const& plan, Domain const& domain,
+                            Reduction const& reduction) {
+    combine_on_host<pattern, Threads>(plan, domain, reduction);
   }
 };
 

@@ -14,7 +14,7 @@ namespace {
 class FiberTeam final : public HostBarrier {
  public:
   void run(TeamShape const& shape, int league_rank, std::byte* scratch, int thread, TeamBody body) {
-    posts.resize(static_cast<std::size_t>(shape.team_size));
+    slots.resize(static_cast<std::size_t>(shape.team_size));
 
     // When its member returns, a fiber runs the next member that has not started. So a team that
     // never reaches a barrier needs one fiber, and two context switches.
@@ -40,7 +40,7 @@ class FiberTeam final : public HostBarrier {
 
     std::size_t used = 0;
     while (next_rank < shape.team_size) {
-      if (used == fibers_.size()) add_fibers(used == 0 ? 1 : posts.size());
+      if (used == fibers_.size()) add_fibers(used == 0 ? 1 : slots.size());
       fibers_[used]->start(members);
       if (resume(*fibers_[used])) ++used;
     }

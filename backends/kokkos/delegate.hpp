@@ -1,99 +1,72 @@
-// Hands a launch to Kokkos, with the hints that Kokkos has: occupancy and launch bounds on a GPU,
-// and the schedule on the host.
+// The operation of a launch that only Kokkos can make.
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include <berth/backends/guidance.hpp>
+#include <berth/backends/kokkos/handover.hpp>
 #include <berth/backends/kokkos/policies.hpp>
 #include <berth/backends/kokkos/traits.hpp>
-#include <berth/backends/launch/entry_point.hpp>
-#include <berth/backends/launch/phases.hpp>
-#include <berth/core/planner/host_planner.hpp>
-#include <berth/core/support/intern.hpp>
+#include <berth/backends/patterns/pattern_operation.hpp>
 
 namespace berth::detail::kokkos {
 
-/// What one launch's hints can become.
-struct Handover {
-  std::string_view why;
-  std::string_view device;
-  int threads;  ///< 0 on a GPU.
-  bool takes_occupancy;
-  bool takes_schedule;
-  bool takes_bounds;
+/// A functor and its results, as the program passed them.
+template <Pattern pattern, class Functor, class... Results>
+struct KokkosCall {
+  Functor const& functor;
+  std::tuple<Results&...> results;
+
+  /// Launches them with a policy of Kokkos's.
+  template <class Original>
+  void operator()(std::string_view label, Original const& policy) const {
+    std::string const name(label);
+    std::apply(
+        [&](Results&... each) {
+          if constexpr (pattern == Pattern::loop) {
+            Kokkos::parallel_for(name, policy, functor);
+          } else if constexpr (pattern == Pattern::reduce) {
+            Kokkos::parallel_reduce(name, policy, functor, std::forward<Results>(each)...);
+          } else {
+            Kokkos::parallel_scan(name, policy, functor, each...);
+          }
+        },
+        results);
+  }
 };
 
-inline SettingOutcome handover_verdict(Handover const& to, Setting setting) {
-  if (setting == Setting::occupancy && to.takes_occupancy) {
-    return {Status::delegated, "passed on as Kokkos's hint, which it may miss by far"};
-  }
-  if (setting == Setting::schedule && to.takes_schedule) {
-    return {Status::delegated, "passed on as Kokkos's Schedule and chunk size"};
-  }
-  if (setting == Setting::launch_bounds) {
-    if (to.takes_bounds) return {Status::delegated, "passed on as Kokkos's LaunchBounds"};
-    return {Status::ignored, "Kokkos's launch might not fit them"};
-  }
-  return {Status::ignored, "Kokkos makes this launch, and has no such hint here"};
-}
-
-inline LaunchPlan plan_handover(Handover const& to, LaunchRequest const& request) {
-  LaunchPlan plan;
-  plan.request = request;
-  report_settings(plan, [](Setting /*setting*/) { return SettingOutcome{}; });
-  for (Outcome outcome : std::exchange(plan.outcomes, {})) {
-    SettingOutcome const verdict = handover_verdict(to, outcome.setting);
-    outcome.status = verdict.status;
-    outcome.reason = verdict.reason;
-    plan.outcomes.push_back(outcome);
-  }
-  if (to.takes_schedule) {
-    // Berth's limits on values and teams do not hold for Kokkos, so they must not be checked.
-    LaunchRequest const items{
-        .items = request.items, .schedule = request.schedule, .chunk = request.chunk};
-    plan.chunk = share_on_host(to.threads, items).chunk;
-  }
-  if (to.takes_occupancy) plan.delegated_occupancy = request.occupancy_percent;
-  plan.team_size = request.team_size;
-  plan.threads = to.threads;
-  plan.device = to.device;
-  plan.kernel.registers = 0;
-  plan.delegation = to.why;
-  return plan;
-}
-
-inline MeasuredOccupancy refuse_probe(std::string_view label, std::string_view why) {
-  fail_in_launch(label, Error("occupancy cannot be measured: Kokkos makes the launch, since " +
-                              std::string(why)));
-}
-
-template <Pattern pattern, class Original, class Functor, class... Results>
-void launch_by_kokkos(std::string_view label, Original const& policy, Functor const& functor,
-                      Results&&... results) {
-  std::string const name(label);
-  if constexpr (pattern == Pattern::loop) {
-    Kokkos::parallel_for(name, policy, functor);
-  } else if constexpr (pattern == Pattern::reduce) {
-    Kokkos::parallel_reduce(name, policy, functor, std::forward<Results>(results)...);
-  } else {
-    Kokkos::parallel_scan(name, policy, functor, results...);
-  }
-}
-
-/// One launch of the adopted policy `P`, which may be Guided.
-template <Pattern pattern, Policy P, class Functor>
-class Delegation {
-  using Instance = typename P::execution_space::instance_type;
+/// The policy of Kokkos's that `policy` was adopted from, with its present work tag.
+template <Policy P>
+auto original_of(P const& policy) {
   using Original = WithTag<decltype(P::execution_space::original), typename P::work_tag>;
+  return Original(policy.space().original);
+}
+
+/// What Kokkos Tools call the instance of an adopted policy.
+template <Policy P>
+std::uint32_t instance_number(P const& policy) {
+  return Kokkos::Tools::Experimental::device_id(policy.space().original.space());
+}
+
+inline MeasuredOccupancy refuse_probe(LaunchPlan const& plan) {
+  fail_in_launch(plan.name(),
+                 Error("occupancy cannot be measured: Kokkos makes the launch, since " +
+                       std::string(plan.delegation)));
+}
+
+/// One launch of the adopted policy `P`. `Call` is a KokkosCall.
+template <Pattern pattern, Policy P, class Functor, class Call>
+class DelegatedOperation {
+  using Instance = typename P::execution_space::instance_type;
+  using Original = decltype(original_of(std::declval<P const&>()));
   using Set = typename P::property_set;
 
-  /// Each hint is a kernel of its own to Kokkos, so a policy without any gets only one.
-  static constexpr bool hinted = IsGuided<P> || Set::template any_applies_to<P>;
+  static constexpr std::array<std::string_view, 1> names{kokkos_variant};
   static constexpr bool takes_occupancy = is_cuda<Instance>;
   static constexpr bool takes_schedule = OnHost<Instance> && !is_serial<Instance>;
 
@@ -110,53 +83,36 @@ class Delegation {
   static constexpr bool may_rebound = has_new_bounds() && pattern == Pattern::loop && !OfBox<P>;
 
  public:
-  Delegation(std::string_view label, std::string_view why, P const& policy, Functor const& functor)
-      : label_(label), policy_(policy), functor_(functor), original_(policy.space().original) {
+  using kernel_type = Functor;
+  /// Where Berth cannot time a launch without waiting for it, nothing is learnt.
+  static constexpr OperationTraits traits{.variants = names,
+                                          .tunes_variants = false,
+                                          .tunes_online = OnHost<Instance> || KnownGpu<Instance>};
+
+  DelegatedOperation(std::string_view why, P const& policy, Call const& call)
+      : call_(call), original_(original_of(policy)), instance_(instance_number(policy)) {
     to_ = Handover{why, Instance::name(), 0, takes_occupancy, takes_schedule, !has_new_bounds()};
     if constexpr (OnHost<Instance>) to_.threads = original_.space().concurrency();
     if constexpr (may_rebound) to_.takes_bounds = fits(rebound());
   }
 
-  template <Purpose purpose>
-  [[nodiscard]] LaunchPlan plan(bool launches, auto const& then) const {
-    auto const plan_for = [&](auto const& chosen) {
-      return plan_policy<purpose>(label_, chosen, {pattern}, [&](LaunchRequest const& request) {
-        return plan_handover(to_, request);
-      });
-    };
-    LaunchPlan plan;
-    auto const act = [&](auto const& chosen) {
-      plan = plan_for(chosen);
-      then(plan);
-    };
-    // Where Berth cannot time a launch without waiting for it, nothing is learnt.
-    if constexpr (NeedsGuidance<P> && (OnHost<Instance> || KnownGpu<Instance>)) {
-      with_guidance<Functor>(label_, policy_, {pattern}, launches, plan_for, act);
-    } else {
-      act(policy_);
-    }
-    return plan;
+  static void describe(LaunchRequest& work) { work.pattern = pattern; }
+  [[nodiscard]] std::uint32_t foreign_instance() const { return instance_; }
+
+  [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
+    return plan_handover(to_, request);
   }
 
-  [[nodiscard]] LaunchPlan explain() const {
-    return plan<Purpose::report>(false, [](LaunchPlan const& /*plan*/) {});
+  void run(LaunchPlan const& plan) const {
+    with_hints(plan, [&](auto const& chosen) { call_(plan.label, chosen); });
+    // The offline tuner times such a launch by the host's clock.
+    if constexpr (Set::template has<TunerSettings> && !KnownGpu<Instance>) {
+      original_.space().fence();
+    }
   }
 
-  template <class... Results>
-  void run(Results&&... results) const {
-    auto const report = [&] { return explain(); };
-    Profiled const profiled(label_, policy_.space(), report);
-    auto const launch = [&](auto const& chosen) {
-      launch_by_kokkos<pattern>(label_, chosen, functor_, std::forward<Results>(results)...);
-    };
-    if constexpr (hinted) {
-      static_cast<void>(
-          plan<Purpose::run>(true, [&](LaunchPlan const& plan) { with_hints(plan, launch); }));
-    } else {
-      launch(original_);
-    }
-    // The tuner times such a launch by the host's clock.
-    if constexpr (IsGuided<P> && !KnownGpu<Instance>) original_.space().fence();
+  [[nodiscard]] static MeasuredOccupancy probe(LaunchPlan const& plan) {
+    return refuse_probe(plan);
   }
 
  private:
@@ -171,7 +127,7 @@ class Delegation {
     using Bounds = typename Bounded::launch_bounds;
     if (Bounds::maxTperB % 64 != 0) return false;  // Kokkos's blocks are whole warps.
     if constexpr (requires { bounded.team_size(); }) {
-      return bounded.team_size() <= bounded.team_size_max(functor_, Kokkos::ParallelForTag{});
+      return bounded.team_size() <= bounded.team_size_max(call_.functor, Kokkos::ParallelForTag{});
     } else {
       return true;
     }
@@ -214,32 +170,17 @@ class Delegation {
       launch(chosen);
     } else if (auto const percent = plan.delegated_occupancy) {
       launch(hints::prefer(chosen, hints::DesiredOccupancy(*percent)));
-    } else {
+    } else if constexpr (requires { chosen.impl_get_desired_occupancy(); }) {
       launch(hints::prefer(chosen, hints::MaximizeOccupancy()));
+    } else {
+      launch(chosen);
     }
   }
 
-  std::string_view label_;
-  P const& policy_;
-  Functor const& functor_;
+  Call const& call_;
   Original original_;
+  std::uint32_t instance_;
   Handover to_{};
 };
-
-/// Does what the front door would, for a launch that Kokkos makes because of `why`.
-template <Pattern pattern, Action action, Policy P, class Functor, class... Results>
-auto delegate(std::string_view why, std::string_view label, P const& policy, Functor const& functor,
-              [[maybe_unused]] Results&&... results) {
-  Delegation<pattern, P, Functor> const delegation(label, why, policy, functor);
-  if constexpr (action == Action::run) {
-    delegation.run(std::forward<Results>(results)...);
-  } else if constexpr (action == Action::explain) {
-    LaunchPlan plan = delegation.explain();
-    plan.label = intern_label(label);
-    return plan;
-  } else {
-    return refuse_probe(label, why);
-  }
-}
 
 }  // namespace berth::detail::kokkos

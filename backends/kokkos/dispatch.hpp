@@ -1,4 +1,4 @@
-// Decides who makes the launch of an adopted policy, Berth or Kokkos, and passes it on.
+// Makes the operation for an adopted policy: Berth's if it can make the launch, and else Kokkos's.
 #pragma once
 
 #include <cstddef>
@@ -6,10 +6,13 @@
 #include <type_traits>
 #include <utility>
 
+#include <berth/backends/kokkos/compatible.hpp>
 #include <berth/backends/kokkos/delegate.hpp>
+#include <berth/backends/kokkos/either.hpp>
 #include <berth/backends/kokkos/pool.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
 #include <berth/backends/kokkos/results.hpp>
+#include <berth/backends/patterns/for/operation.hpp>
 #include <berth/backends/patterns/reduce/operation.hpp>
 
 namespace berth::detail::kokkos {
@@ -97,42 +100,43 @@ constexpr std::string_view obstacle() {
 template <Policy P>
 auto own_policy(P const& policy) {
   using Instance = typename P::execution_space::instance_type;
-  if constexpr (IsGuided<P>) {
-    return Guided<decltype(own_policy(policy.policy))>{own_policy(policy.policy), policy.guide};
-  } else if constexpr (KnownGpu<Instance>) {
+  if constexpr (KnownGpu<Instance>) {
     return with_space(policy, GpuCounterpart<Instance>::of(policy.space().original.space()));
   } else {
     return with_space(policy, Pool<Instance>{&policy.space().original.space()});
   }
 }
 
-struct Gate {
-  template <class Door, Policy P, class Functor, class... Results>
-  static auto enter(std::string_view label, P const& policy, Functor const& functor,
-                    Results&&... results) {
+struct Dispatch {
+  template <Pattern pattern, Action action, Policy P, class Functor, class... Results>
+  static ActionResult<action> enter(std::string_view label, P const& policy, Functor const& functor,
+                                    Results&&... results) {
     using Instance = typename P::execution_space::instance_type;
     using Caller = std::conditional_t<KnownGpu<Instance>, GpuCaller, HostCaller>;
-    constexpr Pattern pattern = Door::door_pattern;
     constexpr bool alone = sizeof...(Results) == 1;
     constexpr std::string_view why =
         obstacle<pattern, P, Functor,
                  decltype(own_result<Caller, alone>(label, std::declval<Results>()))...>();
 
-    Unobserved const reported_as_kokkos_would;
+    using Call = KokkosCall<pattern, Functor, Results...>;
+    Call const call{functor, {results...}};
     if constexpr (!why.empty()) {
-      return delegate<pattern, Door::door_action>(why, label, policy, functor,
-                                                  std::forward<Results>(results)...);
-    } else if constexpr (KnownGpu<Instance> && Door::door_action == Action::run) {
+      return perform<action>(label, policy,
+                             DelegatedOperation<pattern, P, Functor, Call>(why, policy, call));
+    } else {
       auto const own = own_policy(policy);
       bool const waits = (waits_for(results) || ...);
-      LockPointer::set_all();
-      Reported<pattern, Functor> const reported(label, policy.space().original.space());
-      Door{}(label, own, functor,
-             own_result<Caller, alone>(label, std::forward<Results>(results))...);
-      if (waits) own.space().fence();
-    } else {
-      return Door{}(label, own_policy(policy), functor,
-                    own_result<Caller, alone>(label, std::forward<Results>(results))...);
+      auto const operation = OperationFor<pattern>::make(
+          label, own, functor, own_result<Caller, alone>(label, std::forward<Results>(results))...);
+      using Own = std::remove_const_t<decltype(operation)>;
+      if constexpr (Operation<Own>) {
+        constexpr bool has_stock =
+            kokkos_takes<pattern, typename P::work_tag, Functor, Results...>();
+        return perform<action>(
+            label, own, EitherOperation<P, Own, Call, has_stock>(policy, operation, call, waits));
+      } else {
+        return ActionResult<action>();
+      }
     }
   }
 };

@@ -19,12 +19,12 @@
 
 namespace berth::detail::kokkos {
 
-struct Gate;
+struct Dispatch;
 
 /// The execution space of an adopted policy.
 template <class Original>
 struct Origin {
-  using gate = Gate;
+  using dispatch = Dispatch;
   using instance_type = typename Original::execution_space;
 
   static constexpr bool is_gpu = !OnHost<instance_type>;

@@ -14,7 +14,7 @@
 
 namespace berth::detail::kokkos {
 
-/// The execution space. It lives for one call of a front door.
+/// The execution space. It lives for one launch.
 template <class Instance>
 struct Pool {
   static constexpr bool is_gpu = false;
@@ -45,11 +45,11 @@ struct Worker {
   int thread;
   Tickets& tickets;
   FirstError& error;
-  profile::Lane* lanes;
+  void* fork;
 
   template <class Piece>
   void share_items(std::int64_t items, int threads, int chunk, Piece const& piece) const {
-    Working const working(lanes, thread, dealt_to(thread, items, chunk));
+    Working const working(fork, thread, work_share(thread, items, chunk));
     run_share(items, thread, threads, threads > 1 ? chunk : 0, tickets, error, piece);
   }
 };
@@ -57,7 +57,7 @@ struct Worker {
 /// As ThisThread.
 template <Pattern pattern, class Instance>
 struct Workers {
-  std::string_view label;
+  LaunchIdentity identity;
   Instance const& instance;
   int threads;
 
@@ -67,18 +67,18 @@ struct Workers {
     FirstError error;
     Forked const forked(threads);
     auto const work = [&](Functor const& copy, int thread) {
-      Unobserved const within_a_launch;
-      error.guard([&] { body(Worker{thread, tickets, error, forked.lanes()}, copy); });
+      WithinLaunch const within;
+      error.guard([&] { body(Worker{thread, tickets, error, forked.event()}, copy); });
     };
     Carrier<Functor> const carrier{functor, work};
     Kokkos::RangePolicy<Instance, Kokkos::IndexType<int>> const each(instance, 0, threads);
     if constexpr (pattern == Pattern::loop) {
-      Kokkos::parallel_for(shown_label<Functor>(label), each, carrier);
+      Kokkos::parallel_for(shown_name(identity), each, carrier);
     } else if constexpr (pattern == Pattern::reduce) {
       int unused = 0;
-      Kokkos::parallel_reduce(shown_label<Functor>(label), each, carrier, unused);
+      Kokkos::parallel_reduce(shown_name(identity), each, carrier, unused);
     } else {
-      Kokkos::parallel_scan(shown_label<Functor>(label), each, carrier);
+      Kokkos::parallel_scan(shown_name(identity), each, carrier);
     }
     error.rethrow();
   }
@@ -87,33 +87,35 @@ struct Workers {
 }  // namespace berth::detail::kokkos
 
 template <class Instance>
-struct berth::detail::Backend<berth::detail::kokkos::Pool<Instance>> : HostBackend<ThisThread> {
-  template <Policy P, class Functor>
-  static void run(std::string_view label, P const& policy, Functor const& functor) {
-    HostShare dealt{};
-    if constexpr (needs_plan<P>) {
-      LaunchPlan const planned = plan<Purpose::run, Functor>(label, policy);
-      dealt = HostShare{planned.threads, planned.chunk};
-    } else {
-      dealt = share(label, policy);
-    }
-    auto const& domain = policy.domain();
-    kokkos::Workers<Pattern::loop, Instance>{label, *policy.space().instance, dealt.threads}.start(
+struct berth::detail::Backend<berth::detail::kokkos::Pool<Instance>>
+    : HostBackend<kokkos::Pool<Instance>, ThisThread> {
+  template <class Tag, class Domain, class Functor>
+  static void share_loop(kokkos::Pool<Instance> const& space, std::string_view label,
+                         HostShare share, Domain const& domain, Functor const& functor) {
+    LaunchIdentity const identity{label, &KernelTypeOf<Functor, Tag>::value};
+    kokkos::Workers<Pattern::loop, Instance>{identity, *space.instance, share.threads}.start(
         functor, [&](kokkos::Worker const& worker, Functor const& copy) {
-          worker.share_items(domain.request().items, dealt.threads, dealt.chunk,
+          worker.share_items(domain.request().items, share.threads, share.chunk,
                              [&](std::int64_t first, std::int64_t last, int /*thread*/) {
-                               run_items<typename P::work_tag>(domain, first, last, copy);
+                               run_items<Tag>(domain, first, last, copy);
                              });
         });
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
-    LaunchPlan planned = plan<Purpose::run, void>(label, policy, reduction.facts(pattern));
-    // Kokkos may run the threads' items one after another, which only a scan by tickets survives.
-    if (pattern == Pattern::scan) planned.chunk = 1;
-    combine_on_host<pattern>(
-        planned, policy, reduction,
-        kokkos::Workers<pattern, Instance>{label, *policy.space().instance, planned.threads});
+  template <Pattern pattern, class Domain, class Reduction>
+  static void run_combining(kokkos::Pool<Instance> const& space, Kernel const& /*kernel*/,
+                            LaunchPlan const& plan, Domain const& domain,
+                            Reduction const& reduction) {
+    using Type = KernelTypeOf<typename Reduction::functor_type, typename Reduction::Tag>;
+    kokkos::Workers<pattern, Instance> const workers{
+        {plan.label, &Type::value}, *space.instance, plan.threads};
+    if constexpr (pattern == Pattern::scan) {
+      // Kokkos may run the threads' items one after another, which only a scan by tickets survives.
+      LaunchPlan by_tickets = plan;
+      by_tickets.chunk = 1;
+      combine_on_host<pattern>(by_tickets, domain, reduction, workers);
+    } else {
+      combine_on_host<pattern>(plan, domain, reduction, workers);
+    }
   }
 };

@@ -3,93 +3,84 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include <berth/backends/kokkos/locks.hpp>
 #include <berth/core/hooks.hpp>
 
 namespace berth::detail::kokkos {
 
-/// Ends in "T = name]".
-template <class T>
-char const* signature_naming() {
-  return __PRETTY_FUNCTION__;
-}
-
 /// As in Kokkos, a tool knows a launch without a label by the type of its functor.
-template <class Functor>
-std::string shown_label(std::string_view label) {
-  if (label.empty() && Kokkos::Tools::profileLibraryLoaded()) {
-    label = signature_naming<Functor>();
-    label.remove_prefix(label.find("= ") + 2);
-    label.remove_suffix(1);
-  }
-  return std::string(label);
+inline std::string shown_name(LaunchIdentity const& identity) {
+  return std::string(Kokkos::Tools::profileLibraryLoaded() ? identity.name() : identity.label);
 }
 
-template <class Instance>
-std::uint64_t begin_event(Pattern pattern, std::string const& label, Instance const& instance) {
-  std::uint32_t const device = Kokkos::Tools::Experimental::device_id(instance);
-  std::uint64_t event = 0;
-  switch (pattern) {
-    case Pattern::loop: Kokkos::Tools::beginParallelFor(label, device, &event); break;
-    case Pattern::reduce: Kokkos::Tools::beginParallelReduce(label, device, &event); break;
-    case Pattern::scan: Kokkos::Tools::beginParallelScan(label, device, &event); break;
-  }
-  return event;
-}
-
-inline void end_event(Pattern pattern, std::uint64_t event) {
-  switch (pattern) {
-    case Pattern::loop: Kokkos::Tools::endParallelFor(event); break;
-    case Pattern::reduce: Kokkos::Tools::endParallelReduce(event); break;
-    case Pattern::scan: Kokkos::Tools::endParallelScan(event); break;
-  }
-}
-
-/// Reports its own lifetime as a launch of `Functor` on an instance of Kokkos.
-template <Pattern pattern, class Functor>
-class Reported {
+/// While one lives, this thread is within a launch. Tools expect no launch within another.
+class WithinLaunch {
  public:
-  template <class Instance>
-  Reported(std::string_view label, Instance const& instance)
-      : wanted_(Kokkos::Tools::profileLibraryLoaded()),
-        event_(wanted_ ? begin_event(pattern, shown_label<Functor>(label), instance) : 0) {}
-  Reported(Reported const&) = delete;
-  Reported& operator=(Reported const&) = delete;
-  ~Reported() {
-    if (wanted_) end_event(pattern, event_);
-  }
+  WithinLaunch() { ++depth_; }
+  WithinLaunch(WithinLaunch const&) = delete;
+  WithinLaunch& operator=(WithinLaunch const&) = delete;
+  ~WithinLaunch() { --depth_; }
 
  private:
-  bool wanted_;
-  std::uint64_t event_;
+  friend class ToolsObserver;
+  static inline constinit thread_local int depth_ = 0;
 };
 
-/// While it lives, launches of Berth's own policies can use Kokkos's locks, and are reported too.
-class Watch {
+/// While it lives, all launches can use Kokkos's locks, and Kokkos Tools hear of them.
+class ToolsObserver final : public LaunchObserver {
  public:
-  Watch() { launch_observer.store(&observer_, std::memory_order_release); }
-  Watch(Watch const&) = delete;
-  Watch& operator=(Watch const&) = delete;
-  ~Watch() {
-    Observer const* mine = &observer_;
-    launch_observer.compare_exchange_strong(mine, nullptr);
+  ToolsObserver() { hooks.set_observer(ObserverSlot::foreign_tools, this); }
+  ToolsObserver(ToolsObserver const&) = delete;
+  ToolsObserver& operator=(ToolsObserver const&) = delete;
+  ~ToolsObserver() {
+    if (hooks.observer(ObserverSlot::foreign_tools) != this) return;
+    hooks.set_observer(ObserverSlot::foreign_tools, nullptr);
   }
 
- private:
-  static bool begin(Pattern pattern, std::string_view label, bool on_gpu, std::uint64_t& event) {
+  bool begin(ObservedLaunch const& launch, std::uint64_t& event) override {
+    if (launch.context.place.launcher != nullptr) LockPointer::set_all();
+    if (launch.plan == nullptr || WithinLaunch::depth_ > 0) return false;
     if (!Kokkos::Tools::profileLibraryLoaded() || !Kokkos::is_initialized()) return false;
-    std::string const shown(label.empty() ? "berth::unlabelled" : label);
-    // NOLINTNEXTLINE(bugprone-branch-clone): a Kokkos for the host has one space for both
-    event = on_gpu ? begin_event(pattern, shown, Kokkos::DefaultExecutionSpace())
-                   : begin_event(pattern, shown, Kokkos::DefaultHostExecutionSpace());
+    if (!told_by_kokkos(launch)) {
+      std::string const name(launch.context.identity.name());
+      std::uint32_t const device = device_of(launch.context);
+      switch (launch.plan->request.pattern) {
+        case Pattern::loop: Kokkos::Tools::beginParallelFor(name, device, &event); break;
+        case Pattern::reduce: Kokkos::Tools::beginParallelReduce(name, device, &event); break;
+        case Pattern::scan: Kokkos::Tools::beginParallelScan(name, device, &event); break;
+      }
+    }
+    ++WithinLaunch::depth_;
     return true;
   }
 
-  Observer observer_{&LockPointer::set_all, &begin, &end_event};
+  void end(ObservedLaunch const& launch, std::uint64_t event,
+           bool /*completed*/) noexcept override {
+    --WithinLaunch::depth_;
+    if (told_by_kokkos(launch)) return;
+    switch (launch.plan->request.pattern) {
+      case Pattern::loop: Kokkos::Tools::endParallelFor(event); break;
+      case Pattern::reduce: Kokkos::Tools::endParallelReduce(event); break;
+      case Pattern::scan: Kokkos::Tools::endParallelScan(event); break;
+    }
+  }
+
+ private:
+  /// On the host, Berth runs a Kokkos policy inside a launch of Kokkos's.
+  static bool told_by_kokkos(ObservedLaunch const& launch) {
+    return launch.context.foreign_instance && (launch.plan->delegated() || launch.plan->on_host());
+  }
+
+  static std::uint32_t device_of(LaunchContext const& context) {
+    using Kokkos::Tools::Experimental::device_id;
+    if (context.foreign_instance) return *context.foreign_instance;
+    // NOLINTNEXTLINE(bugprone-branch-clone): a Kokkos for the host has one space for both
+    return context.place.launcher != nullptr ? device_id(Kokkos::DefaultExecutionSpace())
+                                             : device_id(Kokkos::DefaultHostExecutionSpace());
+  }
 };
 
-inline Watch const watch;
+inline ToolsObserver tools_observer;
 
 }  // namespace berth::detail::kokkos

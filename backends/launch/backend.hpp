@@ -1,20 +1,42 @@
-// The seam between the front doors and the back ends.
+// What the operations of the patterns ask of an execution space.
 #pragma once
+
+#include <berth/core/properties/concepts.hpp>
 
 namespace berth::detail {
 
-/// Specialised by each execution space, with
+/// Specialised by each execution space, with the static functions
 ///
-///     template <Purpose, class Functor> static LaunchPlan plan(label, policy);
-///     static void run(label, policy, functor);
-///     template <Pattern> static LaunchPlan plan_pattern(label, policy, reduction);
-///     template <Pattern> static void run_pattern(label, policy, reduction);
+///     LaunchPlan plan(space, kernel, request);
+///     void run_loop<Tag>(space, kernel, plan, domain, functor);
+///     void run_combining<Pattern>(space, kernel, plan, domain, reduction);
 ///
-/// A GPU's specialisation exists only in files that its compiler translates.
+/// `kernel` is empty unless the space is a real GPU, whose back end also makes it. A GPU's
+/// specialisation exists only in files that its compiler translates.
 template <class Space>
 struct Backend;
 
 template <class Space>
 concept CanLaunchHere = requires { sizeof(Backend<Space>); };
+
+/// The host cannot see a call operator that is marked `__device__` alone: with nvcc a lambda's, and
+/// with Clang any.
+template <class Functor>
+inline constexpr bool signature_hidden =
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+    __nv_is_extended_device_lambda_closure_type(Functor);
+#elif defined(__CUDA__) || defined(__HIP__)
+    true;
+#else
+    false;
+#endif
+
+/// Callers go on only if this is true, so a mistake gives one message and no errors after it.
+template <Policy P>
+constexpr bool check_compiler() {
+  constexpr bool compiled = CanLaunchHere<typename P::execution_space>;
+  static_assert(compiled, "berth: to launch on a GPU, compile this file with that GPU's compiler");
+  return compiled;
+}
 
 }  // namespace berth::detail

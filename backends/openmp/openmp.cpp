@@ -21,12 +21,12 @@ namespace detail {
 namespace {
 
 /// The threads that run one team at a time, a member each.
-class alignas(cache_line) Crew final : public HostBarrier {
+class alignas(cache_line) ThreadTeam final : public HostBarrier {
  public:
   void prepare(TeamShape const& shape) {
     size_ = shape.team_size;
     scratch = memory_.reserve_for(shape);
-    posts.resize(static_cast<std::size_t>(size_));
+    slots.resize(static_cast<std::size_t>(size_));
   }
 
   void wait() override { arrive(false); }
@@ -67,11 +67,11 @@ class alignas(cache_line) Crew final : public HostBarrier {
 
 /// Runs teams whose members are threads. Returns false, having run nothing, if OpenMP grants too
 /// few threads for one team.
-bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody body) {
-  Recycled<std::deque<Crew>> const crews;
+bool share_among_thread_teams(TeamShape const& shape, int threads, int chunk, TeamBody body) {
+  Recycled<std::deque<ThreadTeam>> const groups;
   auto const most = static_cast<std::size_t>(threads / shape.team_size);
-  while (crews->size() < most) crews->emplace_back();
-  for (std::size_t i = 0; i < most; ++i) crews->at(i).prepare(shape);
+  while (groups->size() < most) groups->emplace_back();
+  for (std::size_t i = 0; i < most; ++i) groups->at(i).prepare(shape);
 
   Tickets tickets;
   FirstError error;
@@ -84,25 +84,25 @@ bool share_among_crews(TeamShape const& shape, int threads, int chunk, TeamBody 
     int const rank = omp_get_thread_num() % shape.team_size;
     if (omp_get_thread_num() == 0) ran = count > 0;
     Working const working(
-        forked.lanes(), omp_get_thread_num(),
-        index < count ? dealt_to(index, shape.league_size, chunk) : Dealt::nothing);
+        forked.event(), omp_get_thread_num(),
+        index < count ? work_share(index, shape.league_size, chunk) : WorkShare::nothing);
     for (bool more = index < count; more;) {
-      Crew& crew = crews->at(static_cast<std::size_t>(index));
+      ThreadTeam& group = groups->at(static_cast<std::size_t>(index));
       if (rank == 0) {
-        crew.teams = chunk > 0 ? tickets.take(shape.league_size, chunk)
-                               : even_share(shape.league_size, index, count);
+        group.teams = chunk > 0 ? tickets.take(shape.league_size, chunk)
+                                : even_share(shape.league_size, index, count);
       }
-      crew.wait();
-      ItemRun const teams = crew.teams;
+      group.wait();
+      ItemRun const teams = group.teams;
       for (auto team = static_cast<int>(teams.first); team < teams.last; ++team) {
         error.guard([&] {
           body(TeamMember(shape, {.league_rank = team,
                                   .team_rank = rank,
-                                  .scratch = crew.scratch,
-                                  .barrier = &crew}),
+                                  .scratch = group.scratch,
+                                  .barrier = &group}),
                omp_get_thread_num());
         });
-        crew.finish();
+        group.finish();
       }
       more = chunk > 0 && teams.first < teams.last;
     }
@@ -122,11 +122,11 @@ void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void 
   Tickets tickets;
   FirstError error;
   Forked const forked(threads);
-  profile::Lane* const lanes = forked.lanes();
-#pragma omp parallel num_threads(threads) firstprivate(items, chunk, run, work, lanes)
+  void* const fork = forked.event();
+#pragma omp parallel num_threads(threads) firstprivate(items, chunk, run, work, fork)
   {
     int const own = omp_get_thread_num();
-    Working const working(lanes, own, dealt_to(own, items, chunk));
+    Working const working(fork, own, work_share(own, items, chunk));
     run_share(
         items, own, omp_get_num_threads(), chunk, tickets, error,
         [&](std::int64_t first, std::int64_t last, int thread) { run(work, first, last, thread); });
@@ -136,7 +136,7 @@ void share_items(std::int64_t items, int threads, int chunk, RunPiece run, void 
 
 void share_teams(TeamShape const& shape, int threads, int chunk, TeamBody body) {
   bool const a_thread_per_member = shape.team_size > 1 && shape.team_size <= threads;
-  if (a_thread_per_member && share_among_crews(shape, threads, chunk, body)) return;
+  if (a_thread_per_member && share_among_thread_teams(shape, threads, chunk, body)) return;
   share_items(shape.league_size, threads, chunk,
               [&](std::int64_t first, std::int64_t last, int thread) {
                 run_teams(shape, first, last, thread, body);

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <type_traits>
 
 #include <berth/backends/host/memory.hpp>
 #include <berth/backends/host/run.hpp>
@@ -73,37 +72,21 @@ struct Memory<OpenMP> : HostMemory<OpenMP> {
 };
 
 template <>
-struct Backend<OpenMP> : HostBackend<OpenMpThreads> {
-  template <Policy P, class Functor>
-  static void run(std::string_view label, P const& policy, Functor const& functor) {
-    if constexpr (needs_plan<P>) {
-      LaunchPlan const planned = plan<Purpose::run, Functor>(label, policy);
-      if constexpr (OfTeams<P>) {
-        share_teams(policy.domain().shape(planned), planned.threads, planned.chunk,
-                    team_body<typename P::work_tag>(functor));
-      } else {
-        share_loop(policy, planned.threads, planned.chunk, functor);
-      }
-    } else {
-      auto const [threads, chunk] = share(label, policy);
-      share_loop(policy, threads, chunk, functor);
-    }
-  }
-
- private:
-  template <Policy P, class Functor>
-  static void share_loop(P const& policy, int threads, int chunk, Functor const& functor) {
+struct Backend<OpenMP> : HostBackend<OpenMP, OpenMpThreads> {
+  template <class Tag, class Domain, class Functor>
+  static void share_loop(OpenMP const& /*space*/, std::string_view /*label*/, HostShare share,
+                         Domain const& domain, Functor const& functor) {
     // Each pointer that a thread must follow to its work is a miss in its cache, and shows in the
     // time of a short loop. So all that it needs lies together, with the functor if that is small.
     struct alignas(64) Piece {
-      std::remove_cvref_t<decltype(policy.domain())> domain;
+      Domain domain;
       LoopFunctor<Functor> functor;
 
       void operator()(std::int64_t first, std::int64_t last, int /*thread*/) const {
-        run_items<typename P::work_tag>(domain, first, last, functor);
+        run_items<Tag>(domain, first, last, functor);
       }
     };
-    share_items(policy.domain().request().items, threads, chunk, Piece{policy.domain(), functor});
+    share_items(domain.request().items, share.threads, share.chunk, Piece{domain, functor});
   }
 };
 

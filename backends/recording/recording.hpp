@@ -9,6 +9,8 @@
 #include <berth/backends/host/run.hpp>
 #include <berth/backends/launch/backend.hpp>
 #include <berth/core/device/known_devices.hpp>
+#include <berth/core/hooks.hpp>
+#include <berth/core/planner/planner.hpp>
 #include <berth/core/support/intern.hpp>
 
 namespace berth {
@@ -41,11 +43,31 @@ class Recording {
   /// A launch is complete when it returns, so there is nothing to wait for.
   void fence() const {}
 
+  // For the pipeline; the type is not public.
+  [[nodiscard]] detail::LaunchObserver* observer() const { return state_.get(); }
+
  private:
   friend struct detail::Backend<Recording>;
 
-  struct State {
+  struct State final : detail::LaunchObserver {
     State(DeviceFacts const& posed, KernelFacts const& assumed) : device(posed), kernel(assumed) {}
+
+    /// A composite launch is kept in the place of its parts. One whose plan is from an earlier time
+    /// leaves that to them, since its caller has the plan already.
+    bool begin(detail::ObservedLaunch const& launch, std::uint64_t& /*event*/) override {
+      bool const kept = !launch.context.planned_earlier &&
+                        (launch.whole == nullptr || launch.whole->planned_earlier);
+      if (kept && launch.plan != nullptr) {
+        LaunchPlan plan = launch.report();
+        plan.label = detail::intern_label(plan.label);
+        std::scoped_lock const lock(mutex);
+        launches.push_back(plan);
+      }
+      return false;
+    }
+
+    void end(detail::ObservedLaunch const& /*launch*/, std::uint64_t /*event*/,
+             bool /*completed*/) noexcept override {}
 
     DeviceFacts device;
     KernelFacts kernel;
@@ -61,49 +83,27 @@ struct detail::Memory<Recording> : HostMemory<Recording> {};
 
 template <>
 struct detail::Backend<Recording> {
-  template <Purpose purpose, class Functor, Policy P>
-  static LaunchPlan plan(std::string_view label, P const& policy, PatternFacts const& facts = {}) {
-    auto const& state = *policy.space().state_;
-    return plan_policy<purpose>(label, policy, facts, [&](LaunchRequest const& request) {
-      return plan_launch(state.device, state.kernel, request);
-    });
+  static LaunchPlan plan(Recording const& space, Kernel const& /*kernel*/,
+                         LaunchRequest const& request) {
+    return plan_launch(space.state_->device, space.state_->kernel, request);
   }
 
-  template <Policy P, class Functor>
-  static void run(std::string_view label, P const& policy, Functor const& functor) {
-    run_on_this_thread(record(label, policy, {}), policy, functor);
+  template <class Tag, class Domain, class Functor>
+  static void run_loop(Recording const& /*space*/, Kernel const& /*kernel*/, LaunchPlan const& plan,
+                       Domain const& domain, Functor const& functor) {
+    run_on_this_thread<Tag>(plan, domain, functor);
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static LaunchPlan plan_pattern(std::string_view label, P const& policy,
-                                 Reduction const& reduction) {
-    return plan<Purpose::report, void>(label, policy, reduction.facts(pattern));
-  }
-
-  template <Pattern pattern, Policy P, class Reduction>
-  static void run_pattern(std::string_view label, P const& policy, Reduction const& reduction) {
-    LaunchPlan const posed = record(label, policy, reduction.facts(pattern));
+  template <Pattern pattern, class Domain, class Reduction>
+  static void run_combining(Recording const& /*space*/, Kernel const& /*kernel*/,
+                            LaunchPlan const& posed, Domain const& domain,
+                            Reduction const& reduction) {
     // One thread takes the items in order, which is deterministic as it is.
     LaunchRequest request = posed.request;
     request.team_size = posed.team_size;
     request.deterministic = false;
-    combine_on_host<pattern, ThisThread>(plan_host_launch(Recording::name(), 1, request), policy,
+    combine_on_host<pattern, ThisThread>(plan_host_launch(Recording::name(), 1, request), domain,
                                          reduction);
-  }
-
-  static KernelFacts const& kernel_of(Recording const& space) { return space.state_->kernel; }
-
-  static LaunchPlan keep(std::string_view label, Recording const& space, LaunchPlan planned) {
-    planned.label = intern_label(label);
-    std::scoped_lock const lock(space.state_->mutex);
-    space.state_->launches.push_back(planned);
-    return planned;
-  }
-
- private:
-  template <Policy P>
-  static LaunchPlan record(std::string_view label, P const& policy, PatternFacts const& facts) {
-    return keep(label, policy.space(), plan<Purpose::report, void>(label, policy, facts));
   }
 };
 

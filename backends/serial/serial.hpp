@@ -24,15 +24,11 @@ template <>
 struct detail::Memory<Serial> : HostMemory<Serial> {};
 
 template <>
-struct detail::Backend<Serial> : HostBackend<ThisThread> {
-  template <Policy P, class Functor>
-  static void run(std::string_view label, P const& policy, Functor const& functor) {
-    if constexpr (needs_plan<P>) {
-      run_on_this_thread(plan<Purpose::run, Functor>(label, policy), policy, functor);
-    } else {
-      static_cast<void>(share(label, policy));  // It refuses a bad value.
-      run_items<typename P::work_tag>(policy.domain(), 0, policy.domain().request().items, functor);
-    }
+struct detail::Backend<Serial> : HostBackend<Serial, ThisThread> {
+  template <class Tag, class Domain, class Functor>
+  static void share_loop(Serial const& /*space*/, std::string_view /*label*/, HostShare /*share*/,
+                         Domain const& domain, Functor const& functor) {
+    run_items<Tag>(domain, 0, domain.request().items, functor);
   }
 };
 

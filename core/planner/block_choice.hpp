@@ -7,6 +7,7 @@
 
 #include <berth/core/device/residency.hpp>
 #include <berth/core/plan.hpp>
+#include <berth/core/planner/outcomes.hpp>
 #include <berth/core/planner/pattern_memory.hpp>
 #include <berth/core/request.hpp>
 
@@ -47,7 +48,7 @@ class BlockChooser {
     return choose_freely();
   }
 
-  [[nodiscard]] constexpr SettingOutcome block_size_verdict(BlockOption const& chosen) const {
+  [[nodiscard]] constexpr SettingOutcome block_size_outcome(BlockOption const& chosen) const {
     if (chosen.size == request_.block_size) return {Status::honoured, "blocks have that size"};
     if (request_.team_size > 0) return {Status::ignored, "the team size fixes the block size"};
     if (request_.block_size < chosen.size && !request_.teams) {
@@ -196,5 +197,19 @@ class BlockChooser {
   LaunchRequest const& request_;
   PatternShared pattern_;
 };
+
+constexpr SettingOutcome gpu_outcome(About<Setting::max_block_size> /*group*/,
+                                     DeviceFacts const& device, LaunchPlan const& plan) {
+  LaunchRequest const& request = plan.request;
+  if (!bounds_apply(request, device.warp_size)) {
+    return {Status::ignored, request.teams ? "the team is larger than the bounds"
+                                           : "Deterministic needs a whole warp"};
+  }
+  int const warps = warps_in(device, request.max_block_size);
+  if (request.min_blocks > std::min(block_slots(device, warps), device.max_warps / warps)) {
+    return {Status::clamped, "a multiprocessor cannot hold that many blocks of that size"};
+  }
+  return {Status::honoured, "the kernel is compiled for them"};
+}
 
 }  // namespace berth::detail

@@ -1,10 +1,12 @@
-// The planner's last step: how the items of a loop, a reduction or a scan are dealt to a grid.
+// The planner's last step: how the items of a loop, a reduction or a scan are distributed over a
+// grid.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
 #include <berth/core/plan.hpp>
+#include <berth/core/planner/outcomes.hpp>
 #include <berth/core/planner/pattern_memory.hpp>
 
 namespace berth::detail {
@@ -70,13 +72,13 @@ constexpr int steps_that_spread(LaunchPlan const& plan, std::int64_t blocks, int
 
 /// Sets the schedule, with `steps` items a thread unless a hint says otherwise. Returns the blocks
 /// that would take all items at once.
-constexpr std::int64_t deal_items(DeviceFacts const& device, int steps, bool heed_hints,
-                                  LaunchPlan& plan) {
+constexpr std::int64_t distribute_items(DeviceFacts const& device, int steps, bool heed_hints,
+                                        LaunchPlan& plan) {
   LaunchRequest const& request = plan.request;
   if (heed_hints && request.items_per_thread > 0) {
     steps = std::min(request.items_per_thread, max_items_per_thread);
   }
-  auto const [takers, lanes] = work_units_in_block(device, plan);
+  auto const [units, lanes] = work_units_in_block(device, plan);
   int span = lanes * steps;
   if (takes_tickets(device, plan.kernel, request)) {
     if (heed_hints && request.chunk > 0) span = round_up(std::min(request.chunk, max_chunk), lanes);
@@ -84,7 +86,7 @@ constexpr std::int64_t deal_items(DeviceFacts const& device, int steps, bool hee
   } else {
     plan.items_per_thread = steps;
   }
-  return divide_up(request.items, std::int64_t{span} * takers);
+  return divide_up(request.items, std::int64_t{span} * units);
 }
 
 constexpr std::int64_t largest_grid(DeviceFacts const& device, int block_size) {
@@ -93,7 +95,7 @@ constexpr std::int64_t largest_grid(DeviceFacts const& device, int block_size) {
 }
 
 constexpr void size_loop(DeviceFacts const& device, LaunchPlan& plan) {
-  auto const blocks = deal_items(device, default_loop_steps(plan), true, plan);
+  auto const blocks = distribute_items(device, default_loop_steps(plan), true, plan);
   plan.capped_grid = plan.capped_grid || plan.chunk > 0;
   plan.grid_size =
       std::min(blocks, plan.capped_grid ? wave(plan) : largest_grid(device, plan.block_size));
@@ -126,7 +128,7 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
     // a light kernel's batch.
     steps = steps_that_spread(plan, 4 * wave(plan), batch, is_light(plan) ? 16 * batch : batch);
   }
-  auto const blocks = deal_items(device, steps, !request.deterministic, plan);
+  auto const blocks = distribute_items(device, steps, !request.deterministic, plan);
 
   // Teams often differ in their work, and further waves even that out.
   plan.capped_grid = plan.capped_grid || plan.chunk > 0 || !request.teams;
@@ -187,6 +189,49 @@ constexpr void size_grid(DeviceFacts const& device, LaunchPlan& plan) {
   if (plan.grid_size < wave(plan) && plan.limit != Limit::temporary_memory) {
     plan.limit = Limit::too_few_items;
   }
+}
+
+constexpr SettingOutcome gpu_outcome(About<Setting::items_per_thread> /*group*/,
+                                     DeviceFacts const& device, LaunchPlan const& plan) {
+  LaunchRequest const& request = plan.request;
+  if (tile_is_fixed(request)) return {Status::ignored, "Deterministic fixes the tile"};
+  if (request.pattern == Pattern::scan) {
+    int const steps = scan_rows(device, plan.kernel, request).steps;
+    if (request.items_per_thread > steps) {
+      return {Status::clamped, steps < ScanLayout{request.value_bytes}.most_steps()
+                                   ? "shared memory holds no more items"
+                                   : "a scan holds at most 256 bytes or 64 items a thread"};
+    }
+  } else if (takes_tickets(device, plan.kernel, request) && request.chunk > 0) {
+    return {Status::ignored, "the dynamic schedule's chunk decides"};
+  }
+  if (request.pattern != Pattern::scan && request.items_per_thread > max_items_per_thread) {
+    return {Status::clamped, "a thread takes at most 2^20 items at a time"};
+  }
+  return {Status::honoured, request.teams ? "a block takes that many teams at a time"
+                                          : "a thread takes that many items at a time"};
+}
+
+constexpr SettingOutcome gpu_outcome(About<Setting::dynamic> /*group*/, DeviceFacts const& device,
+                                     LaunchPlan const& plan) {
+  LaunchRequest const& request = plan.request;
+  if (request.schedule == ScheduleKind::unspecified) return chunk_without_schedule;
+  bool const dynamic = request.schedule == ScheduleKind::dynamic;
+  if (request.pattern == Pattern::scan) {
+    if (!dynamic) return {Status::ignored, "a scan takes tickets, so that it cannot deadlock"};
+    if (request.chunk > 0) return {Status::clamped, "a scan's chunk is its tile"};
+    return {Status::honoured, "the blocks of a capped grid take tickets"};
+  }
+  if (!dynamic) return {Status::honoured, "each block has its share"};
+  if (!takes_tickets(device, plan.kernel, request)) {
+    return {Status::ignored, "the kernel leaves no shared memory for a team's ticket"};
+  }
+  if (request.chunk > 0 && tile_is_fixed(request)) {
+    return {Status::clamped, "Deterministic fixes the chunk"};
+  }
+  if (request.chunk > max_chunk) return {Status::clamped, "a chunk has at most 2^30 items"};
+  return {Status::honoured, request.teams ? "the blocks of a capped grid take tickets"
+                                          : "the warps of a capped grid take tickets"};
 }
 
 }  // namespace berth::detail

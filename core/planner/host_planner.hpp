@@ -5,25 +5,12 @@
 #include <cstdint>
 #include <string_view>
 
-#include <berth/core/planner/planner.hpp>
+#include <berth/core/planner/grid.hpp>
 
 namespace berth::detail {
 
 /// The most scratch memory that a team can have on the host.
 inline constexpr int max_host_scratch = 1 << 20;
-
-constexpr SettingOutcome host_verdict(LaunchPlan const& plan, Setting setting) {
-  if (setting == Setting::schedule) {
-    if (plan.request.chunk > 0 && tile_is_fixed(plan.request)) {
-      return {Status::clamped, "Deterministic fixes the chunk"};
-    }
-    return {Status::honoured,
-            plan.chunk > 0 ? "a free thread takes the next chunk" : "each thread has its share"};
-  }
-  if (setting != Setting::thread_count) return {Status::ignored, "it applies to GPUs only"};
-  if (plan.threads == plan.request.thread_count) return {Status::honoured, "that many threads run"};
-  return {Status::clamped, "the execution space has no more threads"};
-}
 
 /// Where the next partial result begins. A tile's is written only once, so those lie close.
 constexpr std::int64_t partial_spacing(LaunchPlan const& plan) {
@@ -34,28 +21,7 @@ constexpr std::int64_t partial_spacing(LaunchPlan const& plan) {
   return plan.tile > 0 && !plan.request.array ? bytes : round_up<std::int64_t>(bytes, cache_line);
 }
 
-constexpr void split_pattern(LaunchPlan& plan) {
-  LaunchRequest const& request = plan.request;
-  constexpr int fixed_tiles = 256;
-  plan.partials = plan.threads;
-  if (request.pattern == Pattern::reduce && request.deterministic) {
-    plan.tile = fixed_tile(request, fixed_tiles, 1);
-    plan.partials = std::max<std::int64_t>(divide_up(request.items, plan.tile), 1);
-  } else if (request.pattern == Pattern::scan && (request.deterministic || plan.threads > 1)) {
-    // A tile is read twice, so it must stay in a core's own cache.
-    constexpr std::int64_t tile_bytes = std::int64_t{128} << 10;
-    std::int64_t const tiles = request.deterministic ? fixed_tiles / 4 : plan.threads;
-    plan.tile = std::clamp<std::int64_t>(divide_up(request.items, tiles), 1,
-                                         tile_bytes / std::max(request.value_bytes, 4));
-    if (request.chunk > 0 && plan.chunk > 0 && !request.deterministic) plan.tile = request.chunk;
-  }
-  if (plan.chunk > 0 && plan.tile > 0) {
-    plan.chunk = static_cast<int>(std::min<std::int64_t>(plan.tile, max_chunk));
-  }
-  plan.temporary_bytes = plan.partials * partial_spacing(plan);
-}
-
-/// How items are dealt to threads. A plain loop needs no more of a plan than this.
+/// How threads share the items. A plain loop needs no more of a plan than this.
 struct HostShare {
   int threads;
   int chunk;  ///< 0 with a static schedule.
@@ -73,26 +39,6 @@ constexpr HostShare share_on_host(int max_threads, LaunchRequest const& request)
   return {threads, static_cast<int>(std::clamp<std::int64_t>(even, 1, max_chunk))};
 }
 
-constexpr LaunchPlan plan_host_launch(std::string_view space, int max_threads,
-                                      LaunchRequest const& request) {
-  HostShare const share = share_on_host(max_threads, request);
-  LaunchPlan plan{.chunk = share.chunk,
-                  .threads = share.threads,
-                  .device = space,
-                  .kernel = {.registers = 0},
-                  .request = request};
-  if (request.teams) {
-    plan.team_size = std::max(request.team_size, 1);
-    auto const scratch = scratch_bytes(request, plan.team_size);
-    if (scratch > max_host_scratch) {
-      fail(scratch, " bytes of scratch memory per team exceed the maximum of ", max_host_scratch,
-           " on ", space);
-    }
-    plan.dynamic_shared = static_cast<int>(scratch);
-  }
-  if (request.pattern != Pattern::loop) split_pattern(plan);
-  report_settings(plan, [&](Setting setting) { return host_verdict(plan, setting); });
-  return plan;
-}
+LaunchPlan plan_host_launch(std::string_view space, int max_threads, LaunchRequest const& request);
 
 }  // namespace berth::detail

@@ -53,7 +53,7 @@ constexpr SettingOutcome clamped_by(Limit limit) {
   }
 }
 
-constexpr SettingOutcome occupancy_verdict(LaunchRequest const& request, BlockOption const& block,
+constexpr SettingOutcome occupancy_outcome(LaunchRequest const& request, BlockOption const& block,
                                            int shortfall, Limit limit) {
   if (!request.occupancy_percent) return {Status::honoured, "as many blocks as fit are resident"};
   if (block.rounded == 0) return {Status::clamped, "at least one block must be resident"};
@@ -74,47 +74,46 @@ constexpr Residency choose_residency(DeviceFacts const& device, KernelFacts cons
 
   Limit const limit = hardware_limit(device, kernel, block);
   int const own = own_shared(device, kernel, block.shared);
-  Residency residence{
-      .block_size = block.size,
-      .dynamic_shared = block.shared,
-      .carveout =
-          carveout_holding(device, std::int64_t{block.most} * (own + device.reserved_shared)),
-      .blocks = block.blocks(),
-      .limit = block.blocks() < block.most ? Limit::hint : limit,
-      .occupancy = occupancy_verdict(request, block, chooser.shortfall(block), limit),
-      .block = chooser.block_size_verdict(block)};
-  if (!request.occupancy_percent) return residence;
+  Residency chosen{.block_size = block.size,
+                   .dynamic_shared = block.shared,
+                   .carveout = carveout_holding(
+                       device, std::int64_t{block.most} * (own + device.reserved_shared)),
+                   .blocks = block.blocks(),
+                   .limit = block.blocks() < block.most ? Limit::hint : limit,
+                   .occupancy = occupancy_outcome(request, block, chooser.shortfall(block), limit),
+                   .block = chooser.block_size_outcome(block)};
+  if (!request.occupancy_percent) return chosen;
 
   auto const carveout = smallest_carveout(
       device,
       {.blocks = block.blocks(), .limit = block_limit(device, kernel, block.size), .own = own});
   if (!carveout) {
-    residence.held_by_grid = block.blocks() < block.most;
-    return residence;
+    chosen.held_by_grid = block.blocks() < block.most;
+    return chosen;
   }
-  if (carveout->own > own) residence.padding = carveout->own - kernel.static_shared - block.shared;
-  residence.dynamic_shared += residence.padding;
-  if (has_carveout(device.vendor)) residence.carveout_percent = carveout->percent;
-  residence.carveout = carveout->bytes;
-  return residence;
+  if (carveout->own > own) chosen.padding = carveout->own - kernel.static_shared - block.shared;
+  chosen.dynamic_shared += chosen.padding;
+  if (has_carveout(device.vendor)) chosen.carveout_percent = carveout->percent;
+  chosen.carveout = carveout->bytes;
+  return chosen;
 }
 
 /// The cheap rest of planning, once `choose_residency` has validated the arguments.
 constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
-                                   LaunchRequest const& request, Residency const& residence) {
+                                   LaunchRequest const& request, Residency const& chosen) {
   // Field by field: with designated initializers, GCC clears the plan twice on every launch.
   LaunchPlan plan;
-  plan.block_size = residence.block_size;
-  plan.dynamic_shared = residence.dynamic_shared;
-  plan.carveout_percent = residence.carveout_percent;
-  plan.resident_blocks = residence.blocks;
-  plan.resident_warps = residence.blocks * warps_in(device, residence.block_size);
-  plan.padding = residence.padding;
-  plan.carveout = has_carveout(device.vendor) ? residence.carveout : 0;
-  plan.l1_left = std::max(device.l1_and_shared - residence.carveout, 0);
-  plan.limit = residence.limit;
-  plan.capped_grid = residence.held_by_grid;
-  plan.team_size = request.teams ? residence.block_size / request.vector_length : 0;
+  plan.block_size = chosen.block_size;
+  plan.dynamic_shared = chosen.dynamic_shared;
+  plan.carveout_percent = chosen.carveout_percent;
+  plan.resident_blocks = chosen.blocks;
+  plan.resident_warps = chosen.blocks * warps_in(device, chosen.block_size);
+  plan.padding = chosen.padding;
+  plan.carveout = has_carveout(device.vendor) ? chosen.carveout : 0;
+  plan.l1_left = std::max(device.l1_and_shared - chosen.carveout, 0);
+  plan.limit = chosen.limit;
+  plan.capped_grid = chosen.held_by_grid;
+  plan.team_size = request.teams ? chosen.block_size / request.vector_length : 0;
   plan.device = device.name;
   plan.multiprocessors = device.multiprocessors;
   plan.max_warps = device.max_warps;
@@ -122,15 +121,15 @@ constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const&
   plan.request = request;
   plan.vendor = device.vendor;
   size_grid(device, plan);
-  report_settings(plan, [&](Setting setting) -> SettingOutcome {
-    switch (setting) {
-      case Setting::occupancy:
-        return plan.limit == Limit::temporary_memory ? clamped_by(plan.limit) : residence.occupancy;
-      case Setting::block_size: return residence.block;
-      case Setting::items_per_thread: return items_per_thread_verdict(device, kernel, request);
-      case Setting::schedule: return schedule_verdict(device, kernel, request);
-      case Setting::launch_bounds: return bounds_verdict(device, request);
-      default: return {Status::ignored, "it applies to host spaces only"};
+  report_settings<PlannedBy::gpu>(plan, [&]<Setting group>(About<group> about) {
+    if constexpr (group == Setting::occupancy) {
+      return plan.limit == Limit::temporary_memory ? clamped_by(plan.limit) : chosen.occupancy;
+    } else if constexpr (group == Setting::block_size) {
+      return chosen.block;
+    } else if constexpr (group == Setting::deterministic) {
+      return determinism_outcome(request);
+    } else {
+      return gpu_outcome(about, device, plan);  // Each stands beside the code that acts on it.
     }
   });
   return plan;

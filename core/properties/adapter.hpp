@@ -1,4 +1,4 @@
-// The hook through which another library's types reach Berth. <berth/kokkos.hpp> fills it.
+// How another library's policies, spaces and arrays reach Berth: it specialises Adapter for them.
 #pragma once
 
 #include <cstdint>
@@ -45,10 +45,10 @@ constexpr decltype(auto) as_policy(P const& work) {
 template <class P, class Functor = void>
 using AsPolicy = std::remove_cvref_t<decltype(as_policy<Functor>(std::declval<P const&>()))>;
 
-/// The space of an adopted policy has a `gate`, whose `enter<Door>(label, policy, functor,
-/// results...)` takes the place of the front door.
+/// The space of an adopted policy has a `dispatch`, whose `enter<pattern, action>(label, policy,
+/// functor, results...)` makes the operation and launches it.
 template <class P>
-concept OwnPolicy = Policy<P> && !requires { typename P::execution_space::gate; };
+concept OwnPolicy = Policy<P> && !requires { typename P::execution_space::dispatch; };
 
 /// Whether launches on both run in one place, as far as types tell.
 template <class A, class B>

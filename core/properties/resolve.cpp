@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bitset>
 #include <cstddef>
 
 #include <berth/core/properties/resolve.hpp>
@@ -7,71 +6,18 @@
 namespace berth::detail {
 namespace {
 
-using HintMask = std::bitset<max_properties>;
+constexpr std::string_view blocks_a_requirement =
+    "it would keep a required property from being met";
+constexpr std::string_view repeats_the_functor =
+    "it would have the functor called more often for each item";
 
-bool same(Setting setting, LaunchRequest const& a, LaunchRequest const& b) {
-  switch (setting) {
-    case Setting::occupancy:
-      return a.occupancy_percent == b.occupancy_percent &&
-             a.maximize_occupancy == b.maximize_occupancy;
-    case Setting::block_size: return a.block_size == b.block_size;
-    case Setting::items_per_thread: return a.items_per_thread == b.items_per_thread;
-    case Setting::schedule: return a.schedule == b.schedule && a.chunk == b.chunk;
-    case Setting::thread_count: return a.thread_count == b.thread_count;
-    case Setting::launch_bounds:
-      return a.max_block_size == b.max_block_size && a.min_blocks == b.min_blocks;
-    case Setting::determinism: return a.deterministic == b.deterministic;
-    case Setting::spread_method: return a.spread.method == b.spread.method;
-    case Setting::tile_shape: return a.spread.tile == b.spread.tile;
-    case Setting::subproblem_size: return a.spread.subproblem_size == b.spread.subproblem_size;
-    case Setting::memory_cap: return a.memory_cap == b.memory_cap;
-    case Setting::other: break;
-  }
-  return true;
+bool is_rule(Hint const& hint) {
+  return !hint.rule.empty();
 }
 
-Outcome outcome_of(Hint const& hint, SettingOutcome const& verdict,
-                   Setting setting = Setting::other) {
-  return {hint.name, verdict.status, hint.required, setting, verdict.reason};
-}
-
-/// A property fares as the worst of the settings that it makes. Applying it alone shows which those
-/// are, so that a user's own property needs to declare nothing.
-Outcome judge(Hint const& hint, LaunchRequest const& work, LaunchPlan const& plan) {
-  if (!hint.applies) return outcome_of(hint, {Status::ignored, hint.scope});
-  LaunchRequest alone = work;
-  hint.apply(hint.property, alone);
-
-  Outcome worst = outcome_of(hint, {Status::honoured, "applied to the request"});
-  for (Outcome const& each : plan.outcomes) {
-    if (same(each.setting, alone, work)) continue;
-    SettingOutcome const verdict =
-        same(each.setting, alone, plan.request)
-            ? SettingOutcome{each.status, each.reason}
-            : SettingOutcome{Status::ignored, "another property makes the same setting"};
-    if (verdict.status >= worst.status) worst = outcome_of(hint, verdict, each.setting);
-  }
-  return worst;
-}
-
-LaunchPlan plan_without(HintMask dropped, LaunchRequest const& work, std::span<Hint const> hints,
-                        Planner planner) {
-  LaunchRequest request = work;
-  for (bool const required : {false, true}) {  // Requirements have the last word.
-    for (std::size_t i = 0; i < hints.size(); ++i) {
-      if (hints[i].required == required && !dropped[i]) hints[i].apply(hints[i].property, request);
-    }
-  }
-  LaunchPlan plan = planner(request);
-  Outcomes outcomes;
-  for (std::size_t i = 0; i < hints.size(); ++i) {
-    outcomes.push_back(
-        dropped[i] ? outcome_of(hints[i], {Status::ignored,
-                                           "it would keep a required property from being met"})
-                   : judge(hints[i], work, plan));
-  }
-  plan.outcomes = outcomes;
-  return plan;
+Outcome outcome_of(Hint const& hint, SettingOutcome const& outcome,
+                   Setting setting = Setting::none) {
+  return {hint.name, outcome.status, hint.required, setting, outcome.reason, hint.rule};
 }
 
 Outcome const* refusal(LaunchPlan const& plan) {
@@ -81,58 +27,148 @@ Outcome const* refusal(LaunchPlan const& plan) {
   return found == plan.outcomes.end() ? nullptr : found;
 }
 
-}  // namespace
+class Resolver {
+ public:
+  Resolver(LaunchRequest const& work, std::span<Hint const> hints, TunerSettings const& tuned,
+           Planner planner)
+      : work_(work), hints_(hints), tuned_(tuned), planner_(planner) {}
 
-LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner) {
-  LaunchPlan plan = plan_without({}, work, hints, planner);
-  if (refusal(plan) == nullptr) return plan;
-
-  // Drop every preference, then take back each that does no harm.
-  HintMask dropped;
-  for (std::size_t i = 0; i < hints.size(); ++i) dropped[i] = !hints[i].required;
-  plan = plan_without(dropped, work, hints, planner);
-  if (Outcome const* const refused = refusal(plan)) {
-    fail("require(", refused->property, ") cannot be met on ", plan.device, ": ", refused->reason);
+  LaunchPlan resolve() {
+    LaunchPlan plan = plan_kept();
+    if (plan.scatter.passes > 1 && std::ranges::any_of(hints_, is_rule)) plan = limit_passes();
+    if (refusal(plan) != nullptr && !tuned_.settings.empty()) {
+      tuned_ =
+          TunerSettings{.status = "its settings would keep a required property from being met"};
+      plan = plan_kept();
+    }
+    if (refusal(plan) != nullptr) plan = meet_requirements();
+    return plan;
   }
-  for (std::size_t i = 0; i < hints.size(); ++i) {
-    if (!dropped[i]) continue;
-    LaunchPlan const with = plan_without(HintMask(dropped).reset(i), work, hints, planner);
-    if (refusal(with) == nullptr) {
-      dropped.reset(i);
-      plan = with;
+
+ private:
+  LaunchPlan limit_passes() {
+    leave_out(is_rule, repeats_the_functor);
+    LaunchPlan const without = plan_kept();
+    most_passes_ = std::max<std::int64_t>(without.scatter.passes, 1);
+    return take_back(without, repeats_the_functor,
+                     [&](LaunchPlan const& with) { return few_passes(with); });
+  }
+
+  LaunchPlan meet_requirements() {
+    leave_out([](Hint const& hint) { return !hint.required; }, blocks_a_requirement);
+    LaunchPlan const without = plan_kept();
+    if (Outcome const* const refused = refusal(without)) {
+      fail("require(", refused->property, ") cannot be met on ", without.device, ": ",
+           refused->reason);
+    }
+    return take_back(without, blocks_a_requirement, [&](LaunchPlan const& with) {
+      return refusal(with) == nullptr && few_passes(with);
+    });
+  }
+
+  [[nodiscard]] bool few_passes(LaunchPlan const& plan) const {
+    return most_passes_ == 0 || plan.scatter.passes <= most_passes_;
+  }
+
+  void leave_out(bool (*which)(Hint const&), std::string_view why) {
+    for (std::size_t i = 0; i < hints_.size(); ++i) {
+      if (which(hints_[i]) && kept(i)) left_out_.at(i) = why.data();
     }
   }
-  return plan;
-}
 
-LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner,
-                   Guide const* guide) {
-  if (guide == nullptr) return resolve(work, hints, planner);
-  LaunchPlan plan = plan_without({}, work, hints, [&](LaunchRequest request) {
-    guide->knobs.apply(request);
-    return planner(request);
-  });
-  std::string_view status = guide->status;
-  if (refusal(plan) != nullptr) {
-    plan = resolve(work, hints, planner);
-    status = "its settings would keep a required property from being met";
+  /// Of the hints that were left out for this reason, takes back each that does no harm.
+  LaunchPlan take_back(LaunchPlan plan, std::string_view why,
+                       FunctionRef<bool(LaunchPlan const&)> harmless) {
+    for (std::size_t i = 0; i < hints_.size(); ++i) {
+      if (left_out_.at(i) != why.data()) continue;
+      left_out_.at(i) = nullptr;
+      if (LaunchPlan const with = plan_kept(); harmless(with)) {
+        plan = with;
+      } else {
+        left_out_.at(i) = why.data();
+      }
+    }
+    return plan;
   }
 
-  Outcomes outcomes;
-  for (std::size_t i = 0; i < hints.size(); ++i) {
-    LaunchRequest alone = work;
-    hints[i].apply(hints[i].property, alone);
-    Outcome outcome = plan.outcomes[i];
-    if (alone.learning != Learning::none && !status.empty()) outcome.reason = status;
-    outcomes.push_back(outcome);
+  [[nodiscard]] bool kept(std::size_t hint) const { return left_out_.at(hint) == nullptr; }
+
+  [[nodiscard]] LaunchPlan plan_kept() const {
+    LaunchRequest request = work_;
+    for (bool const required : {false, true}) {
+      for (std::size_t i = 0; i < hints_.size(); ++i) {
+        if (hints_[i].required == required && kept(i)) hints_[i].apply(request);
+      }
+    }
+    tuned_.apply(request);
+    LaunchPlan plan = planner_(request);
+    Outcomes outcomes;
+    for (std::size_t i = 0; i < hints_.size(); ++i) {
+      outcomes.push_back(kept(i) ? judge(hints_[i], request, plan.outcomes)
+                                 : outcome_of(hints_[i], {Status::ignored, left_out_.at(i)}));
+    }
+    plan.outcomes.clear();
+    for (Outcome const& outcome : outcomes) plan.outcomes.push_back(outcome);
+    return plan;
   }
-  plan.outcomes = outcomes;
-  return plan;
+
+  [[nodiscard]] LaunchRequest alone(Hint const& hint) const {
+    LaunchRequest request = work_;
+    hint.apply(request);
+    return request;
+  }
+
+  /// A hint fares as the worst of the settings that it makes. Applying it alone shows which those
+  /// are, so that a user's own property needs to declare nothing.
+  [[nodiscard]] Outcome judge(Hint const& hint, LaunchRequest const& request,
+                              Outcomes const& of_settings) const {
+    if (!hint.applies) return outcome_of(hint, {Status::ignored, hint.scope});
+    LaunchRequest const own = alone(hint);
+    bool const learns = own.learning != Learning::none;
+    Outcome worst = outcome_of(hint, {Status::honoured, "applied to the request"});
+    for (Outcome const& each : of_settings) {
+      if (same(each.setting, own, work_)) continue;
+      SettingOutcome const outcome =
+          same(each.setting, own, request)
+              ? SettingOutcome{each.status, each.reason}
+              : SettingOutcome{Status::ignored, overridden(hint, each.setting, request)};
+      if (outcome.status >= worst.status) worst = outcome_of(hint, outcome, each.setting);
+    }
+    if (learns && !tuned_.status.empty()) worst.reason = tuned_.status;
+    if (is_rule(hint) && !learns && worst.setting == Setting::none) {
+      return outcome_of(hint, {Status::ignored, "this launch has no such setting"});
+    }
+    return worst;
+  }
+
+  /// Why the request has another value than the hint gave it.
+  [[nodiscard]] std::string_view overridden(Hint const& hint, Setting group,
+                                            LaunchRequest const& request) const {
+    if (is_rule(hint)) return "a required property makes the same setting";
+    bool const by_rule = std::ranges::any_of(hints_, [&](Hint const& other) {
+      return is_rule(other) && same(group, alone(other), request);
+    });
+    return by_rule ? "a rule replaces it" : "another property makes the same setting";
+  }
+
+  LaunchRequest const& work_;
+  std::span<Hint const> hints_;
+  TunerSettings tuned_;
+  Planner planner_;
+  std::array<char const*, max_outcomes> left_out_{};  ///< For each hint the reason, or null.
+  std::int64_t most_passes_ = 0;                      ///< 0 for no limit.
+};
+
+}  // namespace
+
+LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints,
+                   TunerSettings const& tuned, Planner planner) {
+  return Resolver(work, hints, tuned, planner).resolve();
 }
 
-void fail_in_launch(std::string_view label, Error const& error) {
-  if (label.empty()) throw error;
-  fail("launch '", label, "': ", error.what());
+void fail_in_launch(std::string_view name, Error const& error) {
+  if (name.empty()) throw error;
+  fail("launch '", name, "': ", error.what());
 }
 
 }  // namespace berth::detail

@@ -1,4 +1,4 @@
-// From a policy to a plan: applies the properties, reports on each, and enforces `require`.
+// From properties to a plan: applies them, reports on each, and enforces `require`.
 #pragma once
 
 #include <array>
@@ -13,38 +13,50 @@
 
 namespace berth::detail {
 
-/// A property without its type.
+/// A property without its type, or a hint of a run-time rule.
 struct Hint {
   std::string_view name;
   bool required;
   bool applies;
   std::string_view scope;  ///< The reason to give if it does not apply.
   void const* property;
-  void (*apply)(void const* property, LaunchRequest& request);
+  void (*edit)(void const* property, LaunchRequest& request);
+  std::string_view rule{};  ///< The text of its rule, which lasts; empty for a property.
+
+  void apply(LaunchRequest& request) const {
+    if (applies) edit(property, request);
+  }
 };
 
+/// Gives an outcome for each setting of the request, not yet for each property.
 using Planner = FunctionRef<LaunchPlan(LaunchRequest const&)>;
 
-/// A tuner's settings for one launch.
-struct Guide {
-  Settings knobs{};
+/// A tuner's settings for one launch. The provider gives them, or they are on the policy as a
+/// property, which has no outcome of its own.
+struct TunerSettings {
+  using category = TunerSettings;
+  using overrides_earlier = void;
+  static constexpr std::string_view name = "Tuning";
+
+  Settings settings{};
   std::string_view status{};  ///< The reason in the outcome of a property that learns.
+  bool trial = false;  ///< Whether the offline tuner is trying them, so nothing may be added.
+
+  void apply(LaunchRequest& request) const {
+    settings.apply(request);
+    if (trial) request.learning = Learning::none;
+  }
 };
 
-template <class P>
-concept IsGuided = requires(P const& policy) { policy.guide->knobs; };
+/// Plans `work` with `hints`, and gives the plan one outcome for each. The tuner's settings
+/// override the preferences. Both give way where they keep a requirement from being met, and a
+/// rule also where it would have the functor called more often. Throws Error if a requirement
+/// still is not met.
+LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints,
+                   TunerSettings const& tuned, Planner planner);
 
-/// Plans `work` with `hints`, and gives the plan one outcome for each. Preferences give way where
-/// they keep a requirement from being met. Throws Error if one still is not.
-LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner);
-
-/// The same with the settings of `guide`, if there is one. They override preferences, and all give
-/// way where they keep a requirement from being met.
-LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints, Planner planner,
-                   Guide const* guide);
-
-/// Throws `error` again with the launch's label in front.
-[[noreturn]] void fail_in_launch(std::string_view label, Error const& error);
+/// Throws `error` again with the launch's name in front.
+[[noreturn]] void fail_in_launch(std::string_view name, Error const& error);
 
 template <class Target, class P, bool Required>
 constexpr Hint erase(Held<P, Required> const& entry) {
@@ -60,73 +72,23 @@ constexpr Hint erase(Held<P, Required> const& entry) {
           }};
 }
 
+/// A property applies or not by the type `Target`, which is that of a policy.
 template <class Target, class... Entries>
 constexpr auto hints_of([[maybe_unused]] PropertySet<Entries...> const& set) {
-  static_assert(sizeof...(Entries) <= max_properties,
+  constexpr bool tuned = PropertySet<Entries...>::template has<TunerSettings>;
+  static_assert(sizeof...(Entries) <= max_properties + (tuned ? 1 : 0),
                 "berth: a policy holds at most 16 properties");
   return std::array<Hint, sizeof...(Entries)>{erase<Target>(static_cast<Entries const&>(set))...};
 }
 
-/// Whether anyone will read a plan's outcomes. A plain launch does not, and saves working them out.
-enum class Purpose : bool { run, report };
-
-/// What a pattern adds to the request of a policy. The default is a plain loop's.
-struct PatternFacts {
-  Pattern pattern = Pattern::loop;
-  int value_bytes = 0;
-  bool array = false;
-  ScatterRequest scatter{};
-};
-
-/// The request without the policy's properties.
-template <Policy P>
-constexpr LaunchRequest work_of(P const& policy, PatternFacts const& facts) {
-  LaunchRequest request = policy.domain().request();
-  request.pattern = facts.pattern;
-  request.value_bytes = facts.value_bytes;
-  request.array = facts.array;
-  request.scatter = facts.scatter;
-  return request;
-}
-
-template <Policy P>
-constexpr Guide const* guide_of([[maybe_unused]] P const& policy) {
-  if constexpr (IsGuided<P>) return policy.guide;
-  return nullptr;
-}
-
-/// A property applies or not by the type of the user's own policy.
-template <Policy P>
-constexpr auto own_hints(P const& policy) {
-  if constexpr (IsGuided<P>) {
-    return own_hints(policy.policy);
-  } else {
-    return hints_of<P>(policy.properties());
-  }
-}
-
-/// The request with every property applied, and none judged.
-template <Policy P>
-LaunchRequest request_of(P const& policy, PatternFacts const& facts) {
-  LaunchRequest request = work_of(policy, facts);
-  for (Hint const& hint : own_hints(policy)) hint.apply(hint.property, request);
-  if (Guide const* const guide = guide_of(policy)) guide->knobs.apply(request);
-  return request;
-}
-
-/// The one way from a policy to its plan, for every pattern and back end.
-template <Purpose purpose, Policy P>
-LaunchPlan plan_policy(std::string_view label, P const& policy, PatternFacts const& facts,
-                       Planner planner) {
-  try {
-    if constexpr (purpose == Purpose::report || P::property_set::any_required) {
-      return resolve(work_of(policy, facts), own_hints(policy), planner, guide_of(policy));
-    } else {
-      return planner(request_of(policy, facts));
-    }
-  } catch (Error const& error) {
-    fail_in_launch(label, error);
-  }
+/// Applies the properties in order. Unlike with Hints, the compiler sees what they do.
+template <class Target, class... Entries>
+constexpr void apply_properties([[maybe_unused]] PropertySet<Entries...> const& set,
+                                [[maybe_unused]] LaunchRequest& request) {
+  [[maybe_unused]] auto const apply = [&]<class Entry>([[maybe_unused]] Entry const& entry) {
+    if constexpr (AppliesTo<typename Entry::property, Target>) entry.value.apply(request);
+  };
+  (apply(static_cast<Entries const&>(set)), ...);
 }
 
 }  // namespace berth::detail

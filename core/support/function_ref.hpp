@@ -24,6 +24,9 @@ class FunctionRef<Result(Arguments...)> {
     return call_(callable_, std::forward<Arguments>(arguments)...);
   }
 
+  /// The same for all callables of one type.
+  [[nodiscard]] void const* code() const { return reinterpret_cast<void const*>(call_); }
+
  private:
   void const* callable_;
   Result (*call_)(void const*, Arguments...);

@@ -7,7 +7,7 @@
 namespace berth::detail {
 
 /// A copy of `text` that lasts until the program ends. Equal texts share one copy. It is for names
-/// of which there are few, such as those of devices.
+/// of which there are few, such as those of devices. A zero byte follows the copy.
 std::string_view intern(std::string_view text);
 
 /// What the copies of labels may take in all. Plans refer to them, so none can ever be freed.

@@ -168,10 +168,8 @@ Keyed<Space> sort_along_curve(Space const& space, MortonFrame<Real> const& frame
   radix_sort::Sorting<std::uint64_t> sorting{sorted.pairs(), spare.pairs(), points.size(),
                                              code_bits};
   Buffer<std::byte, Space> storage(space, 0);
-  {
-    extend::ExternalLaunch const launch("berth::bvh::sort", space);
-    radix_sort::sort_by_key(space, sorting, storage);
-  }
+  extend::launch_unplanned("berth::bvh::sort", space,
+                           [&] { radix_sort::sort_by_key(space, sorting, storage); });
   space.fence();
   if (sorting.items.keys != sorted.keys.data()) std::swap(sorted, spare);
   return sorted;

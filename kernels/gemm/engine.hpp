@@ -1,11 +1,11 @@
-// From a product and a choice to a launch, and to the tuner.
+// From a product and a choice to a launch.
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <utility>
 
+#include <berth/extend.hpp>
 #include <berth/kernels/gemm/choice.hpp>
 #include <berth/kernels/gemm/host_kernel.hpp>
 #include <berth/kernels/gemm/tile_kernel.hpp>
@@ -73,8 +73,17 @@ struct Engine {
                      std::span<Real const> b, TuneOptions options);
 
  private:
+  /// All that `gemm` does before it launches.
+  static auto prepare(Space const& space, Product<Real> const& product,
+                      Parameters const& parameters, Tuning const& tuning) {
+    check_memory(space, product);
+    auto const chooser = chooser_for(space, product);
+    return launch_for(space, product,
+                      parameters.empty() ? chooser.usual() : chooser.read(parameters), tuning);
+  }
+
   static void check_memory(Space const& space, Product<Real> const& product) {
-    static_assert(CanLaunchHere<Space>,
+    static_assert(extend::CanLaunchHere<Space>,
                   "berth: to multiply on a GPU, compile this file with that GPU's compiler");
     extend::check_reachable(space, "gemm's C", product.c);
     if (product.k == 0) return;
@@ -87,12 +96,10 @@ template <class Space, class Real>
 void Engine<Space, Real>::run(Space const& space, Product<Real> const& product,
                               Tuning const& tuning) {
   if (product.changes_nothing()) return;
-  check_memory(space, product);
-  auto const chooser = chooser_for(space, product);
-  Parameters const& parameters = tuning.parameters();
-  auto const choice = parameters.empty() ? chooser.usual() : chooser.read(parameters);
-  unpack(launch_for(space, product, choice, tuning),
-         [&](auto const& teams, auto const& kernel) { parallel_for("gemm", teams, kernel); });
+  Factory const factory(
+      [&](Parameters const& parameters) { return prepare(space, product, parameters, tuning); });
+  factory(tuning.parameters(),
+          [&](auto const& teams, auto const& kernel) { parallel_for("gemm", teams, kernel); });
 }
 
 template <class Space, class Real>
@@ -111,31 +118,12 @@ Tuning Engine<Space, Real>::tune(Space const& space, GemmShape shape, std::span<
     return chooser.fits(chooser.read(parameters)) && (!given || given(parameters));
   };
   // What is timed is all that `gemm` does, as a small product waits for the host.
-  auto const make = [&](Parameters const& parameters) {
-    auto const tuning = std::make_shared<Tuning>();
-    return Variant{
-        .plan =
-            [&, parameters](Settings const& knobs) {
-              LaunchPlan plan;
-              unpack(launch_for(space, product, chooser.read(parameters), Tuning(knobs, {})),
-                     [&](auto const& teams, auto const& kernel) {
-                       plan = explain("gemm", teams, kernel);
-                     });
-              return plan;
-            },
-        .run =
-            [&, tuning](Settings const& /*knobs*/) {
-              run(space, make_product<Real>(shape, 1, a, b, 0, c.span()), *tuning);
-            },
-        .select =
-            [parameters, tuning](Settings const& knobs) {
-              *tuning = Tuning(knobs, {.parameters = parameters});
-            }};
-  };
+  Factory const factory([&](Parameters const& parameters) {
+    return prepare(space, make_product<Real>(shape, 1, a, b, 0, c.span()), parameters, {});
+  });
   bool const aligned = in_packets(product.left.data, product.left.leading) &&
                        in_packets(product.right.data, product.right.leading);
-  return tune_workload(label_of(shape, sizeof(Real), aligned),
-                       {place_of(space), make, &code_tag<Space, Real>}, options);
+  return extend::tune_operation(label_of(shape, sizeof(Real), aligned), space, factory, options);
 }
 
 }  // namespace berth::detail::gemm

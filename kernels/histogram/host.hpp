@@ -5,15 +5,12 @@
 // band. So only the units that are still open at the end cost a copy, and a merge.
 #pragma once
 
-#include <string_view>
-
 #include <berth/kernels/histogram/job.hpp>
 
 namespace berth::detail::histogram {
 
-/// Atomic is left to a scatter of the rows.
-LaunchPlan plan_on_host(Job const& job, std::string_view space, int max_threads,
-                        LaunchRequest const& request);
+/// Starts from the plan of `plan_threads`. Atomic is left to a scatter of the rows.
+LaunchPlan plan_on_host(Job const& job, LaunchPlan plan);
 
 void run_on_host(Job const& job, LaunchPlan const& plan);
 

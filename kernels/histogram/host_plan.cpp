@@ -6,6 +6,16 @@
 namespace berth::detail::histogram {
 namespace {
 
+/// Histograms cannot sort their rows, so SortedAtomic is Atomic.
+SpreadMethod method_asked(LaunchRequest const& request) {
+  SpreadMethod const asked(request.spread.method.value_or(SpreadMethod::Auto.value()));
+  return asked == SpreadMethod::SortedAtomic ? SpreadMethod::Atomic : asked;
+}
+
+bool has_owners(SpreadMethod method) {
+  return method == SpreadMethod::OutputDriven || method == SpreadMethod::BlockGather;
+}
+
 std::int64_t largest_node(Nodes const& nodes) {
   std::int64_t largest = 0;
   for (std::int64_t node = 0; node < nodes.count(); ++node) {
@@ -34,32 +44,33 @@ std::int64_t copies_that_pay(Job const& job, Bands const& bands, int threads) {
 
 }  // namespace
 
-LaunchPlan plan_on_host(Job const& job, std::string_view space, int max_threads,
-                        LaunchRequest const& request) {
-  LaunchPlan plan = plan_host_launch(space, max_threads, request);
+LaunchPlan plan_on_host(Job const& job, LaunchPlan plan) {
+  LaunchRequest const request = plan.request;
   Bands const widest(job, 1);
-  Method const asked = method_asked(request);
-  ScatterPlan scatter{.method = is_ownership(asked) ? asked : Method::output_driven,
+  SpreadMethod const asked = method_asked(request);
+  ScatterPlan scatter{.method = (has_owners(asked) ? asked : SpreadMethod::OutputDriven).value(),
                       .reason = "each band of a node's bins has one owner",
                       .parts = widest.count(),
                       .passes = 1,
                       .awake = plan.threads};
   plan.threads = threads_that_pay(job, widest, plan);
   plan.chunk = 0;
-  overrule(plan, Setting::schedule, {Status::ignored, "a free thread takes the next band"});
+  extend::report(plan, extend::Setting::dynamic,
+                 {Status::ignored, "a free thread takes the next band"});
 
   if (request.deterministic) {
     scatter.reason = "Deterministic gives each band of a node's bins one owner";
-  } else if (asked == Method::atomic) {
-    scatter.method = asked;
+  } else if (asked == SpreadMethod::Atomic) {
+    scatter.method = asked.value();
     scatter.reason = "each value is added atomically";
     return as_plan_of_job(plan, request, scatter);
-  } else if (!is_ownership(asked)) {
+  } else if (!has_owners(asked)) {
     std::int64_t const wanted = copies_that_pay(job, widest, plan.threads);
-    scatter.copies = std::min(wanted, memory_cap(request) / widest.copy_bytes());
+    scatter.copies =
+        std::min(wanted, request.memory_cap.value_or(MemoryCap().value()) / widest.copy_bytes());
     plan.temporary_bytes = scatter.copies * widest.copy_bytes();
-    if (scatter.copies > 0 || (asked == Method::subproblem && wanted == 0)) {
-      scatter.method = Method::subproblem;
+    if (scatter.copies > 0 || (asked == SpreadMethod::Subproblem && wanted == 0)) {
+      scatter.method = SpreadMethod::Subproblem.value();
       scatter.reason = "threads share a large node, each with a copy of its band";
     } else if (wanted > 0) {
       scatter.reason = "the memory cap has no room for a copy";
@@ -67,8 +78,8 @@ LaunchPlan plan_on_host(Job const& job, std::string_view space, int max_threads,
   }
   if (scatter.copies == 0 && plan.threads > 1) {
     // As many bands as keep the largest node from taking longer than its share.
-    auto const wanted =
-        divide_up(largest_node(job.nodes) * plan.threads, std::max<std::int64_t>(request.items, 1));
+    auto const wanted = extend::divide_up(largest_node(job.nodes) * plan.threads,
+                                          std::max<std::int64_t>(request.items, 1));
     scatter.parts = Bands(job, wanted).count();
   }
   if (request.thread_count == 0) {

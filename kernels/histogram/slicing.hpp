@@ -42,6 +42,9 @@ struct Task {
 
 class Slicing {
  public:
+  /// Of no nodes.
+  Slicing() = default;
+
   /// With `teams_at_once` 0, no node is cut.
   Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once);
 
@@ -69,8 +72,8 @@ class Slicing {
 
   void cut(Layout const& matrix, NodeBatch const& batch, std::int64_t slice_rows);
 
-  int nodes_;
-  int wide_parts_;  ///< All but the last, which may be narrow and then has longer slices.
+  int nodes_ = 0;
+  int wide_parts_ = 0;  ///< All but the last, which may be narrow and then has longer slices.
   std::int64_t slice_rows_ = 0;
   std::int64_t last_slice_rows_ = 0;
   int first_teams_[NodeBatch::most + 1]{};

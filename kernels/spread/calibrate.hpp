@@ -1,29 +1,18 @@
-// Times the ways to spread one set of points.
+// What a search for the fastest way to spread one set of points tries.
 #pragma once
 
-#include <functional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include <berth/kernels/spread/choice.hpp>
 
 namespace berth::detail::spread {
 
-/// A plan with its points, as the tuner drives it.
-struct Bench {
-  Place place;
-  void const* code;
-  std::function<Decision(Settings const&)> decide;
-  std::function<void(Settings const&)> arrange;  ///< Sorts the points for these settings.
-  std::function<void()> spread;
-};
-
 /// Problems of one class share a tuning.
 std::string class_of(Problem const& problem);
 
-/// Without candidates in `options`, it takes the usual ones for the settings that `learning` and
-/// the policy leave open.
-Tuning calibrate(std::string_view label, Problem const& problem, Bench const& bench,
-                 Learning learning, TuneOptions options);
+/// For the settings that `learning` and the policy leave open. `usual` is the untuned decision.
+std::vector<Candidates> usual_candidates(Problem const& problem, Decision const& usual,
+                                         extend::Learning learning);
 
 }  // namespace berth::detail::spread

@@ -2,13 +2,15 @@
 #include <cmath>
 #include <tuple>
 
-#include <berth/kernels/launch_hints.hpp>
 #include <berth/kernels/spread/choice.hpp>
 #include <berth/kernels/spread/costs.hpp>
 
 namespace berth::detail::spread {
 namespace {
 
+using extend::fail;
+using extend::Setting;
+using extend::SettingOutcome;
 using Cells = std::array<int, 3>;
 
 /// One method, as near to the request as it can come.
@@ -38,7 +40,7 @@ std::optional<Shape> shrink_to_fit(Problem const& problem, SpreadMethod method, 
   }
 }
 
-SettingOutcome tile_verdict(Shape const& shape, Cells const& asked) {
+SettingOutcome tile_outcome(Shape const& shape, Cells const& asked) {
   if (asked == Cells{}) return {Status::honoured, "the tile is Berth's choice"};
   if (shape.method == SpreadMethod::Atomic)
     return {Status::ignored, "Atomic does not sort into tiles"};
@@ -53,7 +55,8 @@ SettingOutcome tile_verdict(Shape const& shape, Cells const& asked) {
   return {Status::honoured, "tiles have that shape, as far as the grid reaches"};
 }
 
-Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& request) {
+Candidate judge(Problem const& problem, Shape shape, LaunchRequest const& whole) {
+  auto const& request = whole.spread;
   SettingOutcome size{Status::honoured, "no team takes more points"};
   if (request.subproblem_size > 0) {
     shape.chunk = std::max(request.subproblem_size, least_chunk(problem, shape));
@@ -62,7 +65,7 @@ Candidate judge(Problem const& problem, Shape shape, SpreadRequest const& reques
               "the partial tiles of smaller subproblems could take too much memory"};
     }
   }
-  return {shape, tile_verdict(shape, request.tile.value_or(Cells{})), size,
+  return {shape, tile_outcome(shape, request.tile.value_or(Cells{})), size,
           estimate(problem, shape)};
 }
 
@@ -79,7 +82,7 @@ std::optional<Candidate> best_shape(Problem const& problem, SpreadMethod method,
       }
       auto const shape = shrink_to_fit(problem, method, tile, request);
       if (!shape) continue;
-      Candidate const candidate = judge(problem, *shape, request.spread);
+      Candidate const candidate = judge(problem, *shape, request);
       if (!best || candidate.rank() < best->rank()) best = candidate;
     }
     if (best) break;
@@ -87,7 +90,7 @@ std::optional<Candidate> best_shape(Problem const& problem, SpreadMethod method,
   return best;
 }
 
-SettingOutcome method_verdict(Problem const& problem, LaunchRequest const& request,
+SettingOutcome method_outcome(Problem const& problem, LaunchRequest const& request,
                               SpreadMethod chosen, bool fastest) {
   SpreadMethod const asked(request.spread.method.value_or(SpreadMethod::Auto.value()));
   if (asked == chosen) return {Status::honoured, "that method was asked for"};
@@ -124,29 +127,18 @@ Choice choose(Problem const& problem, LaunchRequest const& request) {
   if (asked) best = asked;
   if (!best) fail("no spreading method has a tile that suits this grid and execution space");
   choice.shape = best->shape;
-  choice.method = method_verdict(problem, request, best->shape.method, best->seconds == least);
+  choice.method = method_outcome(problem, request, best->shape.method, best->seconds == least);
   choice.tile = best->tile;
   choice.size = best->size;
   return choice;
 }
 
-void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan& plan) {
-  auto const add = [&](Setting setting, SettingOutcome const& verdict) {
-    plan.outcomes.push_back(
-        {.status = verdict.status, .setting = setting, .reason = verdict.reason});
-  };
-  add(Setting::spread_method, choice.method);
-  add(Setting::tile_shape, choice.tile);
-  add(Setting::subproblem_size, choice.size);
-  add(Setting::launch_bounds, {Status::ignored, "the spreading kernels take no launch bounds"});
-  plan.request.spread = request.spread;
-  plan.request.learning = request.learning;
-  plan.request.max_block_size = request.max_block_size;
-  plan.request.min_blocks = request.min_blocks;
-}
-
-void Forwarded::apply(LaunchRequest& request) const {
-  forward_launch_hints(*from, request);
+void report_choice(Choice const& choice, LaunchPlan& plan) {
+  extend::report(plan, Setting::spread_method, choice.method);
+  extend::report(plan, Setting::tile_x, choice.tile);
+  extend::report(plan, Setting::subproblem_size, choice.size);
+  extend::report(plan, Setting::max_block_size,
+                 {Status::ignored, "the spreading kernels take no launch bounds"});
 }
 
 }  // namespace berth::detail::spread

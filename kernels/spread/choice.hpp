@@ -10,9 +10,9 @@ namespace berth::detail::spread {
 
 struct Choice {
   Shape shape{};
-  SettingOutcome method{};
-  SettingOutcome tile{};
-  SettingOutcome size{};
+  extend::SettingOutcome method{};
+  extend::SettingOutcome tile{};
+  extend::SettingOutcome size{};
   /// In the order of `spread_methods`. None for a method that does not fit or is ruled out.
   std::array<std::optional<double>, spread_methods.size()> estimates{};
 };
@@ -25,17 +25,7 @@ struct Decision {
 /// Throws Error if no method can run.
 Choice choose(Problem const& problem, LaunchRequest const& request);
 
-/// Adds what became of the spreading settings to the plan of the chosen kernel.
-void add_outcomes(Choice const& choice, LaunchRequest const& request, LaunchPlan& plan);
-
-/// The settings that reach a kernel's launch as they are.
-struct Forwarded {
-  using category = Forwarded;
-  static constexpr std::string_view name = "Forwarded";
-
-  LaunchRequest const* from;
-
-  void apply(LaunchRequest& request) const;
-};
+/// Says what became of the spreading settings, in the plan of the chosen kernel.
+void report_choice(Choice const& choice, LaunchPlan& plan);
 
 }  // namespace berth::detail::spread

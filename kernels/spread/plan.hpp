@@ -30,7 +30,7 @@ template <class Value>
 using RealOf = typename PartsOf<Value>::type;
 
 template <class... Arrays>
-concept AnyForeign = (Adapted<Arrays, Foreign::array> || ...);
+concept AnyForeign = (extend::ForeignArray<Arrays> || ...);
 
 template <class Array, class T>
 concept ArrayOf = AnyForeign<Array> || std::convertible_to<Array, std::span<T>>;
@@ -67,9 +67,8 @@ class SpreadPlan {
   template <detail::spread::ArrayOf<real_type const>... Coordinates>
     requires(sizeof...(Coordinates) == Dimensions)
   void set_points(Coordinates&&... coordinates) {
-    AllAxes const spans{span_of<real_type const>("the coordinates", coordinates)...};
+    AllAxes const spans{extend::as_span<real_type const, Space>("the coordinates", coordinates)...};
     int const size = count_points(spans);
-    auto const observed = observe("berth::set_points");
     engine_.set_points(size, addresses(spans));
   }
 
@@ -82,7 +81,7 @@ class SpreadPlan {
               TuneOptions const& options = {}) {
     int const size = count_points(coordinates);
     if (count_vectors("the strengths", strengths, grid, size) != 1) {
-      detail::fail("a plan is tuned with one grid of ", nodes(), " nodes, but ", grid.size(),
+      extend::fail("a plan is tuned with one grid of ", nodes(), " nodes, but ", grid.size(),
                    " were given");
     }
     return engine_.tune(label, size, addresses(coordinates),
@@ -94,7 +93,6 @@ class SpreadPlan {
   /// hold several vectors, one after another. It allocates nothing, and on a GPU it does not wait.
   void spread(std::span<Value const> strengths, std::span<Value> grid) {
     auto const vectors = count_vectors("the strengths", strengths, grid, points_set());
-    auto const observed = observe("berth::spread");
     engine_.spread(reinterpret_cast<Cell const*>(strengths.data()),
                    reinterpret_cast<Cell*>(grid.data()), vectors);
   }
@@ -102,7 +100,6 @@ class SpreadPlan {
   /// The adjoint: overwrites each point's value with the sum of the grid times its window.
   void interpolate(std::span<Value const> grid, std::span<Value> values) {
     auto const vectors = count_vectors("the values", values, grid, points_set());
-    auto const observed = observe("berth::interpolate");
     engine_.interpolate(reinterpret_cast<Cell const*>(grid.data()),
                         reinterpret_cast<Cell*>(values.data()), vectors);
   }
@@ -115,24 +112,25 @@ class SpreadPlan {
               Strengths&& strengths, Grid&& grid, TuneOptions const& options = {}) {
     AllAxes spans;
     for (std::size_t d = 0; d < spans.size(); ++d) {
-      spans[d] = span_of<real_type const>("the coordinates", coordinates[d]);
+      spans[d] = extend::as_span<real_type const, Space>("the coordinates", coordinates[d]);
     }
-    return tune(label, spans, span_of<Value const>("the strengths", strengths),
-                span_of<Value>("the grid", grid, shape_), options);
+    return tune(label, spans, extend::as_span<Value const, Space>("the strengths", strengths),
+                extend::as_span<Value, Space>("the grid", grid, shape_), options);
   }
 
   template <class Strengths, class Grid>
     requires detail::spread::AnyForeign<Strengths, Grid>
   void spread(Strengths&& strengths, Grid&& grid) {
-    spread(span_of<Value const>("the strengths", strengths, std::array{points_set()}),
-           span_of<Value>("the grid", grid, shape_));
+    spread(
+        extend::as_span<Value const, Space>("the strengths", strengths, std::array{points_set()}),
+        extend::as_span<Value, Space>("the grid", grid, shape_));
   }
 
   template <class Grid, class Values>
     requires detail::spread::AnyForeign<Grid, Values>
   void interpolate(Grid&& grid, Values&& values) {
-    interpolate(span_of<Value const>("the grid", grid, shape_),
-                span_of<Value>("the values", values, std::array{points_set()}));
+    interpolate(extend::as_span<Value const, Space>("the grid", grid, shape_),
+                extend::as_span<Value, Space>("the values", values, std::array{points_set()}));
   }
 
   /// The same as `berth::explain(plan)`.
@@ -144,36 +142,20 @@ class SpreadPlan {
   [[nodiscard]] std::int64_t points() const { return engine_.points(); }
 
  private:
-  static_assert(detail::CanLaunchHere<Space>,
+  static_assert(extend::CanLaunchHere<Space>,
                 "berth: to spread on a GPU, compile this file with that GPU's compiler");
 
   using Kind = detail::spread::Kind<Dimensions, real_type, SpreadReal<Value> ? 1 : 2, Window,
-                                    detail::CallerOn<Space>>;
+                                    extend::Caller<Space>>;
   using Cell = typename Kind::Value;
   using AllAxes = std::array<std::span<real_type const>, std::size_t{Dimensions}>;
 
-  /// `shape` is that of one vector, with the fastest side first.
-  template <class T, class Array>
-  static std::span<T> span_of([[maybe_unused]] std::string_view what, Array& array,
-                              [[maybe_unused]] std::span<std::int64_t const> shape = {}) {
-    if constexpr (detail::spread::AnyForeign<Array>) {
-      return detail::Adapter<std::remove_const_t<Array>>::template span<T, Space>(what, array,
-                                                                                  shape);
-    } else {
-      return array;
-    }
-  }
-
-  static detail::Observed observe(std::string_view label) {
-    return {Pattern::loop, label, GpuExecutionSpace<Space>};
-  }
-
   [[nodiscard]] int count_points(AllAxes const& spans) const {
-    auto const size = detail::checked<int>("the number of points", spans[0].size(), 0,
+    auto const size = extend::checked<int>("the number of points", spans[0].size(), 0,
                                            detail::spread::max_points);
     for (std::size_t d = 0; d < spans.size(); ++d) {
       if (spans[d].size() != spans[0].size()) {
-        detail::fail("there are ", size, " coordinates along x, but ", spans[d].size(), " along ",
+        extend::fail("there are ", size, " coordinates along x, but ", spans[d].size(), " along ",
                      d == 1 ? "y" : "z");
       }
       check_memory("the coordinates", spans[d]);
@@ -189,7 +171,7 @@ class SpreadPlan {
   }
 
   [[nodiscard]] std::int64_t points_set() const {
-    if (!engine_.has_points()) detail::fail("the plan has no points yet; call set_points first");
+    if (!engine_.has_points()) extend::fail("the plan has no points yet; call set_points first");
     return points();
   }
 
@@ -198,7 +180,7 @@ class SpreadPlan {
     if (span.empty()) return;
     extend::check_reachable(space(), what, span.data());
     if (reinterpret_cast<std::uintptr_t>(span.data()) % sizeof(T) != 0) {
-      detail::fail("the address of ", what, " must be a multiple of ", sizeof(T));
+      extend::fail("the address of ", what, " must be a multiple of ", sizeof(T));
     }
   }
 
@@ -206,11 +188,11 @@ class SpreadPlan {
                                            std::span<Value const> grid, std::int64_t count) const {
     auto const vectors = std::ssize(grid) / nodes();
     if (std::ssize(grid) % nodes() != 0 || (vectors == 0 && !values.empty())) {
-      detail::fail("a grid has ", nodes(), " nodes, but ", grid.size(),
+      extend::fail("a grid has ", nodes(), " nodes, but ", grid.size(),
                    " were given, which is no whole number of grids");
     }
     if (std::ssize(values) != vectors * count) {
-      detail::fail("there must be ", vectors * count, " of ", what, ", for ", count, " points and ",
+      extend::fail("there must be ", vectors * count, " of ", what, ", for ", count, " points and ",
                    vectors, vectors == 1 ? " grid" : " grids", ", but there are ", values.size());
     }
     check_memory(what, values);
@@ -218,7 +200,7 @@ class SpreadPlan {
     std::less<> const before;
     if (!values.empty() && before(values.data(), grid.data() + grid.size()) &&
         before(grid.data(), values.data() + values.size())) {
-      detail::fail(what, " and the grid must not overlap");
+      extend::fail(what, " and the grid must not overlap");
     }
     return vectors;
   }

@@ -14,7 +14,8 @@ struct BlockSize : detail::Count<BlockSize>, detail::ForGpus {
   static constexpr std::string_view name = "BlockSize";
 
   static constexpr auto candidates() {
-    return detail::candidates_of<BlockSize>(64, 128, 256, 512, 1024);
+    return detail::candidates_of<detail::Setting::block_size>(
+        [](int value) { return BlockSize(value); });
   }
 
   constexpr void apply(LaunchRequest& request) const { request.block_size = value(); }

@@ -2,15 +2,20 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
+#include <berth/core/settings.hpp>
 #include <berth/core/support/integers.hpp>
 
 namespace berth::detail {
 
-/// A property's usual candidates for tuning, in order, so that neighbours run alike.
-template <class P, class... Values>
-constexpr std::array<P, sizeof...(Values)> candidates_of(Values... values) {
-  return {P(values)...};
+/// The candidates that the table of settings has, each as `make(value)`.
+template <Setting setting, class Make>
+constexpr auto candidates_of(Make const& make) {
+  constexpr CandidateValues usual = row_of(setting).candidates;
+  std::array<decltype(make(1)), usual.size> properties{};
+  for (std::size_t i = 0; i < usual.size; ++i) properties[i] = make(usual.values[i]);
+  return properties;
 }
 
 template <class Derived>

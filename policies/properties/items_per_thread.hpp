@@ -14,7 +14,8 @@ struct ItemsPerThread : detail::Count<ItemsPerThread>, detail::ForGpus {
   static constexpr std::string_view name = "ItemsPerThread";
 
   static constexpr auto candidates() {
-    return detail::candidates_of<ItemsPerThread>(1, 2, 4, 8, 16);
+    return detail::candidates_of<detail::Setting::items_per_thread>(
+        [](int value) { return ItemsPerThread(value); });
   }
 
   constexpr void apply(LaunchRequest& request) const { request.items_per_thread = value(); }

@@ -53,18 +53,14 @@ class DesiredOccupancy<> : public detail::ForGpus {
   [[nodiscard]] constexpr int value() const { return is_auto() ? 100 : percent_; }
 
   static constexpr auto candidates() {
-    return detail::candidates_of<DesiredOccupancy>(75, 63, 50, 38, 25, 13);
+    return detail::candidates_of<detail::Setting::occupancy>(
+        [](int value) { return DesiredOccupancy(value); });
   }
 
   constexpr void apply(LaunchRequest& request) const {
     request.occupancy_percent = is_auto() ? std::optional<int>() : std::optional(percent_);
     request.maximize_occupancy = false;
-    request.learning = std::max(request.learning, learning());
-  }
-
-  // For the front doors; the type is not public.
-  [[nodiscard]] constexpr detail::Learning learning() const {
-    return is_auto() ? detail::Learning::occupancy : detail::Learning::none;
+    if (is_auto()) request.learning = std::max(request.learning, detail::Learning::occupancy);
   }
 
  private:

@@ -28,7 +28,7 @@ class Dynamic {
   int chunk_ = 0;
 };
 
-/// How items are dealt out: `Schedule{Static{}}`, `Schedule{Dynamic{}}`, `Schedule{Dynamic{64}}`.
+/// How items are shared out: `Schedule{Static{}}`, `Schedule{Dynamic{}}`, `Schedule{Dynamic{64}}`.
 class Schedule {
  public:
   using category = Schedule;
@@ -44,7 +44,8 @@ class Schedule {
   [[nodiscard]] constexpr int chunk() const { return chunk_; }
 
   static constexpr auto candidates() {
-    return detail::candidates_of<Schedule>(Static{}, Dynamic{});
+    return detail::candidates_of<detail::Setting::dynamic>(
+        [](int dynamic) { return dynamic > 0 ? Schedule(Dynamic{}) : Schedule(Static{}); });
   }
 
   constexpr void apply(LaunchRequest& request) const {

@@ -8,8 +8,7 @@ namespace berth::detail {
 struct ForGpus {
   template <class Target>
   static constexpr bool applies_to = Target::execution_space::is_gpu;
-  static constexpr std::string_view scope =
-      "it applies to GPUs only; the host's knob is ThreadCount";
+  static constexpr std::string_view scope = "it applies to GPUs only; on the host, use ThreadCount";
 };
 
 struct ForHosts {

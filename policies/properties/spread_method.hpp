@@ -37,11 +37,8 @@ class SpreadMethod : public detail::ForAdding {
     return a.method_ == b.method_;
   }
 
-  // For the planner; the types are not public.
+  // To and from the values in a request and in a ScatterPlan, whose type has no public name.
   friend constexpr bool operator==(SpreadMethod a, detail::Method b) { return a.method_ == b; }
-  [[nodiscard]] constexpr detail::Learning learning() const {
-    return method_ == detail::Method::measure ? detail::Learning::all : detail::Learning::none;
-  }
   constexpr explicit SpreadMethod(detail::Method method) : method_(method) {}
   [[nodiscard]] constexpr detail::Method value() const { return method_; }
 

@@ -12,10 +12,7 @@ struct Tuned {
   using category = Tuned;
   static constexpr std::string_view name = "Tuned";
 
-  static constexpr void apply(LaunchRequest& request) { request.learning = learning(); }
-
-  // For the front doors; the type is not public.
-  static constexpr detail::Learning learning() { return detail::Learning::all; }
+  static constexpr void apply(LaunchRequest& request) { request.learning = detail::Learning::all; }
 };
 
 }  // namespace berth

@@ -54,16 +54,4 @@ void with_device(Space const& space, Work const& work) {
   Space::launcher().with_runtime(space.device(), [&](detail::GpuRuntime& /*runtime*/) { work(); });
 }
 
-/// What is run or queued on `space` while this lives is one launch in the profile, with no plan. It
-/// is for work that Berth does not launch, such as CUB's. `label` must outlive it.
-class ExternalLaunch {
- public:
-  template <ExecutionSpace Space>
-  ExternalLaunch(std::string_view label, Space const& space)
-      : profiled_(label, space, detail::no_plan) {}
-
- private:
-  detail::Profiled profiled_;
-};
-
 }  // namespace berth::extend

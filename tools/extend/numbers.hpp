@@ -2,6 +2,7 @@
 #pragma once
 
 #include <berth/core/error.hpp>
+#include <berth/core/properties/resolve.hpp>
 #include <berth/core/support/divider.hpp>
 #include <berth/core/support/floating_point.hpp>
 #include <berth/core/support/integers.hpp>
@@ -10,6 +11,12 @@ namespace berth::extend {
 
 /// `fail(parts...)` throws an Error whose message is the parts, strings and integers, in a row.
 using detail::fail;
+
+/// `fail_out_of_range(noun, index, size)` throws the Error that an IndexAlarm gives.
+using detail::fail_out_of_range;
+
+/// `fail_in_launch(label, error)` throws the Error again, with "launch 'LABEL': " in front.
+using detail::fail_in_launch;
 
 /// `checked<To>(what, value, lowest, highest)` converts an integer, or throws an Error that names
 /// `what` and the range. The bounds default to those of `To`.

@@ -34,11 +34,11 @@ std::string run_time_setting_names() {
   return names;
 }
 
-/// The value's name if it has one, or else its number.
+/// The value's name if it has one and is no flag, or else its number.
 std::string value_text(SettingRow const& row, std::int64_t value) {
   auto const index = static_cast<std::size_t>(value);
-  return index < row.value_names.size() ? std::string(row.value_names[index])
-                                        : std::to_string(value);
+  return row.most > 1 && index < row.value_names.size() ? std::string(row.value_names[index])
+                                                        : std::to_string(value);
 }
 
 std::string allowed_values(SettingRow const& row) {

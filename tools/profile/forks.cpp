@@ -45,7 +45,7 @@ void Forks::join(Nanoseconds time) {
   for (std::size_t i = 0; i < lanes.size(); ++i) {
     Lane const& lane = lanes[i];
     if (lane.start < forked_at_) continue;
-    bool const works = lane.dealt != Dealt::nothing;
+    bool const works = lane.share != WorkShare::nothing;
     Nanoseconds const busy = works ? lane.end - lane.start - lane.waited : 0;
     started = std::max(started, i + 1);
     times_[i].busy += busy;

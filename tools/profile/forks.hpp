@@ -17,7 +17,7 @@ class Forks;
 /// cache. Processors fetch cache lines in pairs.
 struct alignas(2 * cache_line) Lane {
   Forks const* forks = nullptr;
-  Dealt dealt = Dealt::nothing;
+  WorkShare share = WorkShare::nothing;
   Nanoseconds start = -1;  ///< Before the region's own if the thread was not started.
   Nanoseconds end = 0;
   Nanoseconds waited = 0;

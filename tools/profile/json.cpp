@@ -63,7 +63,7 @@ void add_threads(JsonObject& object, ThreadUse const& use) {
 
 JsonObject launch_json(Row const& row) {
   JsonObject object = times_json(row);
-  object.text("space", row.space).integer("failed_calls", row.failed);
+  object.text("kernel", row.kernel).text("space", row.space).integer("failed_calls", row.failed);
   if (row.on_gpu()) {
     object.integer("device", row.device)
         .integer("timed_calls", row.times.samples())
@@ -82,6 +82,7 @@ JsonObject launch_json(Row const& row) {
         .flag("required", hint.required)
         .text("reason", hint.reason)
         .integer("calls", hint.calls);
+    if (!hint.rule.empty()) hints.back().text("rule", hint.rule);
   }
   return object.array("hints", hints);
 }

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 
+#include <berth/core/identity.hpp>
+#include <berth/core/support/hash.hpp>
 #include <berth/core/support/intern.hpp>
 #include <berth/tools/profile/profile.hpp>
 #include <berth/tools/tune/cache/escape.hpp>
@@ -22,14 +25,14 @@ void tally(std::vector<HintTally>& hints, Outcome const& outcome) {
   constexpr std::size_t most_with_reasons = 32;
   for (HintTally& hint : hints) {
     if (hint.property == outcome.property && hint.status == outcome.status &&
-        hint.required == outcome.required &&
+        hint.required == outcome.required && hint.rule == outcome.rule &&
         (hint.reason == outcome.reason || hints.size() >= most_with_reasons)) {
       ++hint.calls;
       return;
     }
   }
   hints.push_back({std::string(outcome.property), outcome.status, outcome.required,
-                   std::string(outcome.reason), 1});
+                   std::string(outcome.reason), 1, std::string(outcome.rule)});
 }
 
 }  // namespace
@@ -51,8 +54,10 @@ void Row::add_plan(LaunchPlan const& used) {
   std::string_view const name = lasting(used.device, plan ? plan->device : "");
   std::string_view const delegation = lasting(used.delegation, plan ? plan->delegation : "");
   std::string_view const reason = lasting(used.scatter.reason, plan ? plan->scatter.reason : "");
+  std::string_view const variant = lasting(used.variant, plan ? plan->variant : "");
   LaunchPlan& kept = plan.emplace(used);
-  kept.outcomes = Outcomes{};
+  kept.outcomes.clear();
+  kept.variant = variant;
   kept.label = shown;
   kept.device = name;
   kept.delegation = delegation;
@@ -60,13 +65,15 @@ void Row::add_plan(LaunchPlan const& used) {
 }
 
 std::size_t Profile::KeyHash::operator()(Key const& key) const {
-  return std::hash<std::string_view>{}(key.label) ^ std::hash<Row const*>{}(key.parent);
+  return mixed_hash(std::hash<std::string_view>{}(key.label),
+                    reinterpret_cast<std::uintptr_t>(key.kernel.data()),
+                    reinterpret_cast<std::uintptr_t>(key.parent));
 }
 
-Row& Profile::row_for(Row const* parent, std::string_view label, std::string_view space,
-                      int device) {
+Row& Profile::row_for(Row const* parent, std::string_view label, std::string_view kernel,
+                      std::string_view space, int device) {
   std::string const shorter = label.size() > most_label_bytes ? shortened(label) : "";
-  Key key{parent, shorter.empty() ? label : shorter, space, device};
+  Key key{parent, shorter.empty() ? label : shorter, kernel, space, device};
   if (auto const found = index_.find(key); found != index_.end()) return *found->second;
 
   bool const region = space.empty();
@@ -75,6 +82,7 @@ Row& Profile::row_for(Row const* parent, std::string_view label, std::string_vie
   }
   overflowed_ = true;
   key.label = region ? "(other regions)" : "(other labels)";
+  key.kernel = {};
   if (region) key.parent = nullptr;
   auto const found = index_.find(key);
   return found != index_.end() ? *found->second : add_row(key);
@@ -85,12 +93,27 @@ Row& Profile::add_row(Key const& key) {
       rows_.emplace_back(Row{.id = rows_.size(),
                              .parent = key.parent,
                              .label = std::string(key.label),
+                             .kernel = key.kernel,
                              .shown = key.label.empty() ? "(unlabelled)" : printable(key.label),
                              .space = std::string(key.space),
                              .device = key.device});
   if (row.is_region()) ++regions_;
-  index_.emplace(Key{row.parent, row.label, row.space, row.device}, &row);
+  index_.emplace(Key{row.parent, row.label, row.kernel, row.space, row.device}, &row);
   return row;
+}
+
+void Profile::tell_kernels_apart() {
+  std::map<std::string_view, std::string_view> kernels;  // By label; empty if it has several.
+  for (Row const& row : rows_) {
+    if (row.kernel.empty()) continue;
+    std::string_view& kernel = kernels.try_emplace(row.label, row.kernel).first->second;
+    if (kernel != row.kernel) kernel = {};
+  }
+  for (Row& row : rows_) {
+    if (row.kernel.empty() || !kernels.at(row.label).empty()) continue;
+    row.shown = printable(name_with_kernel(row.label, row.kernel));
+    if (row.plan) row.plan->label = row.shown;
+  }
 }
 
 std::vector<Contents> Profile::contents() const {

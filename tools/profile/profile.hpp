@@ -21,13 +21,14 @@ inline constexpr std::size_t most_label_bytes = 1000;
 inline constexpr std::size_t most_launch_spans = 500'000;
 inline constexpr std::size_t most_region_spans = 100'000;
 
-/// How often a property had one outcome.
+/// How often a property, or a rule's hint, had one outcome.
 struct HintTally {
   std::string property;
   Status status = Status::honoured;
   bool required = false;
   std::string reason;
   std::int64_t calls = 0;
+  std::string rule{};  ///< That a run-time hint is from.
 };
 
 /// The parallel regions of one launch or of many, without those that merge.
@@ -60,14 +61,15 @@ struct ThreadUse {
   std::int64_t running = 0;  ///< Summed over `forked_calls`: the threads of all launches under way.
 };
 
-/// A region, or the launches of one label on one space, within one region.
+/// A region, or the launches of one name and kernel on one space, within one region.
 struct Row {
   std::size_t id = 0;  ///< Its index. A parent's is less.
   Row const* parent = nullptr;
-  std::string label{};
-  std::string shown{};  ///< The label as one line of valid text.
-  std::string space{};  ///< Empty for a region.
-  int device = -1;      ///< The number of a real GPU.
+  std::string label{};        ///< For a launch without one, the kernel's name.
+  std::string_view kernel{};  ///< Empty for a region. It lasts, since it is interned.
+  std::string shown{};        ///< The label as one line of valid text.
+  std::string space{};        ///< Empty for a region.
+  int device = -1;            ///< The number of a real GPU.
 
   std::int64_t calls = 0;
   std::int64_t failed = 0;    ///< Launches that threw. They are not among the calls.
@@ -118,7 +120,11 @@ class Profile {
   ~Profile() = default;
 
   /// Finds or adds a row, which never moves. Once there are too many, new labels share one.
-  Row& row_for(Row const* parent, std::string_view label, std::string_view space, int device);
+  Row& row_for(Row const* parent, std::string_view label, std::string_view kernel,
+               std::string_view space, int device);
+
+  /// Adds the kernel's name to what is shown of each row whose label another kernel has too.
+  void tell_kernels_apart();
 
   [[nodiscard]] std::deque<Row> const& rows() const { return rows_; }
   /// By the rows' ids.
@@ -138,6 +144,7 @@ class Profile {
   struct Key {
     Row const* parent;
     std::string_view label;
+    std::string_view kernel;
     std::string_view space;
     int device;
 

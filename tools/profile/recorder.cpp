@@ -35,10 +35,13 @@ int Recorder::weight_for(Row const& row) {
   return (random_ >> 33U) % stride == 0 ? static_cast<int>(stride) : 0;
 }
 
-void Recorder::begin(Call& call, std::string_view label, Place const& place, Row const* region) {
+void Recorder::begin(Call& call, LaunchIdentity const& identity, Place const& place,
+                     Row const* region) {
+  std::string_view const kernel = identity.kernel->name();
   std::scoped_lock const lock(mutex_);
-  Row& row = profile_.row_for(call.nested ? region : region_of(call.thread), label, place.space,
-                              place.launcher != nullptr ? place.queue.device : -1);
+  Row& row =
+      profile_.row_for(call.nested ? region : region_of(call.thread), identity.name(), kernel,
+                       place.space, place.launcher != nullptr ? place.queue.device : -1);
   call.ticket.row = &row;
   call.ticket.traced = options_.trace && launch_spans_ < most_launch_spans;
   if (options_.trace && !call.ticket.traced) ++profile_.untraced;
@@ -92,7 +95,7 @@ void Recorder::add_span(Span span, Row const& row, std::uint64_t owner) {
 
 std::uint64_t Recorder::open_region(std::uint64_t thread, std::string_view name) {
   std::scoped_lock const lock(mutex_);
-  Row& row = profile_.row_for(region_of(thread), name, {}, -1);
+  Row& row = profile_.row_for(region_of(thread), name, {}, {}, -1);
   // Decided now, so that a full trace still has the long regions, which end last.
   bool const traced = options_.trace && regions_opened_ < most_region_spans;
   if (options_.trace && !traced) ++profile_.untraced;
@@ -134,6 +137,7 @@ void Recorder::finish(FunctionRef<void(Profile&)> read) {
     for (OpenRegion const& region : stack) close(thread, region, profile_.end);
   }
   open_.clear();
+  profile_.tell_kernels_apart();
   read(profile_);
 }
 

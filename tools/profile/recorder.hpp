@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <berth/core/identity.hpp>
 #include <berth/tools/profile/forks.hpp>
 #include <berth/tools/profile/gpu_times.hpp>
 #include <berth/tools/profile/markers.hpp>
@@ -39,7 +40,7 @@ class Recorder {
 
   /// Gives the call its ticket and its forks. A nested call lies in `region`, and others in their
   /// thread's.
-  void begin(Call& call, std::string_view label, Place const& place, Row const* region);
+  void begin(Call& call, LaunchIdentity const& identity, Place const& place, Row const* region);
   void end(Call const& call, LaunchPlan const& plan);
 
   /// Returns the number that closes it.

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string_view>
-
-#include <berth/backends/launch/phases.hpp>
 
 namespace berth {
 namespace detail::profile {
 class Recorder;
+
+/// True until the environment has been read, and from then on if it asks for a profile.
+extern std::atomic<bool> wanted;
+
+inline bool may_profile() {
+  return wanted.load(std::memory_order_relaxed);
+}
 }  // namespace detail::profile
 
 /// Names a phase of the program, such as loading, for as long as it lives. The profiler lists the
@@ -16,7 +22,7 @@ class Recorder;
 class Region {
  public:
   [[nodiscard]] explicit Region(std::string_view name) {
-    if (detail::may_profile()) begin(name);
+    if (detail::profile::may_profile()) begin(name);
   }
   Region(Region const&) = delete;
   Region& operator=(Region const&) = delete;

@@ -13,18 +13,19 @@
 #include <unistd.h>
 
 #include <berth/backends/host/keep_loaded.hpp>
+#include <berth/tools/profile/observer.hpp>
 #include <berth/tools/profile/processors.hpp>
 #include <berth/tools/profile/recorder.hpp>
+#include <berth/tools/profile/region.hpp>
 #include <berth/tools/profile/reports.hpp>
 #include <berth/tools/profile/session.hpp>
 #include <berth/tools/profile/settings.hpp>
 #include <berth/tools/tune/cache/escape.hpp>
 
-namespace berth::detail {
+namespace berth::detail::profile {
 
-constinit std::atomic<bool> profiler_wanted = true;
+constinit std::atomic<bool> wanted = true;
 
-namespace profile {
 namespace {
 
 constexpr char const* profile_variable = "BERTH_PROFILE";
@@ -33,7 +34,8 @@ constinit std::atomic<Recorder*> recorder_in_use = nullptr;
 
 Recorder* switch_to(Recorder* recorder) {
   Recorder* const before = recorder_in_use.exchange(recorder);
-  profiler_wanted.store(recorder != nullptr, std::memory_order_relaxed);
+  wanted.store(recorder != nullptr, std::memory_order_relaxed);
+  hooks.set_observer(ObserverSlot::profiler, recorder != nullptr ? &observer() : nullptr);
   return before;
 }
 
@@ -193,6 +195,10 @@ Recorder* active_recorder() {
   return recorder_in_use.load(std::memory_order_acquire);
 }
 
+void install_observer() {
+  if (may_profile()) hooks.set_observer(ObserverSlot::profiler, &observer());
+}
+
 Recorder* exchange_recorder(Recorder* recorder) {
   active_recorder();
   return switch_to(recorder);
@@ -208,5 +214,4 @@ void collect_gpu_times_at_exit(GpuLauncher const* launcher) {
   }
 }
 
-}  // namespace profile
-}  // namespace berth::detail
+}  // namespace berth::detail::profile

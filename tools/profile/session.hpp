@@ -19,4 +19,7 @@ Recorder* exchange_recorder(Recorder* recorder);
 /// Call it once the launcher's runtime is up: the times are then read before that shuts down.
 void collect_gpu_times_at_exit(GpuLauncher const* launcher);
 
+/// Lets the next launch reach the profiler, unless that is known to be off.
+void install_observer();
+
 }  // namespace berth::detail::profile

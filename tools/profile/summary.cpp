@@ -137,8 +137,10 @@ void write_details(Row const& row, Sink sink) {
                                           counted(row.most_items, "item")})));
   }
   for (HintTally const& hint : row.hints) {
-    sink(detail_line("property",
-                     joined({printable(hint.property), hint.required ? " (required) " : " ",
+    std::string const from =
+        hint.rule.empty() ? "" : "(from the rule '" + printable(hint.rule) + "') ";
+    sink(detail_line(hint.rule.empty() ? "property" : "run-time hint",
+                     joined({printable(hint.property), hint.required ? " (required) " : " ", from,
                              to_string(hint.status), " in ", counted(hint.calls, "call"), ": ",
                              printable(hint.reason)})));
   }

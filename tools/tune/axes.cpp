@@ -1,9 +1,8 @@
 #include <algorithm>
+#include <functional>
+#include <numeric>
+#include <span>
 
-#include <berth/policies/properties/block_size.hpp>
-#include <berth/policies/properties/items_per_thread.hpp>
-#include <berth/policies/properties/occupancy.hpp>
-#include <berth/policies/properties/schedule.hpp>
 #include <berth/policies/properties/spread_method.hpp>
 #include <berth/policies/properties/thread_count.hpp>
 #include <berth/policies/properties/tile_shape.hpp>
@@ -13,17 +12,17 @@ namespace berth::detail {
 namespace {
 
 template <class Visit>
-void for_each_value(Settings const& knobs, Visit const& visit) {
-  for (std::size_t i = 0; i < knob_count; ++i) {
-    if (auto const knob = static_cast<Knob>(i); knobs.has(knob)) visit(knob, knobs[knob]);
+void for_each_value(Settings const& settings, Visit const& visit) {
+  for (SettingRow const& row : setting_table) {
+    if (settings.has(row.setting)) visit(row.setting, settings[row.setting]);
   }
 }
 
 /// With the default where the planner's own value would stand.
-SettingAxis around(SettingAxis axis, Knob knob, int planned) {
-  std::erase_if(axis.values, [&](Settings const& each) { return !each.has(knob); });
+SettingAxis around(SettingAxis axis, Setting setting, int planned) {
+  std::erase_if(axis.values, [&](Settings const& each) { return !each.has(setting); });
   auto const place = std::ranges::find_if(
-      axis.values, [&](Settings const& each) { return each[knob] >= planned; });
+      axis.values, [&](Settings const& each) { return each[setting] >= planned; });
   axis.home = static_cast<std::size_t>(place - axis.values.begin());
   axis.values.insert(place, Settings{});
   return axis;
@@ -47,10 +46,10 @@ Candidates usual_box_tiles(bool on_host, int rank) {
 std::vector<SettingAxis> scatter_axes(LaunchPlan const& plan) {
   Settings const fixed(plan.request);
   std::vector<SettingAxis> axes;
-  if (plan.scatter.awake > 1 && !fixed.has(Knob::thread_count)) {
+  if (plan.scatter.awake > 1 && !fixed.has(Setting::thread_count)) {
     axes.push_back(axis_of({ThreadCount(plan.scatter.awake), ThreadCount(1)}, plan.request));
   }
-  if (plan.scatter.awake != 1 && !fixed.has(Knob::spread_method)) {
+  if (plan.scatter.awake != 1 && !fixed.has(Setting::spread_method)) {
     std::vector methods{SpreadMethod::Atomic, SpreadMethod::Subproblem};
     if (plan.on_host()) methods.push_back(SpreadMethod::OutputDriven);
     axes.push_back(axis_of(methods, plan.request));
@@ -58,8 +57,56 @@ std::vector<SettingAxis> scatter_axes(LaunchPlan const& plan) {
   return axes;
 }
 
-/// Whether the knobs of `edited` hold all that a property changed in `bare`. It compares whole
-/// requests, so a field that has no knob is refused, and cannot make two candidates run as one.
+/// The groups of settings, with the safest to change first. The order is part of a search's name
+/// in the tuning cache, so the table's other groups follow these.
+std::vector<Setting> search_order() {
+  std::vector order{Setting::block_size, Setting::occupancy, Setting::items_per_thread,
+                    Setting::tile_x,     Setting::dynamic,   Setting::thread_count};
+  for (SettingRow const& row : setting_table) {
+    if (std::ranges::count(order, row.group) == 0) order.push_back(row.group);
+  }
+  return order;
+}
+
+SettingAxis axis_over(Setting setting, std::span<int const> values) {
+  SettingAxis axis;
+  for (int const value : values) {
+    LaunchRequest request;
+    row_of(setting).field.set(request, value);
+    axis.values.emplace_back(request);
+  }
+  return axis;
+}
+
+/// The table's candidates, or those that depend on the launch. It has only the default if the
+/// setting cannot change this launch.
+SettingAxis usual_axis(SettingRow const& row, LaunchPlan const& plan, int box_rank) {
+  LaunchRequest const& work = plan.request;
+  bool const other_side = row.planned_by == (plan.on_host() ? PlannedBy::gpu : PlannedBy::host);
+  if (other_side || (row.changes_order && work.deterministic)) return {};
+  SettingAxis const listed =
+      axis_over(row.setting, std::span(row.candidates.values).first(row.candidates.size));
+  switch (row.setting) {
+    case Setting::block_size:
+      return work.team_size > 0 ? SettingAxis{} : around(listed, row.setting, plan.block_size);
+    case Setting::items_per_thread: return around(listed, row.setting, plan.items_per_thread);
+    case Setting::dynamic: return plan.threads == 1 ? SettingAxis{} : listed;
+    case Setting::tile_x:
+      return box_rank > 0 ? axis_of(usual_box_tiles(plan.on_host(), box_rank), work) : listed;
+    case Setting::thread_count:
+      return work.scatter.value_bytes > 0 ? listed : axis_of(fewer_threads(plan.threads), work);
+    case Setting::variant: {
+      std::vector<int> numbers(static_cast<std::size_t>(work.variants));
+      std::iota(numbers.begin(), numbers.end(), 1);
+      return axis_over(row.setting, numbers);
+    }
+    default: return listed;
+  }
+}
+
+/// Whether the settings of `edited` hold all that a property changed in `bare`. It compares whole
+/// requests, so a field that has no row in the table is refused, and cannot make two candidates run
+/// as one.
 bool settings_cover(LaunchRequest bare, LaunchRequest edited) {
   // These say what saying nothing does.
   if (edited.spread.method == Method::automatic) edited.spread.method.reset();
@@ -71,25 +118,27 @@ bool settings_cover(LaunchRequest bare, LaunchRequest edited) {
 
 }  // namespace
 
-std::size_t SettingAxis::position(Settings const& knobs) const {
+std::size_t SettingAxis::position(Settings const& settings) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (i != home && merged(knobs, values[i]) == knobs) return i;
+    if (i != home && merged(settings, values[i]) == settings) return i;
   }
   return home;
 }
 
-Settings SettingAxis::moved(Settings knobs, std::size_t index) const {
+Settings SettingAxis::moved(Settings settings, std::size_t index) const {
   for (Settings const& value : values) {
-    for_each_value(value, [&](Knob knob, std::int64_t /*value*/) { knobs.set(knob, -1); });
+    for_each_value(value,
+                   [&](Setting setting, std::int64_t /*value*/) { settings.set(setting, unset); });
   }
-  return merged(knobs, values.at(index));
+  return merged(settings, values.at(index));
 }
 
-Settings merged(Settings knobs, Settings const& over) {
-  if (over.has(Knob::maximize_occupancy)) knobs.set(Knob::occupancy, -1);
-  if (over.has(Knob::occupancy)) knobs.set(Knob::maximize_occupancy, -1);
-  for_each_value(over, [&](Knob knob, std::int64_t value) { knobs.set(knob, value); });
-  return knobs;
+Settings merged(Settings settings, Settings const& over) {
+  if (over.has(Setting::maximize_occupancy) || over.has(Setting::occupancy)) {
+    settings.clear(Setting::occupancy);
+  }
+  for_each_value(over, [&](Setting setting, std::int64_t value) { settings.set(setting, value); });
+  return settings;
 }
 
 SettingAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
@@ -111,8 +160,8 @@ SettingAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
     if (!settings_cover(bare, request)) {
       fail(name, " is a candidate, but makes a setting that cannot be tuned; put it on the policy");
     }
-    if (Settings const knobs(request); std::ranges::count(axis.values, knobs) == 0) {
-      axis.values.push_back(knobs);
+    if (Settings const settings(request); std::ranges::count(axis.values, settings) == 0) {
+      axis.values.push_back(settings);
     }
   }
   return axis;
@@ -120,29 +169,14 @@ SettingAxis axis_of(Candidates const& candidates, LaunchRequest const& work) {
 
 std::vector<SettingAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
   LaunchRequest const& work = plan.request;
-  Settings const fixed(work);
-  bool const scatters = work.scatter.value_bytes > 0;
   std::vector<SettingAxis> axes;
-  if (!plan.on_host() && !fixed.has(Knob::occupancy) && !fixed.has(Knob::maximize_occupancy)) {
-    axes.push_back(axis_of(DesiredOccupancy<>::candidates(), work));
+  for (Setting const setting : search_order()) {
+    if (makes(work, setting)) continue;
+    SettingAxis axis = usual_axis(row_of(setting), plan, box_rank);
+    if (axis.values.size() > 1) axes.push_back(std::move(axis));
   }
-
-  if (!plan.on_host() && !fixed.has(Knob::block_size) && work.team_size == 0) {
-    axes.insert(axes.begin(),
-                around(axis_of(BlockSize::candidates(), work), Knob::block_size, plan.block_size));
-  }
-  if (!plan.on_host() && !fixed.has(Knob::items_per_thread)) {
-    axes.push_back(around(axis_of(ItemsPerThread::candidates(), work), Knob::items_per_thread,
-                          plan.items_per_thread));
-  }
-  if (box_rank > 0) axes.push_back(axis_of(usual_box_tiles(plan.on_host(), box_rank), work));
-  if (!fixed.has(Knob::dynamic) && plan.threads != 1) {
-    axes.push_back(axis_of(Schedule::candidates(), work));
-  }
-  if (scatters) {
+  if (work.scatter.value_bytes > 0) {
     for (SettingAxis& axis : scatter_axes(plan)) axes.insert(axes.begin(), std::move(axis));
-  } else if (plan.threads > 1 && !fixed.has(Knob::thread_count)) {
-    axes.push_back(axis_of(fewer_threads(plan.threads), work));
   }
   return axes;
 }
@@ -150,22 +184,25 @@ std::vector<SettingAxis> usual_axes(LaunchPlan const& plan, int box_rank) {
 std::vector<SettingAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning) {
   std::vector<SettingAxis> axes = usual_axes(plan, box_rank);
   std::erase_if(axes, [&](SettingAxis const& axis) {
-    return learning == Learning::occupancy && !axis.values.back().has(Knob::occupancy);
+    Settings const& some = axis.values.back();
+    if (learning == Learning::occupancy) return !some.has(Setting::occupancy);
+    return learning == Learning::all_but_threads &&
+           (some.has(Setting::thread_count) || some.has(Setting::dynamic));
   });
   // GCC's OpenMP ends and starts threads whenever a team's size changes, except to one. And one
   // thread can win only where waking the others is much of the time.
-  if (plan.scatter.awake == 0 && !axes.empty() &&
-      axes.back().values.back().has(Knob::thread_count)) {
-    axes.back() = axis_of(ThreadCount(1), plan.request);
-    axes.back().below_seconds = 30e-6;
+  for (SettingAxis& axis : axes) {
+    if (plan.scatter.awake > 0 || !axis.values.back().has(Setting::thread_count)) continue;
+    axis = axis_of(ThreadCount(1), plan.request);
+    axis.below_seconds = 30e-6;
   }
   return axes;
 }
 
-LaunchSignature signature_of(LaunchPlan const& plan, Settings const& knobs, int box_rank,
-                             bool spreads) {
-  Settings const spread = spreads ? Settings(plan.request) : Settings();
-  auto const tile = box_rank > 0 ? knobs.tile() : spread.tile();
+LaunchSignature signature_of(LaunchPlan const& plan, Settings const& settings, int box_rank,
+                             bool settled) {
+  Settings const own = settled ? Settings(plan.request) : Settings();
+  Settings const& tile = box_rank > 0 ? settings : own;
   return {plan.grid_size,
           plan.block_size,
           plan.dynamic_shared,
@@ -175,12 +212,13 @@ LaunchSignature signature_of(LaunchPlan const& plan, Settings const& knobs, int 
           plan.threads,
           plan.team_size,
           plan.tile,
-          tile[0],
-          tile[1],
-          tile[2],
-          spreads ? spread[Knob::spread_method] : static_cast<int>(plan.scatter.method),
-          spread[Knob::subproblem_size],
-          plan.request.memory_cap.value_or(-1)};
+          tile[Setting::tile_x],
+          tile[Setting::tile_y],
+          tile[Setting::tile_z],
+          settled ? own[Setting::spread_method] : static_cast<int>(plan.scatter.method),
+          own[Setting::subproblem_size],
+          plan.request.memory_cap.value_or(-1),
+          static_cast<std::int64_t>(std::hash<std::string_view>{}(plan.variant))};
 }
 
 }  // namespace berth::detail

@@ -20,16 +20,16 @@ struct SettingAxis {
   /// Online, it is only for launches that are shorter than this.
   double below_seconds = HUGE_VAL;
 
-  /// Where `knobs` lie along it; at home if they have none of its values.
-  [[nodiscard]] std::size_t position(Settings const& knobs) const;
-  /// `knobs` with the value at `index` in place of their own.
-  [[nodiscard]] Settings moved(Settings knobs, std::size_t index) const;
+  /// Where `settings` lie along it; at home if they have none of its values.
+  [[nodiscard]] std::size_t position(Settings const& settings) const;
+  /// `settings` with the value at `index` in place of their own.
+  [[nodiscard]] Settings moved(Settings settings, std::size_t index) const;
 };
 
-/// `knobs`, with the values of `over` where that has any.
-Settings merged(Settings knobs, Settings const& over);
+/// `settings`, with the values of `over` where that has any.
+Settings merged(Settings settings, Settings const& over);
 
-/// `work` is the request of the launch. Throws Error for a property that no knob can stand for.
+/// `work` is the request of the launch. Throws Error for a property that no setting can stand for.
 SettingAxis axis_of(Candidates const& candidates, LaunchRequest const& work);
 
 /// An axis for each setting that `plan`, the default's, leaves open. The safest come first.
@@ -39,9 +39,10 @@ std::vector<SettingAxis> usual_axes(LaunchPlan const& plan, int box_rank);
 std::vector<SettingAxis> online_axes(LaunchPlan const& plan, int box_rank, Learning learning);
 
 /// Launches of one kernel over the same work that agree in this run alike.
-using LaunchSignature = std::array<std::int64_t, 15>;
+using LaunchSignature = std::array<std::int64_t, 16>;
 
-LaunchSignature signature_of(LaunchPlan const& plan, Settings const& knobs, int box_rank,
-                             bool spreads = false);
+/// With `settled`, the plan's request has the operation's own settings as they are in effect.
+LaunchSignature signature_of(LaunchPlan const& plan, Settings const& settings, int box_rank,
+                             bool settled = false);
 
 }  // namespace berth::detail

@@ -1,37 +1,15 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <fstream>
-#include <limits>
 
-#include <berth/policies/properties/spread_method.hpp>
 #include <berth/tools/tune/cache/store.hpp>
 #include <berth/tools/tune/stored.hpp>
 
 namespace berth::detail {
 namespace {
 
-struct KnobSpelling {
-  std::string_view stored;  ///< Part of the cache's format.
-  std::int64_t least;
-  std::int64_t most = std::numeric_limits<int>::max();
-};
-
-constexpr std::array<KnobSpelling, knob_count> spellings{
-    {{"occupancy", 0, 100},
-     {"maximize_occupancy", 1, 1},
-     {"block_size", 1},
-     {"items_per_thread", 1},
-     {"dynamic", 0, 1},
-     {"chunk", 0},
-     {"thread_count", 1},
-     {"spread_method", 1, spread_methods.size()},
-     {"tile_x", 0},
-     {"tile_y", 0},
-     {"tile_z", 0},
-     {"subproblem_size", 1},
-     {"memory_cap", 0, std::numeric_limits<std::int64_t>::max()}}};
-static_assert(!spellings.back().stored.empty(), "each Knob needs a name in the cache");
+/// In a key, it parts a kernel's facts from its name.
+constexpr std::string_view before_kernel_name = "; ";
 
 constinit std::atomic<std::uint64_t> stored_so_far = 0;
 
@@ -83,6 +61,8 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   if (work.array) append(text, "array");
   if (work.deterministic) append(text, "deterministic");
   if (work.learning == Learning::occupancy) append(text, "occupancy alone");
+  if (work.learning == Learning::all_but_threads) append(text, "fixed threads");
+  add("variants", work.variants);
   add("box", box_rank);
   add("tile cells", work.favoured_block_size);
   add("team", work.team_size);
@@ -98,18 +78,18 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   add("bounds", work.max_block_size);
   add("least blocks", work.min_blocks);
   // The memory cap is written above, as stored keys have it.
-  for (auto const& [name, value] : named(Settings(work).set(Knob::memory_cap, -1)))
+  for (auto const& [name, value] : named(Settings(work).set(Setting::memory_cap, -1)))
     add(name, value, -1);
   return text;
 }
 
 }  // namespace
 
-CacheKey key_of(std::string_view label, Place const& place, void const* code,
-                LaunchPlan const& plan, int box_rank, std::string_view more) {
+CacheKey key_of(std::string_view name, Place const& place, void const* code, LaunchPlan const& plan,
+                int box_rank, std::string_view kernel_name, std::string_view more) {
   CacheKey key{.device = device_of(place),
                .driver = driver_of(place),
-               .label = std::string(label),
+               .label = std::string(name),
                .kernel = "host",
                .work = work_text(plan.request, box_rank),
                .size_class = size_class_of(plan.request.items),
@@ -119,56 +99,54 @@ CacheKey key_of(std::string_view label, Place const& place, void const* code,
     key.kernel = as_text(plan.kernel.registers) + " registers, " +
                  as_text(plan.kernel.static_shared) + " bytes shared";
   }
+  key.kernel.append(before_kernel_name).append(kernel_name);
   return key;
 }
 
-NamedNumbers named(Settings const& knobs) {
+std::optional<CacheEntry> find_tuning_of_kernel(CacheKey const& key, FileAccess access,
+                                                std::span<std::string const> searches) {
+  if (auto entry = find_tuning(key, access, searches)) return entry;
+  CacheKey unnamed = key;
+  unnamed.kernel.erase(unnamed.kernel.find(before_kernel_name));
+  return find_tuning(unnamed, FileAccess::later, searches);
+}
+
+NamedNumbers named(Settings const& settings) {
   NamedNumbers numbers;
-  for (std::size_t i = 0; i < knob_count; ++i) {
-    auto const knob = static_cast<Knob>(i);
-    if (knobs.has(knob)) numbers.emplace(spellings.at(i).stored, knobs[knob]);
+  for (SettingRow const& row : setting_table) {
+    if (settings.has(row.setting)) numbers.emplace(row.name, settings[row.setting]);
   }
   return numbers;
 }
 
 std::optional<Settings> settings_named(NamedNumbers const& numbers) {
-  Settings knobs;
+  Settings settings;
   for (auto const& [name, value] : numbers) {
-    auto const* const found = std::ranges::find(spellings, name, &KnobSpelling::stored);
-    if (found == spellings.end() || value < found->least || value > found->most)
+    auto const* const row = std::ranges::find(setting_table, name, &SettingRow::name);
+    if (row == setting_table.end() || !row->run_time || value < row->least || value > row->most) {
       return std::nullopt;
-    knobs.set(static_cast<Knob>(found - spellings.begin()), value);
+    }
+    settings.set(row->setting, value);
   }
-  return knobs;
+  return settings;
 }
 
-std::string describe(Settings const& knobs, Parameters const& parameters) {
+// A digest of these texts names a search in the tuning cache, so they cannot change.
+std::string describe(Settings const& settings, Parameters const& parameters) {
   std::string text;
-  auto const add = [&](Knob knob, std::string_view property) {
-    if (knobs.has(knob)) append(text, as_text(property) + " " + as_text(knobs[knob]));
-  };
-  if (knobs.has(Knob::spread_method)) {
-    append(text, to_string(SpreadMethod(static_cast<Method>(knobs[Knob::spread_method]))));
-  }
-  if (knobs.has(Knob::tile_x)) {
-    add(Knob::tile_x, "TileShape");
-    for (Knob const side : {Knob::tile_y, Knob::tile_z}) {
-      if (knobs[side] > 0) text += "x" + as_text(knobs[side]);
+  for (SettingRow const& row : setting_table) {
+    if (!settings.has(row.setting)) continue;
+    std::int64_t const value = settings[row.setting];
+    if (!row.joiner.empty() && !settings.has(row.group)) {
+      append(text, as_text(row.name) + " " + as_text(value));
+    } else if (!row.joiner.empty()) {
+      if (value > 0) text += as_text(row.joiner) + as_text(value);
+    } else if (!row.value_names.empty()) {
+      append(text, row.value_names[static_cast<std::size_t>(value)]);
+    } else {
+      append(text, as_text(row.property) + (row.least < row.most ? " " + as_text(value) : ""));
     }
   }
-  add(Knob::subproblem_size, "SubproblemSize");
-  add(Knob::occupancy, "DesiredOccupancy");
-  if (knobs.has(Knob::maximize_occupancy)) append(text, "MaximizeOccupancy");
-  add(Knob::block_size, "BlockSize");
-  add(Knob::items_per_thread, "ItemsPerThread");
-  add(Knob::thread_count, "ThreadCount");
-  if (knobs.has(Knob::dynamic)) {
-    append(text, knobs[Knob::dynamic] > 0 ? "Dynamic" : "Static");
-    if (knobs[Knob::chunk] > 0) text += " " + as_text(knobs[Knob::chunk]);
-  } else {
-    add(Knob::chunk, "chunk");
-  }
-  add(Knob::memory_cap, "MemoryCap");
   for (auto const& [name, value] : parameters) append(text, name + " " + as_text(value));
   return text.empty() ? "default" : text;
 }

@@ -4,12 +4,13 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <berth/backends/launch/place.hpp>
 #include <berth/core/settings.hpp>
-#include <berth/tools/tune/cache/entry.hpp>
+#include <berth/tools/tune/cache/store.hpp>
 #include <berth/tools/tune/options.hpp>
 
 namespace berth::detail {
@@ -19,17 +20,23 @@ constexpr int size_class_of(std::int64_t items) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(items)));
 }
 
-/// `plan` is the default's. `more` is added to the description of the work.
-CacheKey key_of(std::string_view label, Place const& place, void const* code,
-                LaunchPlan const& plan, int box_rank, std::string_view more = {});
+/// `code` is any address in the executable or library that holds the kernel, and `plan` is the
+/// default's. `more` is added to the description of the work.
+CacheKey key_of(std::string_view name, Place const& place, void const* code, LaunchPlan const& plan,
+                int box_rank, std::string_view kernel_name, std::string_view more = {});
 
-NamedNumbers named(Settings const& knobs);
+/// As `find_tuning`. Failing that, it takes an entry whose key lacks only the kernel's name, as
+/// those from before kernels had names do.
+std::optional<CacheEntry> find_tuning_of_kernel(CacheKey const& key, FileAccess access,
+                                                std::span<std::string const> searches = {});
+
+NamedNumbers named(Settings const& settings);
 
 /// None if a name is unknown, or a value out of range.
 std::optional<Settings> settings_named(NamedNumbers const& numbers);
 
 /// Such as "BlockSize 128, unroll 4", or "default".
-std::string describe(Settings const& knobs, Parameters const& parameters = {});
+std::string describe(Settings const& settings, Parameters const& parameters = {});
 
 /// The time of a launch of some size.
 struct Reading {

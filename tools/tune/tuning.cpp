@@ -13,8 +13,8 @@ std::int64_t Parameters::operator[](std::string_view name) const {
   return found->second;
 }
 
-Tuning::Tuning(detail::Settings const& knobs, TuningReport report)
-    : knobs_(knobs), report_(std::make_shared<TuningReport const>(std::move(report))) {}
+Tuning::Tuning(detail::Settings const& settings, TuningReport report)
+    : settings_(settings), report_(std::make_shared<TuningReport const>(std::move(report))) {}
 
 TuningReport const& Tuning::report() const {
   static TuningReport const& none = *new TuningReport;

@@ -62,14 +62,14 @@ class Tuning {
   [[nodiscard]] Parameters const& parameters() const { return report().parameters; }
   [[nodiscard]] Timing const& timing() const { return report().timing; }
 
-  void apply(LaunchRequest& request) const { knobs_.apply(request); }
+  void apply(LaunchRequest& request) const { settings_.apply(request); }
 
-  // For the tuner and the front doors; the type is not public.
-  Tuning(detail::Settings const& knobs, TuningReport report);
-  [[nodiscard]] detail::Settings const& knobs() const { return knobs_; }
+  // For the tuner; the type is not public.
+  Tuning(detail::Settings const& settings, TuningReport report);
+  [[nodiscard]] detail::Settings const& settings() const { return settings_; }
 
  private:
-  detail::Settings knobs_;
+  detail::Settings settings_;
   std::shared_ptr<TuningReport const> report_;
 };
 

@@ -26,6 +26,7 @@ struct Gpu {
   static constexpr bool is_gpu = true;
   static std::string_view name();
   static int device_count();
+  [[nodiscard]] berth::DeviceFacts const& facts() const;
   void fence() const;
 };
 
@@ -99,5 +100,9 @@ void search(berth::Recording const& space, std::vector<float> const& input);
 
 template <>
 struct berth::detail::Backend<samples::Gpu> {
-  static MeasuredOccupancy probe(std::string_view label, auto const& policy, auto const& functor);
+  static LaunchPlan plan(auto const&... arguments);
+  template <class Functor, class P>
+  static Kernel loop_kernel();
+  template <class Tag>
+  static MeasuredOccupancy probe_loop(auto const&... arguments);
 };

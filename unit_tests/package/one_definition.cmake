@@ -11,7 +11,7 @@ function(compare_text)
   execute_process(COMMAND awk -f ${CMAKE_CURRENT_LIST_DIR}/one_definition.awk ${host_text} ${cuda_text}
                   OUTPUT_VARIABLE found ECHO_OUTPUT_VARIABLE COMMAND_ERROR_IS_FATAL ANY)
   # signature_hidden only decides whether a wrong functor gets Berth's message or the compiler's.
-  string(REGEX REPLACE "changed backends/patterns/for/parallel_for.hpp:[0-9]+: false;\n" "" found "${found}")
+  string(REGEX REPLACE "changed backends/launch/backend.hpp:[0-9]+: false;\n" "" found "${found}")
   string(REGEX REPLACE "added [^\n]*: __nv_is_extended_device_lambda_closure_type[^\n]*\n" "" found "${found}")
   if(NOT found MATCHES "^changed canary[^\n]*\nadded canary[^\n]*\ncompared [0-9][0-9][0-9][0-9]+ lines\n$")
     message(FATAL_ERROR "Of thousands of lines, C++ and CUDA should differ in the canary's two alone:\n${found}")

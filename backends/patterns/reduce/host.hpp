@@ -90,8 +90,8 @@ void add_member(TeamMember const& member, Reduction const& reduction, Element* p
     reduction.add(partial, member);
   } else if constexpr (Reduction::is_array) {
     Recycled<MemberArena> const arena;
-    Element* const value =
-        start_value(reduction, arena->reserve(reduction.facts(Pattern::reduce).value_bytes));
+    Element* const value = start_value(
+        reduction, arena->reserve(static_cast<std::int64_t>(reduction.stride() * sizeof(Element))));
     reduction.add(value, member);
     reduction.join(partial, value);
   } else {

@@ -1,12 +1,12 @@
-// What `parallel_reduce` and `parallel_scan` have in common, with their `explain` and their probe.
+// The operation of `parallel_reduce` and of `parallel_scan`, which both combine values.
 #pragma once
 
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
-#include <berth/backends/patterns/for/measure_occupancy.hpp>
-#include <berth/backends/patterns/for/parallel_for.hpp>
+#include <berth/backends/launch/entry_point.hpp>
+#include <berth/backends/patterns/pattern_operation.hpp>
 #include <berth/backends/patterns/reduce/make_reduction.hpp>
 #include <berth/backends/patterns/reduce/nested.hpp>
 
@@ -34,7 +34,7 @@ constexpr bool changes_a_copy() {
   }
 }
 
-/// As `check_launch`.
+/// Callers go on only if this is true, so a mistake gives one message and no errors after it.
 template <Pattern pattern, Policy P, class Functor, class Reduction, class... Results>
 constexpr bool check_pattern() {
   if constexpr (std::is_same_v<Reduction, NoReduction> || !check_compiler<P>()) {
@@ -68,109 +68,71 @@ constexpr bool check_pattern() {
   }
 }
 
-/// As `guide_loop`.
-template <Pattern pattern, Policy P, class Reduction, class Act>
-void guide_pattern([[maybe_unused]] std::string_view label, P const& policy,
-                   Reduction const& reduction, [[maybe_unused]] bool launches, Act const& act) {
-  if constexpr (NeedsGuidance<P>) {
-    auto const plan = [&](Guided<P> const& each) {
-      return Backend<typename P::execution_space>::template plan_pattern<pattern>(label, each,
-                                                                                  reduction);
-    };
-    with_guidance<Reduction>(label, policy, reduction.facts(pattern), launches, plan,
-                             [&](Guided<P> const& chosen) { act(chosen, reduction); });
-  } else {
-    act(policy, reduction);
-  }
-}
-
-/// As PlanOfLaunch, on a GPU.
+/// It refers to the policy, the functor and the results.
 template <Pattern pattern, Policy P, class Reduction>
-struct PlanOfPattern {
-  std::string_view label;
-  P const& policy;
-  Reduction const& reduction;
-
-  [[gnu::cold]] LaunchPlan operator()() const {
-    return Backend<typename P::execution_space>::template plan_pattern<pattern>(label, policy,
-                                                                                reduction);
-  }
-};
-
-template <Pattern pattern, Policy P, class Reduction>
-auto plan_later(std::string_view label, P const& policy, Reduction const& reduction) {
-  if constexpr (GpuExecutionSpace<typename P::execution_space>) {
-    return PlanOfPattern<pattern, P, Reduction>{label, policy, reduction};
-  } else {
-    return PlanOfLaunch<P, void>{label, policy, reduction.facts(pattern)};
-  }
-}
-
-/// As `run_loop`.
-template <Pattern pattern, Policy P, class Reduction>
-void run_combining(std::string_view label, P const& policy, Reduction const& reduction) {
+class CombiningOperation : public PatternOperation<P> {
   using Space = typename P::execution_space;
-  auto const plan = plan_later<pattern>(label, policy, reduction);
-  Profiled const profiled(label, policy.space(), plan, Parts::one_kernel);
-  Backend<Space>::template run_pattern<pattern>(label, policy, reduction);
-}
 
-template <Pattern pattern, Action action>
-struct PatternDoor : ForeignDoor<PatternDoor<pattern, action>, pattern, action> {
-  using ForeignDoor<PatternDoor, pattern, action>::operator();
+ public:
+  using kernel_type = typename Reduction::functor_type;
 
-  template <OwnPolicy P, class Functor, class... Results>
-    requires(action != Action::measure || GpuExecutionSpace<typename P::execution_space>)
-  auto operator()(std::string_view label, P const& policy, Functor const& functor,
-                  Results&&... results) const {
-    auto const make = [&] {
-      try {
-        return make_reduction<P>(functor, std::forward<Results>(results)...);
-      } catch (Error const& error) {
-        fail_in_launch(label, error);
-      }
-    };
-    using Space [[maybe_unused]] = Backend<typename P::execution_space>;
-    constexpr bool sound = check_pattern<pattern, P, Functor, decltype(make()), Results...>();
-    if constexpr (action == Action::run) {
-      if constexpr (sound) {
-        Observed const observed(pattern, label, GpuExecutionSpace<typename P::execution_space>);
-        guide_pattern<pattern>(label, policy, make(), true,
-                               [&](auto const& chosen, auto const& reduction) {
-                                 run_combining<pattern>(label, chosen, reduction);
-                               });
-      }
-    } else if constexpr (action == Action::explain) {
-      LaunchPlan plan;
-      if constexpr (sound) {
-        guide_pattern<pattern>(
-            label, policy, make(), false, [&](auto const& chosen, auto const& reduction) {
-              plan = Space::template plan_pattern<pattern>(label, chosen, reduction);
-            });
-      }
-      plan.label = intern_label(label);
-      return plan;
+  CombiningOperation(P const& policy, Reduction const& reduction)
+      : PatternOperation<P>(policy, combining_kernel()), reduction_(reduction) {}
+
+  void describe(LaunchRequest& work) const {
+    work.pattern = pattern;
+    work.value_bytes = static_cast<int>(reduction_.stride() * sizeof(typename Reduction::Element));
+    work.array = Reduction::is_array;
+  }
+
+  void run(LaunchPlan const& plan) const {
+    Backend<Space>::template run_combining<pattern>(this->space(), this->kernel(), plan,
+                                                    this->domain(plan.request), reduction_);
+  }
+
+  [[nodiscard]] MeasuredOccupancy probe(LaunchPlan const& plan) const {
+    return Backend<Space>::template probe_combining<pattern>(
+        this->space(), this->kernel(), plan, this->domain(plan.request), reduction_);
+  }
+
+ private:
+  static Kernel combining_kernel() {
+    if constexpr (GpuExecutionSpace<Space>) {
+      return Backend<Space>::template combining_kernel<pattern, P, Reduction>();
     } else {
-      MeasuredOccupancy measured;
-      if constexpr (sound) {
-        guide_pattern<pattern>(
-            label, policy, make(), false, [&](auto const& chosen, auto const& reduction) {
-              measured = Space::template probe_pattern<pattern>(label, chosen, reduction);
-            });
-      }
-      measured.plan.label = intern_label(label);
-      return measured;
+      return {};
     }
   }
 
-  template <OwnPolicy P, class Functor, class... Results>
-    requires(action != Action::measure || GpuExecutionSpace<typename P::execution_space>)
-  auto operator()(P const& policy, Functor const& functor, Results&&... results) const {
-    return (*this)(std::string_view{}, policy, functor, std::forward<Results>(results)...);
+  Reduction reduction_;
+};
+
+template <Pattern pattern>
+  requires(pattern != Pattern::loop)
+struct OperationFor<pattern> {
+  template <Policy P, class Functor, class... Results>
+  static auto make([[maybe_unused]] std::string_view label, [[maybe_unused]] P const& policy,
+                   Functor const& functor, Results&&... results) {
+    auto const reduction = [&] {
+      return make_reduction<P>(functor, std::forward<Results>(results)...);
+    };
+    using Reduction = decltype(reduction());
+    if constexpr (check_pattern<pattern, P, Functor, Reduction, Results...>()) {
+      LaunchIdentity const identity{label, &KernelTypeOf<Functor, typename P::work_tag>::value};
+      return CombiningOperation<pattern, P, Reduction>(policy, naming_errors(identity, reduction));
+    } else {
+      return NoOperation{};
+    }
   }
+};
+
+/// `parallel_reduce` or `parallel_scan`, also inside a team.
+template <Pattern pattern>
+struct ParallelCombine : EntryPoint<pattern, Action::run> {
+  using EntryPoint<pattern, Action::run>::operator();
 
   template <Integer Index, Level level, class Functor, ValueResult... Results>
-    requires(action == Action::run && (sizeof...(Results) > 0 || pattern == Pattern::scan))
+    requires(sizeof...(Results) > 0 || pattern == Pattern::scan)
   BERTH_INLINE_FUNCTION void operator()(NestedRange<Index, level> const& range,
                                         Functor const& functor, Results&&... results) const {
     if constexpr (pattern == Pattern::reduce) {

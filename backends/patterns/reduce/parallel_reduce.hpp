@@ -1,4 +1,4 @@
-// The front doors of reductions.
+// `parallel_reduce`, with its `explain` and its probe.
 #pragma once
 
 #include <berth/backends/patterns/reduce/operation.hpp>
@@ -10,13 +10,13 @@ namespace berth {
 /// `Max(x)`, or a place for a sum: a variable, a pointer, a span or a Buffer. On a GPU, the call
 /// waits if a result is in host memory, and else returns at once. Inside a team,
 /// `parallel_reduce(TeamThreadRange(member, n), functor, result)` gives all members the result.
-BERTH_FUNCTION_OBJECT detail::PatternDoor<Pattern::reduce, detail::Action::run> parallel_reduce{};
+BERTH_FUNCTION_OBJECT detail::ParallelCombine<Pattern::reduce> parallel_reduce{};
 
 /// As `explain`, with the arguments of `parallel_reduce`. It writes to no result.
-inline constexpr detail::PatternDoor<Pattern::reduce, detail::Action::explain> explain_reduce{};
+inline constexpr detail::EntryPoint<Pattern::reduce, detail::Action::explain> explain_reduce{};
 
 /// As `measure_occupancy`, with the arguments of `parallel_reduce`. It writes to no result.
-inline constexpr detail::PatternDoor<Pattern::reduce, detail::Action::measure>
+inline constexpr detail::EntryPoint<Pattern::reduce, detail::Action::measure>
     measure_occupancy_reduce{};
 
 }  // namespace berth

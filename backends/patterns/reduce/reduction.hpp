@@ -10,7 +10,6 @@
 
 #include <berth/backends/patterns/reduce/operators.hpp>
 #include <berth/backends/patterns/reduce/target.hpp>
-#include <berth/core/properties/resolve.hpp>
 #include <berth/policies/policy_base.hpp>
 
 namespace berth::detail {
@@ -72,10 +71,6 @@ struct ValueReduction<Calls, Functor, std::index_sequence<I...>, Operators...> {
   static BERTH_FUNCTION constexpr std::size_t count() { return 1; }
   /// The elements from one thread's value to the next.
   static BERTH_FUNCTION constexpr std::size_t stride() { return 1; }
-
-  static constexpr PatternFacts facts(Pattern pattern) {
-    return {pattern, static_cast<int>(sizeof(Element)), false};
-  }
 
   BERTH_INLINE_FUNCTION void init(Element* value) const {
     (at<I>(operators).init(*functor, at<I>(*value)), ...);
@@ -154,10 +149,6 @@ struct ArrayReduction {
   [[nodiscard]] BERTH_FUNCTION std::size_t count() const { return targets[0].bytes / sizeof(T); }
   /// Odd, so that the threads of a warp meet different banks of shared memory.
   [[nodiscard]] BERTH_FUNCTION std::size_t stride() const { return count() | 1; }
-
-  [[nodiscard]] PatternFacts facts(Pattern pattern) const {
-    return {pattern, static_cast<int>(stride() * sizeof(T)), true};
-  }
 
   BERTH_INLINE_FUNCTION void init(T* value) const {
     using Init = InitOf<Functor const, Tag, T[]>;

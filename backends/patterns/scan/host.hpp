@@ -19,7 +19,7 @@
 
 namespace berth::detail {
 
-struct RelayArena : HostArena {};
+struct PrefixChainArena : HostArena {};
 
 /// Cuts the items `[first, last)` into consecutive runs, one for each of `starts`, and scans the
 /// runs side by side, each from its value. Returns the values at their ends.
@@ -53,9 +53,9 @@ std::array<Element, Runs> scan_runs(Interval<Index> const& range, std::int64_t f
 /// Passes the prefix from each tile to the next. Only one is under way at a time, so the places
 /// could be one; there are several so that each waiting thread watches its own cache line.
 template <class Element>
-class Relay {
+class PrefixChain {
  public:
-  Relay(HostArena& arena, int places, Element const& first)
+  PrefixChain(HostArena& arena, int places, Element const& first)
       : places_(reinterpret_cast<Place*>(arena.reserve(places * std::int64_t{sizeof(Place)}))),
         count_(places) {
     for (int i = 0; i < places; ++i) new (places_ + i) Place{.prefix = first};
@@ -90,8 +90,8 @@ class Relay {
 
 template <class Threads, class Index, class Reduction, class Element>
 void scan_tiles(Threads const& threads, LaunchPlan const& plan, Interval<Index> const& range,
-                Reduction const& reduction, Relay<Element>& relay) {
-  auto const run_tile = [&relay, range, reduction, size = plan.tile](std::int64_t tile) {
+                Reduction const& reduction, PrefixChain<Element>& chain) {
+  auto const run_tile = [&chain, range, reduction, size = plan.tile](std::int64_t tile) {
     auto const first = tile * size;
     auto const last = first + std::min(size, range.size - first);
     try {
@@ -99,15 +99,15 @@ void scan_tiles(Threads const& threads, LaunchPlan const& plan, Interval<Index> 
       std::array<Element, Reduction::of_reals ? 4 : 1> runs{};
       runs.fill(reduction.identity());
       runs = scan_runs<false>(range, first, last, reduction, runs);
-      Element const* const taken = relay.take(tile);
+      Element const* const taken = chain.take(tile);
       if (taken == nullptr) return false;
       Element before = *taken;
       for (Element& run : runs) run = std::exchange(before, reduction.joined(before, run));
-      relay.pass(tile + 1, before);
+      chain.pass(tile + 1, before);
       scan_runs<true>(range, first, last, reduction, runs);
       return true;
     } catch (...) {
-      relay.abandon();
+      chain.abandon();
       throw;
     }
   };
@@ -141,12 +141,12 @@ void scan_on_host(Threads const& threads, LaunchPlan const& plan, Interval<Index
     return;
   }
 
-  Recycled<RelayArena> const arena;
-  Relay<Element> relay(*arena, plan.threads, reduction.identity());
+  Recycled<PrefixChainArena> const arena;
+  PrefixChain<Element> chain(*arena, plan.threads, reduction.identity());
   threads.start(*reduction.functor, [&](auto const& started, auto const& functor) {
-    scan_tiles(started, plan, range, with_functor(reduction, functor), relay);
+    scan_tiles(started, plan, range, with_functor(reduction, functor), chain);
   });
-  reduction.deliver_total(relay.take(divide_up(range.size, plan.tile)));
+  reduction.deliver_total(chain.take(divide_up(range.size, plan.tile)));
 }
 
 }  // namespace berth::detail

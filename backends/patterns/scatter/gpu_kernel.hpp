@@ -64,7 +64,7 @@ struct ScatterLoop {
   }
 
   __device__ __forceinline__ void finish() const {
-    if (route.way == Way::leave_stamp) {
+    if (route.way == Way::signal_done) {
       if (threadIdx.x == 0) atomic_store(route.done, route.stamp);
     } else if constexpr (Numbers<T>::rounds) {
       std::uint64_t const threads = std::uint64_t{gridDim.x} * blockDim.x;

@@ -12,8 +12,7 @@ namespace {
 
 void launch_step(GpuScatter const& work, LaunchPlan const& plan, Way way) {
   work.route.way = way;
-  // The caller puts the label on an error.
-  work.kernel.launcher->launch({}, work.queue, work.kernel, plan, work.functor, work.loop);
+  work.kernel.launcher->launch(work.queue, work.kernel, plan, work.functor, work.loop);
 }
 
 /// The plan of a step that runs no item.
@@ -59,7 +58,7 @@ void launch_exact(GpuScatter const& work, LaunchPlan const& plan, GpuRuntime& ru
     runtime.on_graph_destroyed(work.queue.stream, [lease]() mutable { lease.reset(); });
   }
   launch_exact_steps(work, plan, workspace.memory + counter_bytes);
-  if (stream) launch_step(work, with_blocks(plan, 1), Way::leave_stamp);
+  if (stream) launch_step(work, with_blocks(plan, 1), Way::signal_done);
 }
 
 void place_copies(LaunchPlan const& plan, ScatterRoute& route) {
@@ -79,6 +78,8 @@ void scatter_on_gpu(GpuScatter const& work, LaunchPlan plan, void* target) {
   ScatterRoute& route = work.route;
   route.target = target;
   route.size = static_cast<std::uint64_t>(plan.request.scatter.size);
+  // An error gets the name below.
+  plan.label = plan.named.text = {};
   if (plan.chunk == 0) plan.request.schedule = ScheduleKind::fixed;  // Parts overrule it.
   try {
     route.alarm = work.kernel.launcher->alarm(work.queue, work.label, target_index);

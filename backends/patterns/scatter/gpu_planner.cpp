@@ -94,7 +94,7 @@ class GpuScatterPlanner {
     if (parts > 1 && loop.schedule == ScheduleKind::dynamic) loop.schedule = ScheduleKind::fixed;
     LaunchPlan plan = plan_loop_(loop);
     if (loop.schedule != request_.schedule) {
-      overrule(plan, Setting::schedule, {Status::ignored, "each part needs all items"});
+      report(plan, Setting::dynamic, {Status::ignored, "each part needs all items"});
     }
     plan.capped_grid = true;
     plan.grid_size =

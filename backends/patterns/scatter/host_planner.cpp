@@ -164,11 +164,11 @@ LaunchPlan plan_host_scatter(std::string_view space, int max_threads, LaunchRequ
                              .passes = 1,
                              .awake = awake};
   if (best.threads < awake) {
-    overrule(plan, Setting::thread_count, {Status::clamped, "the memory cap allows no more"});
+    report(plan, Setting::thread_count, {Status::clamped, "the memory cap allows no more"});
   }
   if (owned) {
     plan.chunk = 0;
-    overrule(plan, Setting::schedule, {Status::ignored, "owners take tiles that fill their logs"});
+    report(plan, Setting::dynamic, {Status::ignored, "owners take tiles that fill their logs"});
   }
   report_scatter(plan);
   return plan;

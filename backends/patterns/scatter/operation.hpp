@@ -1,92 +1,70 @@
-// What leads from a policy to the plan of a scatter, or of a histogram.
+// The operation of `parallel_scatter`.
 #pragma once
 
-#include <string_view>
-#include <type_traits>
+#include <cstddef>
+#include <memory>
+#include <span>
 
-#include <berth/backends/guidance.hpp>
 #include <berth/backends/launch/entry_point.hpp>
-#include <berth/backends/launch/phases.hpp>
+#include <berth/backends/patterns/scatter/gpu_launch.hpp>
+#include <berth/backends/patterns/scatter/host.hpp>
 #include <berth/backends/patterns/scatter/planner.hpp>
 #include <berth/backends/patterns/scatter/values.hpp>
-#include <berth/backends/recording/recording.hpp>
-#include <berth/core/hooks.hpp>
 
 namespace berth::detail {
 
-/// The policy of a launch that scatters, so that the properties for those apply.
-template <Policy P>
-struct Scattering {
-  using execution_space = typename P::execution_space;
-  using work_tag = typename P::work_tag;
-  using property_set = typename P::property_set;
-  using scattering = void;
-
-  P const& policy;
-
-  [[nodiscard]] decltype(auto) space() const { return policy.space(); }
-  [[nodiscard]] decltype(auto) domain() const { return policy.domain(); }
-  [[nodiscard]] decltype(auto) properties() const { return policy.properties(); }
-};
-
+/// Says in a request that the work adds into so many values.
 template <ScatterValue T>
-PatternFacts scatter_facts(std::size_t size) {
-  PatternFacts facts;
-  facts.scatter = ScatterRequest{static_cast<std::int64_t>(size), int{sizeof(T)}, Numbers<T>::count,
-                                 Numbers<T>::rounds};
-  return facts;
+void describe_target(std::size_t size, LaunchRequest& work) {
+  work.scatter = ScatterRequest{static_cast<std::int64_t>(size), int{sizeof(T)}, Numbers<T>::count,
+                                Numbers<T>::rounds};
 }
 
-/// Takes a launch through the tuner, the planner and the profiler. `Code` tells it from others.
-template <class Code, Policy P>
-class ScatterLaunch {
+/// It refers to the policy, the functor and the target.
+template <Policy P, class Functor, ScatterValue T>
+class ScatterOperation {
   using Space = typename P::execution_space;
 
  public:
-  ScatterLaunch(std::string_view label, P const& policy, PatternFacts const& facts, Planner planner)
-      : label_(label), policy_{policy}, facts_(facts), planner_(planner) {}
+  using kernel_type = Functor;
+  static constexpr OperationTraits traits{.scatters = true};
 
-  [[nodiscard]] LaunchPlan explain() const {
-    LaunchPlan planned;
-    guide(false, [&](auto const& chosen) { planned = plan<Purpose::report>(chosen); });
-    planned.label = intern_label(label_);
-    return planned;
-  }
-
-  void run(FunctionRef<void(LaunchPlan const&)> launch) const {
-    Observed const observed(Pattern::loop, label_, GpuExecutionSpace<Space>);
-    guide(true, [&](auto const& chosen) {
-      auto const report = [&] { return plan<Purpose::report>(chosen); };
-      Profiled const profiled(label_, policy_.space(), report);
-      if constexpr (std::is_same_v<Space, Recording>) {
-        launch(Backend<Space>::keep(label_, policy_.space(), report()));
-      } else {
-        launch(plan<Purpose::run>(chosen));
-      }
-    });
-  }
-
- private:
-  template <Purpose purpose>
-  [[nodiscard]] LaunchPlan plan(Policy auto const& chosen) const {
-    return plan_policy<purpose>(label_, chosen, facts_, planner_);
-  }
-
-  template <class Act>
-  void guide([[maybe_unused]] bool launches, Act const& act) const {
-    if constexpr (NeedsGuidance<Scattering<P>>) {
-      with_guidance<Code>(
-          label_, policy_, facts_, launches,
-          [&](auto const& each) { return plan<Purpose::run>(each); }, act);
-    } else {
-      act(policy_);
+  ScatterOperation(P const& policy, Functor const& functor, std::span<T> target)
+      : policy_(policy), functor_(functor), target_(target) {
+    if constexpr (GpuExecutionSpace<Space>) {
+      kernel_ = Backend<Space>::template scatter_kernel<T, Functor, P>();
     }
   }
 
-  std::string_view label_;
-  Scattering<P> policy_;
-  PatternFacts facts_;
-  Planner planner_;
+  void describe(LaunchRequest& work) const { describe_target<T>(target_.size(), work); }
+
+  [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
+    Space const& space = policy_.space();
+    if constexpr (Space::is_gpu) {
+      return plan_gpu_scatter(space.facts(), request, [&](LaunchRequest const& loop) {
+        return Backend<Space>::plan(space, kernel_, loop);
+      });
+    } else {
+      return plan_host_scatter(Space::name(), space.concurrency(), request);
+    }
+  }
+
+  void run(LaunchPlan const& plan) const {
+    if constexpr (GpuExecutionSpace<Space>) {
+      auto loop = Backend<Space>::template scatter_loop<T>(policy_, plan);
+      scatter_on_gpu({plan.name(), policy_.space().queue(), kernel_, std::addressof(functor_),
+                      &loop, loop.route},
+                     plan, target_.data());
+    } else {
+      scatter_on_host(plan.name(), plan, policy_, functor_, target_.data());
+    }
+  }
+
+ private:
+  P const& policy_;
+  Functor const& functor_;
+  std::span<T> target_;
+  Kernel kernel_{};
 };
 
 }  // namespace berth::detail

@@ -3,7 +3,7 @@
 namespace berth::detail {
 namespace {
 
-SettingOutcome method_verdict(LaunchPlan const& plan, Method asked) {
+SettingOutcome method_outcome(LaunchPlan const& plan, Method asked) {
   if (asked == Method::automatic || asked == plan.scatter.method) {
     return {Status::honoured, plan.scatter.reason};
   }
@@ -15,31 +15,12 @@ SettingOutcome method_verdict(LaunchPlan const& plan, Method asked) {
 
 }  // namespace
 
-void overrule(LaunchPlan& plan, Setting setting, SettingOutcome const& verdict) {
-  Outcomes outcomes;
-  for (Outcome outcome : plan.outcomes) {
-    if (outcome.setting == setting) {
-      outcome.status = verdict.status;
-      outcome.reason = verdict.reason;
-    }
-    outcomes.push_back(outcome);
-  }
-  plan.outcomes = outcomes;
-}
-
 void report_scatter(LaunchPlan& plan) {
-  auto const report = [&](Setting setting, std::string_view property,
-                          SettingOutcome const& verdict) {
-    plan.outcomes.push_back({.property = property,
-                             .status = verdict.status,
-                             .setting = setting,
-                             .reason = verdict.reason});
-  };
   if (auto const asked = plan.request.spread.method) {
-    report(Setting::spread_method, "SpreadMethod", method_verdict(plan, *asked));
+    report(plan, Setting::spread_method, method_outcome(plan, *asked));
   }
   if (auto const cap = plan.request.memory_cap) {
-    report(Setting::memory_cap, MemoryCap::name,
+    report(plan, Setting::memory_cap,
            plan.temporary_bytes <= *cap
                ? SettingOutcome{Status::honoured, "the launch borrows no more"}
                : SettingOutcome{Status::clamped,

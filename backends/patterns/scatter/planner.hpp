@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <berth/core/planner/outcomes.hpp>
 #include <berth/core/properties/resolve.hpp>
 #include <berth/policies/properties/memory_cap.hpp>
 
@@ -58,10 +59,7 @@ constexpr std::int64_t copy_spacing(std::int64_t bytes) {
   return round_up<std::int64_t>(bytes, 4096);
 }
 
-/// Changes the plan's outcome for `setting`, if it has one.
-void overrule(LaunchPlan& plan, Setting setting, SettingOutcome const& verdict);
-
-/// Adds the outcomes for the method and the memory cap, once `plan.scatter` is complete.
+/// Gives the outcomes for the method and the memory cap, once `plan.scatter` is complete.
 void report_scatter(LaunchPlan& plan);
 
 }  // namespace berth::detail

@@ -44,7 +44,7 @@ enum class Way : std::uint8_t {
   find_scales,
   add_digits,
   round_sums,
-  leave_stamp
+  signal_done
 };
 
 /// The whole numbers in which a GPU sums one floating-point number, whatever the order.

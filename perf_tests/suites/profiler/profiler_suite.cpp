@@ -54,7 +54,11 @@ void time_profiler(Harness& harness, Space const& space) {
     auto const values = out.to_host();
     return values.front() == work.value(0) && values.back() == work.value(items - 1);
   };
-  auto const bare_loop = [&] { detail::Backend<Space>::run("churn", range, work); };
+  // An operation's own two steps, without the pipeline around them.
+  auto const bare = [&](auto const& operation) {
+    operation.run(operation.plan(detail::request_of(range, operation)));
+  };
+  auto const bare_loop = [&] { bare(detail::OperationFor<Pattern::loop>::make({}, range, work)); };
   auto const loop = [&] { parallel_for("churn", range, work); };
   auto const fenced = [&](std::function<void()> const& launch) {
     return [&space, launch] {
@@ -63,8 +67,7 @@ void time_profiler(Harness& harness, Space const& space) {
     };
   };
   auto const bare_reduce = [&] {
-    detail::Backend<Space>::template run_pattern<Pattern::reduce>(
-        "churn", range, detail::make_reduction<std::remove_const_t<decltype(range)>>(work, sum));
+    bare(detail::OperationFor<Pattern::reduce>::make({}, range, work, sum));
   };
 
   std::vector<ProfilerCase> cases{{"loop/100x100us", bare_loop, loop, verify},

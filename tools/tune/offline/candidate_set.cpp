@@ -70,7 +70,7 @@ CandidateSet::Instance& CandidateSet::instance_for(GridPoint const& choices) {
   }
   Instance instance{Parameters(std::move(values))};
   if (!options_.constraint || options_.constraint(instance.parameters)) {
-    instance.variant = workload_.make(instance.parameters);
+    instance.work = workload_.make(instance.parameters);
   }
   return instances_.emplace(choices, std::move(instance)).first->second;
 }
@@ -78,17 +78,16 @@ CandidateSet::Instance& CandidateSet::instance_for(GridPoint const& choices) {
 Candidate* CandidateSet::add_candidate(GridPoint const& point, Settings settings) {
   Instance& instance =
       instance_for({point.begin(), point.begin() + std::ssize(options_.parameters)});
-  if (!instance.variant) return nullptr;
-  Variant const& variant = *instance.variant;
+  if (!instance.work) return nullptr;
+  TunableWork const& work = *instance.work;
   LaunchPlan plan;
-  int rank = variant.box_rank;
+  int rank = work.box_rank;
   try {
-    plan = variant.plan(settings);
+    plan = work.plan(settings);
     // A tile would change the order in which a box's values are combined.
     if (rank > 0 && plan.request.deterministic) {
       rank = 0;
-      plan =
-          variant.plan(settings.set(Knob::tile_x, -1).set(Knob::tile_y, -1).set(Knob::tile_z, -1));
+      plan = work.plan(settings.clear(Setting::tile_x));
     }
   } catch (Error const& error) {
     if (first_fault_.empty()) first_fault_ = error.what();
@@ -99,22 +98,21 @@ Candidate* CandidateSet::add_candidate(GridPoint const& point, Settings settings
     box_rank_ = rank;
   }
 
-  Candidate*& candidate = instance.by_plan[signature_of(plan, settings, rank, variant.spreads)];
+  Candidate*& candidate = instance.by_plan[signature_of(plan, settings, rank, work.settled)];
   if (candidate == nullptr) {
     candidate = &candidates_.emplace_back(Candidate{point, settings, instance.parameters});
-    candidate->subject.run = [&variant, settings] { variant.run(settings); };
+    candidate->subject.run = [&work, settings] { work.run(settings); };
 #if BERTH_HAS_OPENMP
     // The program's other launches use the default number of threads, so the cost of changing back
     // to it is timed too.
     if (int const usual = baseline_plan_.threads; plan.threads > 1 && plan.threads != usual) {
-      candidate->subject.run = [&variant, settings, usual] {
-        variant.run(settings);
+      candidate->subject.run = [&work, settings, usual] {
+        work.run(settings);
         share_items(usual, usual, 0, [](std::int64_t, std::int64_t, int) {});
       };
     }
 #endif
-    if (variant.select)
-      candidate->subject.select = [&variant, settings] { variant.select(settings); };
+    if (work.select) candidate->subject.select = [&work, settings] { work.select(settings); };
     if (options_.reset && options_.reset_each_run)
       candidate->subject.reset = std::cref(options_.reset);
   }
@@ -156,7 +154,7 @@ std::optional<std::vector<Candidate*>> CandidateSet::all(std::size_t most, std::
   do {
     for (std::size_t i = 0; i < steps.size(); ++i)
       point[i] = (baseline().point[i] + steps[i]) % sizes_[i];
-    if (!instance_for({point.begin(), point.begin() + settings_from}).variant) {
+    if (!instance_for({point.begin(), point.begin() + settings_from}).work) {
       // The constraint rules these parameters out whatever the settings, so skip to their next
       // choice.
       std::transform(sizes_.begin() + settings_from, sizes_.end(), steps.begin() + settings_from,

@@ -57,11 +57,11 @@ class CandidateSet {
   [[nodiscard]] std::string digest() const;
 
  private:
-  /// The work for one choice of the user's parameters. It has no variant if the constraint rules
+  /// The work for one choice of the user's parameters. It has no work if the constraint rules
   /// that choice out.
   struct Instance {
     Parameters parameters;
-    std::optional<Variant> variant{};
+    std::optional<TunableWork> work{};
     std::map<LaunchSignature, Candidate*> by_plan{};
   };
 

@@ -1,4 +1,4 @@
-// The front doors of the offline tuner.
+// `tune`, `tune_reduce` and `tune_scan`: the entry points of the offline tuner.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <berth/backends/patterns/for/parallel_for.hpp>
 #include <berth/backends/patterns/reduce/parallel_reduce.hpp>
 #include <berth/backends/patterns/scan/parallel_scan.hpp>
 #include <berth/tools/tune/offline/factory.hpp>
@@ -21,41 +22,40 @@ inline constexpr bool is_factory = false;
 template <class Make>
 inline constexpr bool is_factory<Factory<Make>> = true;
 
-/// The result will replace an earlier one on the policy, so the search must do without that.
+/// The policy with settings to try. The result will replace an earlier Tuning on the policy, so the
+/// search must do without that.
 template <Policy P>
-auto untuned(P const& policy) {
+auto on_trial(P const& policy, Settings const& settings) {
+  TunerSettings const trial{.settings = settings, .trial = true};
   if constexpr (P::property_set::template has<Tuned>) {
-    return prefer(policy, Tuning{});
+    return with_tuner_settings(prefer(policy, Tuning{}), trial);
   } else {
-    return policy;
+    return with_tuner_settings(policy, trial);
   }
 }
 
 /// It keeps copies of the policy and the functor, and refers to the label and the results.
 template <Pattern pattern, Policy P, class Functor, class... Results>
-Variant variant_of(std::string_view label, P const& policy,
-                   std::shared_ptr<Functor const> const& functor, Results&... results) {
-  auto const go = [label, open = untuned(policy), functor, &results...](auto const& door,
-                                                                        Settings const& knobs) {
-    Guide const guide{knobs};
-    return door(label, guided(open, &guide, untiled_rank(open)), *functor, results...);
+TunableWork tunable_call(std::string_view label, P const& policy,
+                         std::shared_ptr<Functor const> const& functor, Results&... results) {
+  auto const call = [label, policy, functor, &results...](auto const& entry_point,
+                                                          Settings const& settings) {
+    return entry_point(label, on_trial(policy, settings), *functor, results...);
   };
-  using Explainer =
-      std::conditional_t<pattern == Pattern::loop, Explain, PatternDoor<pattern, Action::explain>>;
-  using Runner =
-      std::conditional_t<pattern == Pattern::loop, ParallelFor, PatternDoor<pattern, Action::run>>;
-  return {.plan = [go](Settings const& knobs) { return go(Explainer{}, knobs); },
-          .run = [go](Settings const& knobs) { go(Runner{}, knobs); },
+  using Explainer = EntryPoint<pattern, Action::explain>;
+  using Launcher = EntryPoint<pattern, Action::run>;
+  return {.plan = [call](Settings const& settings) { return call(Explainer{}, settings); },
+          .run = [call](Settings const& settings) { call(Launcher{}, settings); },
           .box_rank = untiled_rank(policy)};
 }
 
-/// Turns what a Factory makes into a Variant.
+/// Turns what a Factory makes into a TunableWork.
 template <Pattern pattern, Policy P, class... Results>
-struct VariantMaker {
+struct WorkMaker {
   std::string_view label;
   P const& policy;
   std::tuple<Results&...> results;
-  Variant& variant;
+  TunableWork& tunable;
 
   template <class Functor>
   void operator()(Functor const& functor) const {
@@ -67,10 +67,10 @@ struct VariantMaker {
     static_assert(
         SameSpace<typename AsPolicy<Own>::execution_space, typename P::execution_space>,
         "berth: a Factory's policy must be on the execution space of the one given to tune");
-    variant = std::apply(
+    tunable = std::apply(
         [&](Results&... each) {
-          return variant_of<pattern>(label, as_policy(own),
-                                     std::make_shared<Functor const>(functor), each...);
+          return tunable_call<pattern>(label, as_policy(own),
+                                       std::make_shared<Functor const>(functor), each...);
         },
         results);
   }
@@ -83,7 +83,7 @@ inline constexpr bool of_results =
     (sizeof...(Rest) > 0 && (!std::is_same_v<std::remove_cvref_t<Rest>, TuneOptions> && ...));
 
 template <Pattern pattern>
-struct TuneDoor {
+struct TuneEntryPoint {
   /// `rest` is the results of a reduction or a scan, and then TuneOptions, if there are any.
   template <AnyWork P, class Functor, class... Rest>
     requires(pattern != Pattern::loop && of_results<Rest...>)
@@ -150,18 +150,19 @@ struct TuneDoor {
     Own const& policy = as_policy<Functor>(work);
     auto const make = [&]([[maybe_unused]] Parameters const& parameters) {
       if constexpr (is_factory<Functor>) {
-        Variant variant;
+        TunableWork tunable;
         functor(parameters,
-                VariantMaker<pattern, Own, Results...>{label, policy, {results...}, variant});
-        return variant;
+                WorkMaker<pattern, Own, Results...>{label, policy, {results...}, tunable});
+        return tunable;
       } else {
         // It owns nothing, so a functor need not be copyable.
         std::shared_ptr<Functor const> const borrowed(std::shared_ptr<void>(),
                                                       std::addressof(functor));
-        return variant_of<pattern>(label, policy, borrowed, results...);
+        return tunable_call<pattern>(label, policy, borrowed, results...);
       }
     };
-    return tune_workload(label, {place_of(policy.space()), make, &code_tag<P, Functor>}, options);
+    return tune_workload(label, {place_of(policy.space()), make, &KernelTypeOf<Functor>::value},
+                         options);
   }
 };
 
@@ -169,13 +170,14 @@ struct TuneDoor {
 
 /// `tune([label,] policy, functor [, options])` runs the functor many times, and returns the
 /// fastest settings, which `prefer` accepts. It keeps the default unless another is clearly faster.
-/// With a label, the result goes into the tuning cache, and a later call only checks it.
-inline constexpr detail::TuneDoor<Pattern::loop> tune{};
+/// The result goes into the tuning cache, and a later call only checks it; without a label, only
+/// if the cache has a file.
+inline constexpr detail::TuneEntryPoint<Pattern::loop> tune{};
 
 /// As `tune`, with the arguments of `parallel_reduce`, and then the options.
-inline constexpr detail::TuneDoor<Pattern::reduce> tune_reduce{};
+inline constexpr detail::TuneEntryPoint<Pattern::reduce> tune_reduce{};
 
 /// As `tune`, with the arguments of `parallel_scan`, and then the options.
-inline constexpr detail::TuneDoor<Pattern::scan> tune_scan{};
+inline constexpr detail::TuneEntryPoint<Pattern::scan> tune_scan{};
 
 }  // namespace berth

@@ -4,6 +4,7 @@
 
 #include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/tune/cache/store.hpp>
+#include <berth/tools/tune/cache/tuning_cache.hpp>
 #include <berth/tools/tune/offline/search.hpp>
 #include <berth/tools/tune/offline/workload.hpp>
 #include <berth/tools/tune/stored.hpp>
@@ -24,16 +25,18 @@ class Job {
   Tuning run() {
     CacheKey const key = make_key();
     Candidate const* chosen = nullptr;
-    bool const cached = !report_.label.empty();
+    // Without a file, a call that has no label searches each time.
+    bool const cached = !report_.label.empty() || !tuning_cache().path.empty();
     if (cached && !options_.retune && !options_.exhaustive) {
       // Older files do not name the conditions. Only the check tells whether their entry fits.
       std::array const searches{search_name(conditions(), false), search_name(conditions(), true),
                                 search_name({}, false), search_name({}, true)};
-      if (auto const entry = find_tuning(key, FileAccess::now, searches)) chosen = check(*entry);
+      if (auto const entry = find_tuning_of_kernel(key, FileAccess::now, searches))
+        chosen = check(*entry);
     }
     if (chosen == nullptr) {
       chosen = &choose();
-      if (cached) store(key, *chosen);
+      store(key, *chosen);
     }
     list_trials(*chosen);
     report_.settings = describe(chosen->settings, chosen->parameters);
@@ -44,18 +47,16 @@ class Job {
   }
 
  private:
-  [[nodiscard]] std::int64_t items() const {
-    return workload_.items > 0 ? workload_.items : set_.baseline_plan().request.items;
-  }
+  [[nodiscard]] std::int64_t items() const { return set_.baseline_plan().request.items; }
 
   [[nodiscard]] CacheKey make_key() const {
     std::string more = workload_.description;
     auto const add = [&](std::string const& part) { more += (more.empty() ? "" : ", ") + part; };
     for (Parameter const& parameter : options_.parameters) add("parameter " + parameter.name);
     LaunchPlan plan = set_.baseline_plan();
-    plan.request.items = items();
     plan.request.learning = Learning::none;
-    return key_of(report_.label, workload_.place, workload_.code, plan, set_.box_rank(), more);
+    return key_of(report_.label.empty() ? plan.kernel_name() : report_.label, workload_.place,
+                  workload_.code, plan, set_.box_rank(), plan.kernel_name(), more);
   }
 
   /// The options, beside the state of the caches, that change what a sample measures. The others
@@ -79,9 +80,9 @@ class Job {
   Candidate* check(CacheEntry const& entry) {
     constexpr std::size_t least_samples = 6;
     constexpr std::size_t most_samples = 15;
-    auto const knobs = settings_named(entry.settings);
-    if (!knobs) return nullptr;
-    Candidate* const candidate = set_.find(*knobs, entry.parameters);
+    auto const settings = settings_named(entry.settings);
+    if (!settings) return nullptr;
+    Candidate* const candidate = set_.find(*settings, entry.parameters);
     if (candidate == nullptr || !elimination_.validate(*candidate, true)) return nullptr;
 
     Sampler& sampler = elimination_.sampler();

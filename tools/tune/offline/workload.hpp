@@ -12,22 +12,21 @@
 namespace berth::detail {
 
 /// The work, with one value for each of the user's parameters.
-struct Variant {
+struct TunableWork {
   /// Settings that give the same plan are tried once. It throws Error for work that cannot launch.
   std::function<LaunchPlan(Settings const&)> plan{};
   std::function<void(Settings const&)> run{};
-  /// If there is one, it is called, untimed, before runs with these knobs.
+  /// If there is one, it is called, untimed, before runs with these settings.
   std::function<void(Settings const&)> select{};
   int box_rank = 0;      ///< Of a box that has no tile of its own.
-  bool spreads = false;  ///< Whether a plan's request tells its spreading method and shape.
+  bool settled = false;  ///< As for `signature_of`.
 };
 
 struct Workload {
   Place place{};
-  std::function<Variant(Parameters const&)> make{};
+  std::function<TunableWork(Parameters const&)> make{};
   void const* code = nullptr;  ///< Any address in the executable or library that holds the kernels.
-  /// For work that a plan does not describe: its size, and all else that its tuning depends on.
-  std::int64_t items = 0;
+  /// All that its tuning depends on, and that its plan does not show.
   std::string description{};
 };
 

@@ -3,7 +3,7 @@ find_program(BERTH_TEST_CLANG clang++-19 DOC "The clang whose occupancy remarks 
 mark_as_advanced(BERTH_TEST_CLANG)
 target_sources(host_tests PRIVATE backends/amd/remarks_test.cpp)
 if(BERTH_TEST_CLANG)
-  set_source_files_properties(amd/remarks_test.cpp PROPERTIES
+  set_source_files_properties(backends/amd/remarks_test.cpp PROPERTIES
     COMPILE_DEFINITIONS BERTH_TEST_CLANG="${BERTH_TEST_CLANG}")
 endif()
 

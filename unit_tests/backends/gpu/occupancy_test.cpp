@@ -4,6 +4,7 @@
 
 #include "backends/gpu/census.hpp"
 #include "common/gpu_api.hpp"
+#include "support/hints.hpp"
 #include "support/occupancy_rule.hpp"
 
 namespace berth::test {
@@ -45,6 +46,30 @@ void expect_every_percent() {
     expect(TeamPolicy(space, league, AUTO).set_scratch_size(0, PerTeam(20'000), PerThread(40)));
     ASSERT_FALSE(::testing::Test::HasFailure());
   }
+}
+
+TEST_F(Occupancy, IsDeliveredFromARule) {
+  Gpu const space;
+  Census census(space);
+  ScopedHints const hints("work: occupancy=25");
+  RangePolicy const range(space, 0, filling(space));
+  CountBlocks<> const functor{census.counts()};
+  parallel_for("work", range, functor);
+  int const warps = explain("work", range, functor).block_size / space.facts().warp_size;
+  EXPECT_EQ(4 * census.take() * warps, space.facts().max_warps);
+}
+
+/// nvcc takes no such lambda in the body of a test.
+inline std::array<std::string_view, 2> names_of_lambdas(Gpu const& space) {
+  RangePolicy const range(space, 0, 1);
+  return {explain(range, BERTH_LAMBDA(int /*i*/){}).name(),
+          explain(range, BERTH_LAMBDA(int /*i*/){}).name()};
+}
+
+TEST_F(OnGpu, LambdasHaveReadableNamesOfTheirOwn) {
+  auto const [first, second] = names_of_lambdas(Gpu{});
+  EXPECT_THAT(first, ::testing::StartsWith("berth::test::names_of_lambdas::lambda"));
+  EXPECT_NE(first, second);
 }
 
 TEST_F(Occupancy, OfALightKernelAtEveryPercent) {

@@ -22,6 +22,26 @@ auto with_tickets(Gpu const& space) {
   return prefer(RangePolicy(space, 0, items), Schedule{Dynamic{32}}, DesiredOccupancy{3});
 }
 
+__global__ void count_threads_by_dimension(unsigned* counts) {
+  if (threadIdx.y == 0 && threadIdx.z == 0 && blockIdx.y == 0 && blockIdx.z == 0) {
+    atomicAdd(counts, 1U);
+  }
+  atomicMax(counts + 1, blockIdx.y * blockDim.y + threadIdx.y + 1);
+  atomicMax(counts + 2, blockIdx.z * blockDim.z + threadIdx.z + 1);
+}
+
+TEST_F(Streams, TheRuntimeTableLaunchesInThreeDimensions) {
+  Gpu const gpu;
+  Buffer<unsigned, Gpu> counts(gpu, std::vector<unsigned>(3));
+  unsigned* data = counts.data();
+  void* argument = static_cast<void*>(&data);
+  Gpu::launcher().with_runtime(gpu.device(), [&](detail::GpuRuntime& runtime) {
+    runtime.launch(reinterpret_cast<void const*>(&count_threads_by_dimension),
+                   {.grid = {2, 3, 5}, .block = {8, 4, 2}}, &argument, gpu.queue().stream);
+  });
+  EXPECT_THAT(counts.to_host(), ::testing::ElementsAre(16U, 12U, 10U));
+}
+
 TEST_F(Streams, AGraphCanBeReplayedBesideTheStreamItWasCapturedOn) {
   auto const first = new_stream();
   auto const second = new_stream();

@@ -28,7 +28,7 @@ class FakeRuntime final : public GpuRuntime {
  public:
   struct Launch {
     int device;
-    LaunchPlan plan;
+    LaunchConfig config;
     std::uint64_t* tickets;
   };
 
@@ -63,11 +63,11 @@ class FakeRuntime final : public GpuRuntime {
     return static_cast<FakeKernel const*>(kernel)->at(static_cast<std::size_t>(current));
   }
 
-  void launch(void const* /*kernel*/, LaunchPlan const& plan, void** arguments,
+  void launch(void const* /*kernel*/, LaunchConfig const& config, void** arguments,
               Stream /*stream*/) override {
     if (fail_launches) throw Error("the fake failed");
     std::scoped_lock const lock(mutex_);
-    launches.push_back({current, plan, static_cast<WorkDistribution*>(arguments[2])->tickets});
+    launches.push_back({current, config, static_cast<WorkDistribution*>(arguments[2])->tickets});
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {
@@ -89,10 +89,10 @@ class FakeRuntime final : public GpuRuntime {
   void* allocate_zeroed_now(std::size_t bytes) override {
     if (bytes > bytes_left) throw Error("the fake is out of memory");
     bytes_left -= bytes;
-    return allocate_mailbox(bytes);
+    return allocate_pinned(bytes);
   }
 
-  void* allocate_mailbox(std::size_t bytes) override {
+  void* allocate_pinned(std::size_t bytes) override {
     ++queries;
     std::vector<std::uint64_t> words(bytes / sizeof(std::uint64_t));
     void* const memory = words.data();
@@ -100,7 +100,7 @@ class FakeRuntime final : public GpuRuntime {
     return memory;
   }
 
-  void deallocate_mailbox(void* memory) override { memory_.erase(memory); }
+  void deallocate_pinned(void* memory) override { memory_.erase(memory); }
 
   void* allocate(std::size_t bytes) override { return allocate_zeroed_now(bytes); }
 
@@ -131,7 +131,7 @@ class FakeRuntime final : public GpuRuntime {
 
   [[nodiscard]] std::size_t events_created() const { return events_.size(); }
 
-  /// Of device memory and mailboxes together.
+  /// Of device and pinned memory together.
   [[nodiscard]] std::size_t bytes_held() const {
     std::size_t words = 0;
     for (auto const& each : memory_) words += each.second.size();

@@ -28,8 +28,11 @@ class Launcher : public ::testing::Test {
  protected:
   void launch(Queue queue, LaunchRequest const& request) {
     Kernel const kernel{.plain = &light};
-    launcher.launch("fake", queue, kernel, launcher.plan(queue.device, kernel, request), nullptr,
-                    nullptr);
+    LaunchPlan plan = launcher.plan(queue.device, kernel, request);
+    auto const device = static_cast<std::size_t>(queue.device);
+    ASSERT_EQ(plan, plan_launch(runtime.posed.at(device), light.at(device), request));
+    plan.label = "fake";
+    launcher.launch(queue, kernel, plan, nullptr, nullptr);
   }
 
   std::uint64_t* counter_of(int device, std::uint64_t stream) {
@@ -55,8 +58,15 @@ TEST_F(Launcher, GivesEachDeviceAndThreadItsOwnPlan) {
   std::map<std::pair<int, double>, int> counts;
   for (auto const& each : runtime.launches) {
     auto const device = static_cast<std::size_t>(each.device);
-    ASSERT_EQ(each.plan, plan_launch(fake_devices.at(device), light.at(device), each.plan.request));
-    ++counts[{each.device, each.plan.occupancy()}];
+    for (int const percent : {25, 50}) {
+      LaunchPlan const plan = plan_launch(fake_devices.at(device), light.at(device), at(percent));
+      LaunchConfig const& config = each.config;
+      if (config.grid.x == plan.grid_size && std::cmp_equal(config.block.x, plan.block_size) &&
+          std::cmp_equal(config.dynamic_shared, plan.dynamic_shared) &&
+          config.carveout_percent == plan.carveout_percent) {
+        ++counts[{each.device, plan.occupancy()}];
+      }
+    }
   }
   EXPECT_EQ(counts,
             (decltype(counts){{{0, 25}, 200}, {{0, 50}, 200}, {{1, 25}, 200}, {{1, 50}, 200}}));
@@ -76,7 +86,6 @@ TEST_F(Launcher, RepeatsALaunchWithoutAQueryOrAnAllocation) {
   std::uint64_t stream = 1;
   launch({0, &stream}, dynamic);
   int const queries = runtime.queries;
-  // More different requests than the cache holds.
   EXPECT_EQ(allocations_during([&] {
               for (int i = 0; i < 2000; ++i) {
                 launch({0, &stream},
@@ -86,9 +95,24 @@ TEST_F(Launcher, RepeatsALaunchWithoutAQueryOrAnAllocation) {
             }),
             0U);
   EXPECT_EQ(runtime.queries, queries);
-  for (auto const& each : runtime.launches) {
-    ASSERT_EQ(each.plan, plan_launch(fake_devices[0], light[0], each.plan.request));
-  }
+}
+
+TEST_F(Launcher, KeepsThePlansOfTenThousandKernels) {
+  std::vector<FakeKernel> kernels(10'000, light);
+  auto const registers_in_all = [&] {
+    std::int64_t registers = 0;
+    for (FakeKernel const& each : kernels) {
+      registers += launcher.plan(0, {.plain = &each}, at(25)).kernel.registers;
+    }
+    return registers;
+  };
+  std::thread([&] {
+    EXPECT_EQ(registers_in_all(), 32 * std::ssize(kernels));
+    // Only a plan that is searched for again would ask about the device's new limit.
+    const_cast<DeviceFacts&>(launcher.facts(0)).max_warps = -1;
+    EXPECT_EQ(registers_in_all(), 32 * std::ssize(kernels));
+    EXPECT_FAILS(launcher.plan(0, {.plain = &light}, at(25)), "facts are incomplete");
+  }).join();
 }
 
 TEST_F(Launcher, SharesNoTicketCounterBetweenLaunchesThatCanOverlap) {
@@ -126,7 +150,7 @@ TEST_F(Launcher, DropsBoundsThatAreNarrowerThanADeterministicWarp) {
                               .deterministic = true};
   auto const status = [&](int device) {
     auto const outcomes = launcher.plan(device, kernel, request).outcomes;
-    return std::ranges::find(outcomes, Setting::launch_bounds, &Outcome::setting)->status;
+    return std::ranges::find(outcomes, Setting::max_block_size, &Outcome::setting)->status;
   };
   EXPECT_EQ(status(0), Status::honoured);
   EXPECT_EQ(status(1), Status::ignored);

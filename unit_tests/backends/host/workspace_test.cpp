@@ -21,8 +21,9 @@ class Workspaces : public ::testing::Test {
     LaunchRequest const request{
         .items = items, .block_size = 512, .pattern = pattern, .value_bytes = 4};
     Combining combining;
-    launcher.launch("fake", {0, &stream}, kernel, launcher.plan(0, kernel, request), nullptr,
-                    nullptr, combining, targets);
+    LaunchPlan plan = launcher.plan(0, kernel, request);
+    plan.label = "fake";
+    launcher.launch({0, &stream}, kernel, plan, nullptr, nullptr, combining, targets);
     return combining;
   }
 

@@ -14,7 +14,7 @@ namespace {
 
 BERTH_SUITE_ON_SPACES(Collectives);
 
-constexpr int league_size = 3;
+constexpr int collective_teams = 3;
 
 template <class T>
 BERTH_FUNCTION bool same(T const& a, T const& b) {
@@ -60,9 +60,9 @@ void expect_right_in_every_team(Space const& space, Body const& body) {
                                                 {200, 1}};
   for (auto const& [members, lanes] : shapes) {
     for (int const bytes : {0, 13, 400}) {
-      Visits visits(space, league_size * members);
+      Visits visits(space, collective_teams * members);
       parallel_for(
-          TeamPolicy(space, league_size, members, lanes).set_scratch_size(0, PerTeam(bytes)),
+          TeamPolicy(space, collective_teams, members, lanes).set_scratch_size(0, PerTeam(bytes)),
           Around<Body>{body, visits.tally(), bytes});
       EXPECT_TRUE(visits.each()) << members << " x " << lanes << ", " << bytes << " bytes";
     }

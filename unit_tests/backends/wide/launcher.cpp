@@ -24,10 +24,11 @@ class WideRuntime final : public GpuRuntime {
   }
 
   /// With more than half of the shared memory, a block has its multiprocessor to itself.
-  void launch(void const* kernel, LaunchPlan const& plan, void** arguments,
+  void launch(void const* kernel, LaunchConfig const& config, void** arguments,
               Stream stream) override {
-    LaunchPlan alone = plan;
-    alone.dynamic_shared = std::max(plan.dynamic_shared, real_.shared_memory / 2 + 1);
+    LaunchConfig alone = config;
+    alone.dynamic_shared =
+        std::max(config.dynamic_shared, static_cast<std::size_t>(real_.shared_memory) / 2 + 1);
     cuda_.launch(kernel, alone, arguments, stream);
   }
 
@@ -42,10 +43,10 @@ class WideRuntime final : public GpuRuntime {
   }
   void* allocate(std::size_t bytes) override { return cuda_.allocate(bytes); }
   void* allocate_zeroed_now(std::size_t bytes) override { return cuda_.allocate_zeroed_now(bytes); }
-  void* allocate_mailbox(std::size_t bytes) override { return cuda_.allocate_mailbox(bytes); }
+  void* allocate_pinned(std::size_t bytes) override { return cuda_.allocate_pinned(bytes); }
   std::optional<int> device_holding(void const* at) override { return cuda_.device_holding(at); }
   bool reaches(void const* address) override { return cuda_.reaches(address); }
-  void deallocate_mailbox(void* memory) override { cuda_.deallocate_mailbox(memory); }
+  void deallocate_pinned(void* memory) override { cuda_.deallocate_pinned(memory); }
   void deallocate(void* memory) override { cuda_.deallocate(memory); }
   void zero(void* memory, std::size_t bytes, Stream stream) override {
     cuda_.zero(memory, bytes, stream);

@@ -11,7 +11,7 @@
 namespace berth::detail::profile {
 namespace {
 
-/// In microseconds. A thread with a negative time is dealt nothing.
+/// In microseconds. A thread with a negative time has no work.
 struct MadeUpCall {
   std::vector<int> busy;
   int overhead = 2;
@@ -30,8 +30,9 @@ class ProfileAdvice : public ::testing::Test {
     Lane* lane = forks.fork(threads, threads, 0);
     Nanoseconds time = 0;
     for (int const busy : call.busy) {
-      *lane++ = Lane{
-          .dealt = busy < 0 ? Dealt::nothing : Dealt::share, .start = 0, .end = busy * microsecond};
+      *lane++ = Lane{.share = busy < 0 ? WorkShare::nothing : WorkShare::fixed,
+                     .start = 0,
+                     .end = busy * microsecond};
       time = std::max(time, (busy + call.overhead) * microsecond);
     }
     forks.join(time);
@@ -58,7 +59,7 @@ class ProfileAdvice : public ::testing::Test {
   }
 
   Profile profile;
-  Row& row = profile.row_for(nullptr, "work", "OpenMP", -1);
+  Row& row = profile.row_for(nullptr, "work", "Work", "OpenMP", -1);
 };
 
 TEST_F(ProfileAdvice, IsNoneForEvenWork) {

@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include <berth/backends/launch/phases.hpp>
+#include <berth/backends/launch/pipeline.hpp>
 #include <berth/tools/profile/recorder.hpp>
 #include <berth/tools/profile/session.hpp>
 
@@ -27,11 +29,18 @@ class ProfileOnGpu : public ::testing::Test {
   }
 
   /// Stream 0 is being captured. Other work, of a second, comes before the kernel.
-  void launch(double seconds, std::uint64_t stream = 1, Parts parts = Parts::one_kernel) {
-    Profiled const profiled("kernel", on_stream(stream), no_plan, parts);
-    runtime.queued_seconds += 1;
-    QueuedKernel const queued;
-    runtime.queued_seconds += seconds;
+  void launch(double seconds, std::uint64_t stream = 1, bool one_kernel = true) {
+    run_on(on_stream(stream), "kernel", one_kernel, [&] {
+      runtime.queued_seconds += 1;
+      QueuedKernel const queued;
+      runtime.queued_seconds += seconds;
+    });
+  }
+
+  static void run_on(Place const& place, std::string_view label, bool one_kernel,
+                     FunctionRef<void()> work) {
+    run_planned({{label, &KernelTypeOf<ProfileOnGpu>::value}, place, {.one_kernel = one_kernel}},
+                {}, [&](LaunchPlan const& /*plan*/) { work(); });
   }
 
   void catch_up() { runtime.done_seconds = runtime.queued_seconds; }
@@ -57,7 +66,7 @@ TEST_F(ProfileOnGpu, RecordsNoEventWhileOff) {
 TEST_F(ProfileOnGpu, TimesTheKernelAloneOrAllParts) {
   switch_on();
   launch(0.25);
-  launch(0.25, 1, Parts::any);
+  launch(0.25, 1, false);
   catch_up();
   Row const& row = finish().rows().at(0);
   EXPECT_EQ(row.times.least(), 250 * millisecond);
@@ -132,10 +141,7 @@ TEST_F(ProfileOnGpu, PutsAStreamsKernelsOneAfterAnother) {
 
 TEST_F(ProfileOnGpu, GivesALaunchFromAHostFunctorItsOwnRow) {
   switch_on();
-  {
-    Profiled const host("host", Place{}, no_plan);
-    launch(0.5);
-  }
+  run_on(Place{}, "host", false, [&] { launch(0.5); });
   catch_up();
   Profile const& profile = finish();
   EXPECT_EQ(profile.rows().at(1).total(), 500 * millisecond);

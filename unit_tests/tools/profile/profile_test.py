@@ -173,12 +173,13 @@ class Outputs(Profiling):
         invalid = [b"\xff\xfe", b"\xed\xa0\x80", b"\xc3", "€".encode() * 50_000]
         labels = [*(label.encode() for label in valid), *invalid, invalid[-1] + b"!"]
         self.profile(f"{PROBE} labels", input="".join(f"{e.hex()}\n" for e in labels).encode())
-        self.assertEqual(list(self.launches)[: len(valid)], valid)
-        self.assertEqual(list(self.launches), list(self.regions))
+        self.assertEqual(list(self.regions)[: len(valid)], valid)
+        # A launch without a label has the name of its functor.
+        self.assertEqual(list(self.launches), [label or "Nap" for label in self.regions])
         self.assertEqual(len(self.launches), len(labels))
         self.assertRegex(list(self.launches)[-1], r"^€{300,333}\.\.\.#\d+$")
         names = {each["name"] for each in self.tracks()["main thread"]}
-        self.assertEqual(len(names), len(labels))
+        self.assertEqual(len(names), len(labels) + 1)  # The empty region, and the launch in it.
         self.assertNotRegex(self.err + "".join(names), "[\0-\t\v-\x1f\x7f\u202e]")
         self.assertIn(r"'a\x0ab\x00\x1b[2J\x7f'", self.err)
 

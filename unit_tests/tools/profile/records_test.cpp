@@ -86,12 +86,12 @@ TEST(ProfileRows, AreBoundedHoweverDeepRegionsNest) {
   Profile profile;
   Row const* region = nullptr;
   for (int depth = 0; depth < 20'000; ++depth) {
-    region = &profile.row_for(region, "deeper", {}, -1);
-    profile.row_for(region, std::to_string(depth), "Serial", -1);
+    region = &profile.row_for(region, "deeper", {}, {}, -1);
+    profile.row_for(region, std::to_string(depth), "Work", "Serial", -1);
   }
   EXPECT_TRUE(profile.overflowed());
   EXPECT_LE(profile.rows().size(), most_region_rows + most_launch_rows + 2);
-  EXPECT_EQ(profile.row_for(nullptr, "deeper", {}, -1).id, 0U);
+  EXPECT_EQ(profile.row_for(nullptr, "deeper", {}, {}, -1).id, 0U);
 }
 
 }  // namespace

@@ -37,16 +37,19 @@ template <>
 struct berth::detail::Backend<berth::test::FakeGpu> {
   static inline test::FakeKernel const* kernel = &test::light;
 
-  template <Purpose purpose, class Functor, Policy P>
-  static LaunchPlan plan(std::string_view label, P const& policy) {
-    return plan_policy<purpose>(label, policy, {}, [&](LaunchRequest const& request) {
-      return test::FakeGpu::launcher().plan(policy.space().device(), {kernel}, request);
-    });
+  template <class Functor, Policy P>
+  static Kernel loop_kernel() {
+    return {.plain = kernel, .launcher = &test::FakeGpu::launcher()};
   }
 
-  template <Policy P>
-  static void run(std::string_view label, P const& policy, test::FakeWork const& work) {
-    test::FakeGpu::runtime().queued_seconds +=
-        work.seconds(plan<Purpose::run, void>(label, policy));
+  static LaunchPlan plan(test::FakeGpu const& space, Kernel const& variants,
+                         LaunchRequest const& request) {
+    return variants.launcher->plan(space.device(), variants, request);
+  }
+
+  template <class Tag, class Domain, std::derived_from<test::FakeWork> Work>
+  static void run_loop(test::FakeGpu const& /*space*/, Kernel const& /*variants*/,
+                       LaunchPlan const& plan, Domain const& /*domain*/, Work const& work) {
+    test::FakeGpu::runtime().queued_seconds += work.seconds(plan);
   }
 };

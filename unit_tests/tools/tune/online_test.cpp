@@ -226,8 +226,8 @@ TEST_F(Online, StaysOutOfGraphCapture) {
 
 TEST_F(Online, AutoOccupancyTurnsNothingElse) {
   Slowdown const shape = [](LaunchPlan const& plan) {
-    Settings knobs(plan.request);
-    EXPECT_EQ(knobs.set(Knob::occupancy, -1), Settings());
+    Settings settings(plan.request);
+    EXPECT_EQ(settings.set(Setting::occupancy, -1), Settings());
     return best_at(50)(plan);
   };
   DesiredOccupancy<> const stored{AUTO};
@@ -289,17 +289,17 @@ TEST_F(Online, OnTheHostItNeverResizesTheTeamOfThreads) {
         online_axes(plan_host_launch("OpenMP", 16, {.items = many, .schedule = schedule}), 0,
                     Learning::all),
         0);
-    auto const identify = [](Settings const& knobs) {
+    auto const identify = [](Settings const& settings) {
       LaunchRequest request{.items = many};
-      knobs.apply(request);
-      return std::optional(signature_of(plan_host_launch("OpenMP", 16, request), knobs, 0));
+      settings.apply(request);
+      return std::optional(signature_of(plan_host_launch("OpenMP", 16, request), settings, 0));
     };
     std::set<std::int64_t> counts;
     for (int i = 1; i <= 1000; ++i) {
       Learner::Decision const decision = learner.next(1, i, identify);
       if (decision.ticket != 0) learner.observe(decision.ticket, {many, seconds});
-      if (decision.settings.has(Knob::thread_count))
-        counts.insert(decision.settings[Knob::thread_count]);
+      if (decision.settings.has(Setting::thread_count))
+        counts.insert(decision.settings[Setting::thread_count]);
     }
     EXPECT_TRUE(learner.settled());
     EXPECT_EQ(counts, seconds < 1e-5 ? std::set<std::int64_t>{1} : std::set<std::int64_t>{});

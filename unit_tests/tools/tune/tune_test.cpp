@@ -51,6 +51,24 @@ TEST_F(Posing, TheResultIsAProperty) {
   EXPECT_EQ(explain("k", prefer(range, best, Tuning{}), DoNothing{}).block_size, 256);
 }
 
+TEST_F(Posing, KernelsThatShareALabelKeepTheirOwnTunings) {
+  struct Other : DoNothing {};
+  auto const large_blocks_win = [](LaunchPlan const& plan) {
+    return plan.block_size == 512 ? 1 : 2;
+  };
+  EXPECT_FALSE(tune("k", range, DoNothing{}, options(small_blocks_win)).report().from_cache);
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}), Other{}).block_size, 256);
+  EXPECT_FALSE(tune("k", range, Other{}, options(large_blocks_win)).report().from_cache);
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}), DoNothing{}).block_size, 64);
+  EXPECT_EQ(explain("k", prefer(range, Tuned{}), Other{}).block_size, 512);
+}
+
+TEST_F(Posing, ALaunchWithoutALabelIsCachedUnderItsKernelsName) {
+  EXPECT_FALSE(tune(range, DoNothing{}, options(small_blocks_win)).report().is_default);
+  EXPECT_EQ(explain(prefer(range, Tuned{}), DoNothing{}).block_size, 64);
+  EXPECT_EQ(explain(prefer(range, Tuned{}), [](int /*i*/) {}).block_size, 256);
+}
+
 TEST_F(Posing, CandidatesWithOnePlanRunOnceAndInvalidOnesNever) {
   TuneOptions given = options(small_blocks_win);
   given.candidates = {
@@ -228,20 +246,21 @@ TEST_F(Posing, ACandidateIsTunedOrRefusedWhicheverFieldItSets) {
 }
 
 TEST(Settings, EachIsStoredDescribedAndApplied) {
-  using detail::Knob;
+  using detail::Setting;
   using detail::Settings;
-  Settings const tile = Settings().set(Knob::tile_x, 2).set(Knob::tile_y, 2).set(Knob::tile_z, 2);
+  Settings const tile =
+      Settings().set(Setting::tile_x, 2).set(Setting::tile_y, 2).set(Setting::tile_z, 2);
   std::set<std::string> descriptions{"default"};
-  for (std::size_t i = 0; i < detail::knob_count; ++i) {
-    auto const knob = static_cast<Knob>(i);
-    Settings knobs = tile.has(knob) ? tile : Settings();
-    if (knob == Knob::dynamic) knobs.set(Knob::chunk, 0);
-    knobs.set(knob, 1);
+  for (detail::SettingRow const& row : detail::setting_table) {
+    if (!row.run_time) continue;
+    Settings settings = tile.has(row.setting) ? tile : Settings();
+    if (row.setting == Setting::dynamic) settings.set(Setting::chunk, 0);
+    settings.set(row.setting, 1);
     LaunchRequest request;
-    knobs.apply(request);
-    EXPECT_EQ(Settings(request), knobs) << i;
-    EXPECT_EQ(detail::settings_named(named(knobs)), knobs) << i;
-    EXPECT_TRUE(descriptions.insert(describe(knobs)).second) << i;
+    settings.apply(request);
+    EXPECT_EQ(Settings(request), settings) << row.name;
+    EXPECT_EQ(detail::settings_named(named(settings)), settings) << row.name;
+    EXPECT_TRUE(descriptions.insert(describe(settings)).second) << row.name;
   }
 }
 

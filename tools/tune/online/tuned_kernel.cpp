@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include <berth/tools/tune/cache/store.hpp>
-#include <berth/tools/tune/online/site.hpp>
+#include <berth/tools/tune/online/tuned_kernel.hpp>
 
 namespace berth::detail {
 namespace {
@@ -28,9 +28,9 @@ bool capturing(Place const& place) {
   return captured;
 }
 
-std::optional<LaunchSignature> identify(LaunchCall const& call, Settings const& knobs) {
+std::optional<LaunchSignature> identify(TunedCall const& call, Settings const& settings) {
   try {
-    return signature_of(call.plan(knobs), knobs, call.box_rank);
+    return signature_of(call.plan(settings), settings, call.box_rank);
   } catch (Error const&) {
     return std::nullopt;
   }
@@ -46,49 +46,50 @@ void doubt_items_per_thread(Learner& learner, LaunchPlan const& plan, Place cons
     return;
   }
   int const threads = place.facts->multiprocessors * plan.resident_blocks * plan.block_size;
-  learner.favour_if_slow(Settings().set(Knob::items_per_thread, 1), long_item_seconds / threads);
+  learner.favour_if_slow(Settings().set(Setting::items_per_thread, 1), long_item_seconds / threads);
 }
 
-CacheKey key_for(LaunchCall const& call, LaunchPlan const& plan) {
-  return key_of(call.label, call.place, call.code, plan, call.box_rank);
+CacheKey key_for(TunedCall const& call, LaunchPlan const& plan) {
+  return key_of(call.context.identity.name(), call.context.place, call.context.identity.kernel,
+                plan, call.box_rank, call.context.identity.kernel->name());
 }
 
 /// The entry under `key`, if this launch can take its settings.
-std::optional<std::pair<CacheEntry, Settings>> look_up(LaunchCall const& call,
-                                                       CacheKey const& key) {
-  if (call.label.empty()) return std::nullopt;
-  auto entry = find_tuning(key, FileAccess::later);
+std::optional<std::pair<CacheEntry, Settings>> look_up(TunedCall const& call, CacheKey const& key) {
+  auto entry = find_tuning_of_kernel(key, FileAccess::later);
   if (!entry) return std::nullopt;
-  auto const knobs = settings_named(entry->settings);
-  if (!knobs || !identify(call, *knobs)) return std::nullopt;
-  return std::pair(std::move(*entry), *knobs);
+  auto const settings = settings_named(entry->settings);
+  if (!settings || !identify(call, *settings)) return std::nullopt;
+  return std::pair(std::move(*entry), *settings);
 }
 
 }  // namespace
 
-Guide stored_guide(LaunchCall const& call) {
+TunerSettings stored_settings(TunedCall const& call) {
   if (auto const found = look_up(call, key_for(call, call.plan({}))))
     return {found->second, from_cache};
   return {{}, "the tuning cache has nothing for it, and nothing is learnt here"};
 }
 
-Site::Site(LaunchCall const& call, std::optional<Settings> const& suggestion,
-           std::shared_ptr<LaunchCount> all_sizes)
-    : label_(call.label),
-      code_(call.code),
-      place_(call.place),
+TunedKernel::TunedKernel(TunedCall const& call, std::optional<Settings> const& suggestion,
+                         std::shared_ptr<LaunchCount> all_sizes)
+    : label_(call.context.identity.label),
+      name_(call.context.identity.name()),
+      kernel_(call.context.identity.kernel),
+      operation_(call.operation),
+      place_(call.context.place),
       request_(call.request),
       size_class_(size_class_of(call.items)),
       box_rank_(call.box_rank),
       all_sizes_(std::move(all_sizes)),
       suggestion_(suggestion) {}
 
-Settings Site::best() {
+Settings TunedKernel::best() {
   std::scoped_lock const lock(mutex_);
   return learner_ ? learner_->best() : Settings{};
 }
 
-Learner& Site::learner_for(LaunchCall const& call) {
+Learner& TunedKernel::learner_for(TunedCall const& call) {
   std::uint64_t const generation = cache_generation();
   std::uint64_t const tunings = tunings_stored();
   bool const fresh = !learner_ || generation != generation_;
@@ -100,7 +101,7 @@ Learner& Site::learner_for(LaunchCall const& call) {
                      place_.launcher != nullptr ? event_seconds : clock_seconds,
                      learner_ ? learner_->last_ticket() : 0);
     doubt_items_per_thread(*learner_, plan, place_);
-    if (auto const knobs = std::exchange(suggestion_, {})) learner_->suggest(*knobs);
+    if (auto const settings = std::exchange(suggestion_, {})) learner_->suggest(*settings);
     generation_ = generation;
     searches_stored_ = 0;
     resumed_.reset();
@@ -109,8 +110,8 @@ Learner& Site::learner_for(LaunchCall const& call) {
   if (fresh || tunings != tunings_seen_) {
     auto const found = look_up(call, key_);
     if (found && (fresh || (found->first.search != online_search && found->first != resumed_))) {
-      auto const& [entry, knobs] = *found;
-      learner.resume(knobs, {entry.items, entry.seconds}, entry.default_seconds);
+      auto const& [entry, settings] = *found;
+      learner.resume(settings, {entry.items, entry.seconds}, entry.default_seconds);
       resumed_ = entry;
       searches_stored_ = learner.searches();
     }
@@ -119,66 +120,81 @@ Learner& Site::learner_for(LaunchCall const& call) {
   return learner;
 }
 
-Guide Site::guide(Learner const& learner) const {
+TunerSettings TunedKernel::best_of(Learner const& learner) const {
   if (!learner.settled()) return {learner.best(), "it is still learning; this is the best so far"};
   if (resumed_ && resumed_->settings == named(learner.best())) return {learner.best(), from_cache};
   return {learner.best(), learner.best() == Settings{} ? "it found nothing faster than the default"
                                                        : "it has settled on these settings"};
 }
 
-Site::Advice Site::advise(LaunchCall const& call, int launches) {
+TunedKernel::Advice TunedKernel::advise(TunedCall const& call, int launches) {
   std::scoped_lock const lock(mutex_);
   Learner& learner = learner_for(call);
-  Guide const best = guide(learner);
+  TunerSettings const best = best_of(learner);
   Advice advice{best, best};
   if (launches == 0 || broken_) return advice;
   try {
     // A graph keeps the settings that it was captured with, so it gets no experiment.
-    if (!capturing(call.place)) take_turn(call, launches, learner, advice);
+    if (!capturing(call.context.place)) decide(call, launches, learner, advice);
   } catch (Error const& error) {
     // The launch goes on, and reports a fault of the device's as its own.
     broken_ = true;
-    report_broken(label_, error);
+    report_broken(name_, error);
   }
   return advice;
 }
 
-void Site::take_turn(LaunchCall const& call, int launches, Learner& learner, Advice& advice) {
+void TunedKernel::decide(TunedCall const& call, int launches, Learner& learner, Advice& advice) {
   collect(learner);
   Learner::Decision const decision =
       learner.next(launches, *all_sizes_ += launches,
-                   [&](Settings const& knobs) { return identify(call, knobs); });
+                   [&](Settings const& settings) { return identify(call, settings); });
   store(learner);
-  advice.now = advice.later = guide(learner);
+  advice.now = advice.later = best_of(learner);
   advice.skip = decision.skip;
   if (decision.ticket == 0) return;
 
   auto timed = std::ranges::find(timed_, 0U, &TimedLaunch::ticket);
   if (timed == timed_.end()) timed = timed_.emplace(timed_.end(), place_);
-  timed->stream = call.place.queue.stream;
-  timed->stopwatch.start(timed->stream);
   timed->ticket = decision.ticket;
   timed->items = call.items;
   timed->stopped = false;
-  advice.now.knobs = decision.settings;
+  advice.now.settings = decision.settings;
   advice.timed = &*timed;
 }
 
-void Site::end(TimedLaunch& timed, bool launched) noexcept {
-  bool failed = false;
-  try {
-    if (launched) timed.stopwatch.stop(timed.stream);
-  } catch (std::exception const& error) {
-    failed = true;
-    report_broken(label_, error);
-  }
-  std::scoped_lock const lock(mutex_);
-  broken_ = broken_ || failed;
-  timed.stopped = true;
-  if (!launched) timed.items = 0;
+bool TimedLaunch::begin(ObservedLaunch const& launch, std::uint64_t& /*event*/) {
+  if (kernel->try_timing([&] { stopwatch.start(launch.context.place.queue.stream); })) return true;
+  end(launch, 0, false);
+  return false;
 }
 
-void Site::collect(Learner& learner) {
+void TimedLaunch::end(ObservedLaunch const& launch, std::uint64_t /*event*/,
+                      bool completed) noexcept {
+  auto const owner = std::exchange(kernel, nullptr);
+  auto const stop = [&] { stopwatch.stop(launch.context.place.queue.stream); };
+  owner->end(*this, completed && owner->try_timing(stop));
+}
+
+bool TunedKernel::try_timing(FunctionRef<void()> mark) noexcept {
+  try {
+    mark();
+    return true;
+  } catch (std::exception const& error) {
+    report_broken(name_, error);
+    std::scoped_lock const lock(mutex_);
+    broken_ = true;
+    return false;
+  }
+}
+
+void TunedKernel::end(TimedLaunch& timed, bool completed) noexcept {
+  std::scoped_lock const lock(mutex_);
+  timed.stopped = true;
+  if (!completed) timed.items = 0;
+}
+
+void TunedKernel::collect(Learner& learner) {
   for (TimedLaunch& timed : timed_) {
     if (timed.ticket == 0 || !timed.stopped) continue;
     std::optional<double> const seconds = timed.items == 0 ? 0 : timed.stopwatch.read();
@@ -186,16 +202,15 @@ void Site::collect(Learner& learner) {
   }
 }
 
-void Site::store(Learner const& learner) {
+void TunedKernel::store(Learner const& learner) {
   if (std::exchange(searches_stored_, learner.searches()) == learner.searches()) return;
   Reading const& reference = learner.reference();
-  NamedNumbers settings = named(learner.best());
+  NamedNumbers stored = named(learner.best());
   // A result of `tune` that still holds keeps its time, which was measured in another way.
-  bool const upheld =
-      resumed_ && resumed_->search != online_search && resumed_->settings == settings;
-  if (label_.empty() || upheld || !(reference.seconds > 0)) return;
+  bool const upheld = resumed_ && resumed_->search != online_search && resumed_->settings == stored;
+  if (upheld || !(reference.seconds > 0)) return;
   keep_tuning({.key = key_,
-               .settings = std::move(settings),
+               .settings = std::move(stored),
                .search = std::string(online_search),
                .items = reference.items,
                .seconds = reference.seconds,

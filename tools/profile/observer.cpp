@@ -1,4 +1,4 @@
-// What the hooks of backends/launch/phases.hpp and Region do while the profiler is on.
+// What the observer and Region do while the profiler is on.
 
 #include <array>
 #include <exception>
@@ -6,12 +6,15 @@
 
 #include <unistd.h>
 
+#include <berth/tools/profile/observer.hpp>
 #include <berth/tools/profile/recorder.hpp>
 #include <berth/tools/profile/region.hpp>
 #include <berth/tools/profile/session.hpp>
 
 namespace berth::detail::profile {
 namespace {
+
+class Launch;
 
 // None has a destructor, so static objects can still launch.
 constinit thread_local Launch* current_launch = nullptr;
@@ -34,18 +37,10 @@ auto or_nothing(Record const& record) noexcept -> decltype(record()) {
   }
 }
 
-}  // namespace
-
 class Launch {
  public:
-  Launch(Recorder& its_recorder, Call const& call, Place const& place,
-         FunctionRef<LaunchPlan()> plan, Parts parts)
-      : recorder(its_recorder),
-        forks(*call.forks),
-        call_(call),
-        place_(place),
-        plan_(plan),
-        parts_(parts) {}
+  Launch(Recorder& its_recorder, Call const& call, ObservedLaunch const& observed)
+      : recorder(its_recorder), forks(*call.forks), call_(call), observed_(observed) {}
 
   [[nodiscard]] Row const& row() const { return *call_.ticket.row; }
   [[nodiscard]] bool awaits_kernel() const { return row().on_gpu() && !queued_; }
@@ -53,7 +48,7 @@ class Launch {
   void begin() {
     push_marker(row().shown);
     call_.start = now();
-    if (row().on_gpu() && parts_ == Parts::any) start_events();
+    if (row().on_gpu() && !observed_.context.traits.one_kernel) start_events();
   }
 
   void end() {
@@ -61,22 +56,22 @@ class Launch {
     if (awaits_kernel() && !call_.failed) {  // It had no items.
       start_events();
       stop_events();
-    } else if (row().on_gpu() && parts_ == Parts::any) {
+    } else if (row().on_gpu() && !observed_.context.traits.one_kernel) {
       stop_events();
     }
     call_.end = now();
     pop_marker();
-    recorder.end(call_, call_.failed ? LaunchPlan{} : or_nothing(plan_));
+    recorder.end(call_, call_.failed ? LaunchPlan{} : or_nothing(observed_.report));
   }
 
   void start_events() {
     queued_ = true;
-    call_.captured = !recorder.gpu_times.start(place_, call_.ticket);
+    call_.captured = !recorder.gpu_times.start(observed_.context.place, call_.ticket);
   }
 
   void stop_events() {
-    recorder.gpu_times.stop(place_, call_.ticket, !failing());
-    collect_gpu_times_at_exit(place_.launcher);
+    recorder.gpu_times.stop(observed_.context.place, call_.ticket, !failing());
+    collect_gpu_times_at_exit(observed_.context.place.launcher);
   }
 
   Recorder& recorder;
@@ -87,14 +82,10 @@ class Launch {
   [[nodiscard]] bool failing() const { return std::uncaught_exceptions() > exceptions_; }
 
   Call call_;
-  Place place_;
-  FunctionRef<LaunchPlan()> plan_;
-  Parts parts_;
+  ObservedLaunch const& observed_;
   bool queued_ = false;
   int exceptions_ = std::uncaught_exceptions();
 };
-
-namespace {
 
 /// For a launch, and for one on a GPU within it.
 constinit thread_local std::array<std::optional<Launch>, 2> launch_slots;
@@ -106,8 +97,8 @@ Launch* host_launch() {
   return found ? current_launch : nullptr;
 }
 
-Launch* begin_launch(std::string_view label, Place const& place, FunctionRef<LaunchPlan()> plan,
-                     Parts parts) {
+Launch* begin_launch(ObservedLaunch const& observed) {
+  Place const& place = observed.context.place;
   Recorder* const recorder = active_recorder();
   if (recorder == nullptr) return nullptr;
   Call call{.nested = current_launch != nullptr || current_lane != nullptr};
@@ -119,88 +110,105 @@ Launch* begin_launch(std::string_view label, Place const& place, FunctionRef<Lau
     region = current_lane != nullptr ? current_lane->forks->region() : current_launch->row().parent;
   }
   call.thread = thread_number();
-  recorder->begin(call, label, place, region);
-  Launch& launch = launch_slots[call.nested ? 1 : 0].emplace(*recorder, call, place, plan, parts);
+  recorder->begin(call, observed.context.identity, place, region);
+  Launch& launch = launch_slots[call.nested ? 1 : 0].emplace(*recorder, call, observed);
   launch.begin();
   return current_launch = &launch;
 }
 
-}  // namespace
-}  // namespace berth::detail::profile
-
-namespace berth::detail {
-
-profile::Launch* Profiled::begin(std::string_view label, Place const& place,
-                                 FunctionRef<LaunchPlan()> plan, Parts parts) noexcept {
-  return profile::or_nothing([&] { return profile::begin_launch(label, place, plan, parts); });
+Launch* begin_merge() {
+  Launch* const launch = host_launch();
+  return launch != nullptr && launch->forks.begin_merge(now()) ? launch : nullptr;
 }
 
-void Profiled::end(profile::Launch& launch) noexcept {
-  profile::or_nothing([&] { launch.end(); });
-  profile::current_launch = launch.outer;
-}
-
-profile::Launch* Merging::begin() noexcept {
-  profile::Launch* const launch = profile::host_launch();
-  return launch != nullptr && launch->forks.begin_merge(profile::now()) ? launch : nullptr;
-}
-
-void Merging::end(profile::Launch& launch) noexcept {
-  profile::or_nothing([&] { launch.forks.end_merge(profile::now()); });
-}
-
-profile::Lane* Waiting::begin() noexcept {
-  profile::Lane* const lane = profile::current_lane;
+Lane* begin_wait() {
+  Lane* const lane = current_lane;
   if (lane == nullptr || lane->waiting_since != 0) return nullptr;
-  lane->waiting_since = profile::now();
+  lane->waiting_since = now();
   return lane;
 }
 
-void Waiting::end(profile::Lane& lane) noexcept {
-  lane.waited += profile::now() - std::exchange(lane.waiting_since, 0);
-}
-
-profile::Lane* Forked::begin(int threads) noexcept {
-  profile::Launch* const launch = profile::host_launch();
+/// Returns a Lane for each thread.
+Lane* begin_fork(int threads) {
+  Launch* const launch = host_launch();
   if (launch == nullptr || threads < 1) return nullptr;
   std::atomic<int>& running = launch->recorder.running_threads;
-  profile::Lane* const lanes = profile::or_nothing(
-      [&] { return launch->forks.fork(threads, running + threads, profile::now()); });
+  Lane* const lanes = launch->forks.fork(threads, running + threads, now());
   if (lanes != nullptr) running += threads;
   return lanes;
 }
 
-void Forked::end() noexcept {
-  profile::Launch& launch = *profile::current_launch;
-  profile::or_nothing([&] { launch.forks.join(profile::now()); });
+void end_fork() {
+  Launch& launch = *current_launch;
+  or_nothing([&] { launch.forks.join(now()); });
   launch.recorder.running_threads -= launch.forks.threads();
 }
 
-profile::Lane* Working::begin(profile::Lane* lanes, int thread, Dealt dealt) noexcept {
-  profile::Lane& lane = lanes[thread];
+Lane* begin_work(Lane& lane, WorkShare share) {
   lane.waited = 0;
-  lane.dealt = dealt;
-  lane.start = profile::now();
-  return profile::current_lane = &lane;
+  lane.share = share;
+  lane.start = now();
+  return current_lane = &lane;
 }
 
-void Working::end(profile::Lane& lane) noexcept {
-  lane.end = profile::now();
-  profile::current_lane = nullptr;
-}
-
-profile::Launch* QueuedKernel::begin() noexcept {
-  profile::Launch* const launch = profile::current_launch;
+Launch* begin_queueing() {
+  Launch* const launch = current_launch;
   if (launch == nullptr || !launch->awaits_kernel()) return nullptr;
-  profile::or_nothing([&] { launch->start_events(); });
+  or_nothing([&] { launch->start_events(); });
   return launch;
 }
 
-void QueuedKernel::end(profile::Launch& launch) noexcept {
-  profile::or_nothing([&] { launch.stop_events(); });
+class Profiler final : public LaunchObserver {
+ public:
+  bool begin(ObservedLaunch const& observed, std::uint64_t& /*event*/) override {
+    return or_nothing([&] { return begin_launch(observed); }) != nullptr;
+  }
+
+  void end(ObservedLaunch const& /*observed*/, std::uint64_t /*event*/,
+           bool /*completed*/) noexcept override {
+    Launch& launch = *current_launch;
+    or_nothing([&] { launch.end(); });
+    current_launch = launch.outer;
+  }
+
+  void* begin_phase(PhaseStart const& start) noexcept override {
+    switch (start.phase) {
+      case Phase::queue_kernel: return begin_queueing();
+      case Phase::fork: return or_nothing([&] { return begin_fork(start.threads); });
+      case Phase::work:
+        return begin_work(static_cast<Lane*>(start.fork)[start.thread], start.share);
+      case Phase::wait: return begin_wait();
+      case Phase::merge: break;
+    }
+    return begin_merge();
+  }
+
+  /// The event is what the function that began the phase returned.
+  void end_phase(Phase phase, void* event) noexcept override {
+    auto* const launch = static_cast<Launch*>(event);
+    auto* const lane = static_cast<Lane*>(event);
+    switch (phase) {
+      case Phase::queue_kernel: or_nothing([&] { launch->stop_events(); }); break;
+      case Phase::fork: end_fork(); break;
+      case Phase::work:
+        lane->end = now();
+        current_lane = nullptr;
+        break;
+      case Phase::wait: lane->waited += now() - std::exchange(lane->waiting_since, 0); break;
+      case Phase::merge: or_nothing([&] { launch->forks.end_merge(now()); }); break;
+    }
+  }
+};
+
+constinit Profiler profiler;
+
+}  // namespace
+
+LaunchObserver& observer() {
+  return profiler;
 }
 
-}  // namespace berth::detail
+}  // namespace berth::detail::profile
 
 namespace berth {
 
@@ -218,7 +226,7 @@ void Region::begin(std::string_view name) noexcept {
 
 void Region::end() noexcept {
   // After a fork, another thread of the parent may seem to hold the recorder for ever.
-  if (!detail::may_profile()) return;
+  if (!detail::profile::may_profile()) return;
   detail::profile::or_nothing([&] { recorder_->close_region(thread_, serial_); });
 }
 

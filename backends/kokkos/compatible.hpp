@@ -1,0 +1,99 @@
+// Whether a launch that Berth can make is also one for Kokkos, with the same meaning. Berth takes
+// more kinds of results and operators, and a launch with those must go on compiling.
+#pragma once
+
+#include <type_traits>
+
+#include <berth/backends/kokkos/results.hpp>
+#include <berth/backends/patterns/reduce/make_reduction.hpp>
+
+namespace berth::detail::kokkos {
+
+/// Earlier versions need `volatile` overloads, and read the value's type off the functor.
+constexpr bool kokkos_4 = KOKKOS_VERSION >= 40000;
+
+/// Whether Kokkos finds the same `init`, `join` and `final` in the functor as Berth does.
+template <class Functor, class Tag, class Value>
+constexpr bool same_operators() {
+  using Edit = void (Functor::*)(Value&) const;
+  using Join = void (Functor::*)(Value&, Value const&) const;
+  constexpr bool inits = InitOf<Functor, Tag, Value>::callable;
+  constexpr bool joins = JoinOf<Functor, Tag, Value>::callable;
+  constexpr bool finishes = FinalOf<Functor, Tag, Value>::callable;
+  if constexpr (!inits && !joins && !finishes) {
+    return kokkos_4 || std::is_arithmetic_v<Value>;
+  } else {
+    return kokkos_4 && std::is_void_v<Tag> && inits == InitMember::has_type<Functor, Edit>() &&
+           joins == JoinMember::has_type<Functor, Join>() &&
+           finishes == FinalMember::has_type<Functor, Edit>();
+  }
+}
+
+/// The value behind a variable or a View of rank 0; void for any other result.
+template <class Result>
+auto* scalar_of() {
+  using Plain = std::remove_reference_t<Result>;
+  if constexpr (IsView<Plain>) {
+    return static_cast<std::conditional_t<Plain::rank == 0, typename Plain::value_type, void>*>(
+        nullptr);
+  } else if constexpr (std::is_lvalue_reference_v<Result> && !Sized<Plain> &&
+                       !std::is_pointer_v<Plain> && !std::is_const_v<Plain> && !Reducer<Plain>) {
+    return static_cast<Plain*>(nullptr);
+  } else {
+    return static_cast<void*>(nullptr);
+  }
+}
+
+template <class Result>
+using ScalarOf = std::remove_pointer_t<decltype(scalar_of<Result>())>;
+
+/// Earlier versions move values as whole `int`s.
+template <class Value>
+concept FitsKokkos3 = sizeof(Value) % sizeof(int) == 0;
+
+template <class Result>
+concept KokkosReducer =
+    IsReducer<Result> &&
+    (kokkos_4 ||
+     requires(Result reducer, typename std::remove_cvref_t<Result>::value_type volatile& value) {
+       requires FitsKokkos3<decltype(value)>;
+       reducer.join(value, value);
+     });
+
+/// Whether earlier versions can read the value's type off the functor.
+template <class Functor>
+concept ShowsOneValue =
+    requires { typename Functor::value_type; } || requires { &Functor::operator(); };
+
+template <class Functor, class Tag, class Value>
+constexpr bool takes_value() {
+  using Declared = DeclaredValue<Tag, Functor>;
+  if constexpr (std::is_void_v<Value> || DeclaresArray<Functor>) {
+    return false;
+  } else if constexpr (!kokkos_4 && !(ShowsOneValue<Functor> && FitsKokkos3<Value>)) {
+    return false;
+  } else if constexpr (std::is_same_v<Declared, Value> || (kokkos_4 && std::is_void_v<Declared>)) {
+    return same_operators<Functor, Tag, Value>();
+  } else {
+    return false;
+  }
+}
+
+template <Pattern pattern, class Tag, class Functor, class... Results>
+constexpr bool kokkos_takes() {
+  if constexpr (pattern == Pattern::loop || !std::is_copy_constructible_v<Functor>) {
+    return std::is_copy_constructible_v<Functor>;
+  } else if constexpr (pattern == Pattern::scan) {
+    using Value = DeclaredValue<Tag, Functor>;
+    return sizeof...(Results) <= 1 && takes_value<Functor, Tag, Value>() &&
+           (std::is_same_v<ScalarOf<Results>, Value> && ...) &&
+           ((!IsView<Results> || (kokkos_4 && std::is_lvalue_reference_v<Results>)) && ...);
+  } else if constexpr (sizeof...(Results) == 1) {
+    return ((KokkosReducer<Results> || takes_value<Functor, Tag, ScalarOf<Results>>()) && ...);
+  } else {
+    return kokkos_4 && sizeof...(Results) > 1 &&
+           ((KokkosReducer<Results> || std::is_arithmetic_v<ScalarOf<Results>>) && ...);
+  }
+}
+
+}  // namespace berth::detail::kokkos

@@ -1,0 +1,10 @@
+target_sources(berth_launch PRIVATE
+  core/hooks.cpp
+  core/identity.cpp
+  core/plan.cpp
+  core/planner/host_planner.cpp
+  core/planner/outcomes.cpp
+  core/properties/resolve.cpp
+  core/settings.cpp
+  core/support/intern.cpp
+  core/type_name.cpp)

@@ -1,0 +1,20 @@
+target_sources(berth PRIVATE
+  kernels/gemm/choice.cpp
+  kernels/gemm/host_kernel.cpp
+  kernels/gemm/product.cpp
+  kernels/histogram/host.cpp
+  kernels/histogram/host_plan.cpp
+  kernels/histogram/host_rows.cpp
+  kernels/histogram/job.cpp
+  kernels/histogram/packing.cpp
+  kernels/histogram/slicing.cpp
+  kernels/spread/calibrate.cpp
+  kernels/spread/choice.cpp
+  kernels/spread/costs.cpp
+  kernels/spread/host.cpp
+  kernels/spread/report.cpp
+  kernels/spread/shapes.cpp
+  kernels/spread/survey.cpp
+  kernels/spread/windows.cpp)
+set_source_files_properties(kernels/gemm/host_kernel.cpp kernels/spread/host.cpp PROPERTIES
+  COMPILE_OPTIONS -ffp-contract=fast)
