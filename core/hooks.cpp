@@ -18,6 +18,13 @@ void Hooks::set_observer(ObserverSlot slot, LaunchObserver* observer) {
   set_user(index, observer != nullptr);
 }
 
+bool Hooks::all_idle(bool on_gpu) const {
+  constexpr unsigned foreign_tools_alone = 1U << static_cast<unsigned>(ObserverSlot::foreign_tools);
+  if (users_.load(std::memory_order_relaxed) != foreign_tools_alone) return false;
+  LaunchObserver const* const tools = observer(ObserverSlot::foreign_tools);
+  return tools == nullptr || tools->idle(on_gpu);
+}
+
 void Hooks::set_user(std::size_t bit, bool active) {
   if (active) {
     users_.fetch_or(1U << bit, std::memory_order_relaxed);

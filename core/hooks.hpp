@@ -47,6 +47,10 @@ class LaunchObserver {
   /// The launch is not `completed` if it throws.
   virtual void end(ObservedLaunch const& launch, std::uint64_t event, bool completed) noexcept = 0;
 
+  /// Whether it would do nothing for a launch now. Only the observer of foreign tools is asked,
+  /// since it cannot tell the hooks when one is loaded.
+  [[nodiscard]] virtual bool idle(bool /*on_gpu*/) const { return false; }
+
   /// Only the profiler is told of phases. Unless it returns null, `end_phase` gets the result.
   virtual void* begin_phase(PhaseStart const& /*start*/) noexcept { return nullptr; }
   virtual void end_phase(Phase /*phase*/, void* /*event*/) noexcept {}
@@ -84,8 +88,10 @@ enum class ObserverSlot : std::uint8_t { foreign_tools, profiler };
 /// What fills the hooks. Safe to use from several threads.
 class Hooks {
  public:
-  /// Whether every launch must pass the hooks. If not, only those do whose policies need it.
-  [[nodiscard]] bool in_use() const { return users_.load(std::memory_order_relaxed) != 0; }
+  /// Whether a launch must pass the hooks, even if its policy does not need them.
+  [[nodiscard]] bool in_use(bool on_gpu) const {
+    return users_.load(std::memory_order_relaxed) != 0 && !all_idle(on_gpu);
+  }
 
   [[nodiscard]] SettingsProvider* provider() const {
     return provider_.load(std::memory_order_acquire);
@@ -103,6 +109,7 @@ class Hooks {
  private:
   static constexpr std::size_t slots = 2;
 
+  [[nodiscard]] bool all_idle(bool on_gpu) const;
   void set_user(std::size_t bit, bool active);
 
   std::atomic<unsigned> users_ = 0;  ///< A bit for each slot, and one for the provider.

@@ -26,8 +26,13 @@ class LockPointer {
     std::erase(unset(), this);
   }
 
+  /// Whether `set_all` has work to do.
+  static bool pending() {
+    return any_unset_.load(std::memory_order_acquire) && Kokkos::is_initialized();
+  }
+
   static void set_all() {
-    if (!any_unset_.load(std::memory_order_acquire) || !Kokkos::is_initialized()) return;
+    if (!pending()) return;
     std::scoped_lock const lock(mutex_);
     for (LockPointer const* each : unset()) each->set_();
     unset().clear();

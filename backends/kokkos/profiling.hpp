@@ -38,6 +38,10 @@ class ToolsObserver final : public LaunchObserver {
     hooks.set_observer(ObserverSlot::foreign_tools, nullptr);
   }
 
+  [[nodiscard]] bool idle(bool on_gpu) const override {
+    return !(on_gpu && LockPointer::pending()) && !Kokkos::Tools::profileLibraryLoaded();
+  }
+
   bool begin(ObservedLaunch const& launch, std::uint64_t& event) override {
     if (launch.context.place.launcher != nullptr) LockPointer::set_all();
     if (launch.plan == nullptr || WithinLaunch::depth_ > 0) return false;

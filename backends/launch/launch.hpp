@@ -33,10 +33,11 @@ struct RunnerOf {
 /// it.
 template <Policy P, Operation Op>
 void launch(std::string_view label, P const& policy, Op const& operation) {
-  if constexpr (!P::property_set::any_required && !observes_itself<typename P::execution_space>) {
+  using Space = typename P::execution_space;
+  if constexpr (!P::property_set::any_required && !observes_itself<Space>) {
     // With nothing to provide, to check or to observe, two steps are left. They are inlined here.
     LaunchRequest const request = detail::request_of(policy, operation);
-    if (request.learning == Learning::none && !hooks.in_use()) [[likely]] {
+    if (request.learning == Learning::none && !hooks.in_use(Space::is_gpu)) [[likely]] {
       LaunchIdentity const identity{label, &kernel_type_of<Op, typename P::work_tag>()};
       if constexpr (requires { operation.run_unplanned(identity, request); }) {
         operation.run_unplanned(identity, request);
@@ -62,7 +63,7 @@ template <Policy P, Operation Op>
 /// only a label stands for work that has none.
 template <ExecutionSpace Space, Runnable Op>
 void launch_planned(Space const& space, LaunchPlan const& plan, Op const& operation) {
-  if (!observes_itself<Space> && !hooks.in_use()) {
+  if (!observes_itself<Space> && !hooks.in_use(Space::is_gpu)) {
     operation.run(plan);
     return;
   }

@@ -59,6 +59,9 @@ struct Notes final : detail::LaunchObserver {
     text += completed ? ")" : "!)";
   }
 
+  [[nodiscard]] bool idle(bool /*on_gpu*/) const override { return !loaded; }
+
+  bool loaded = true;
   std::string text;
   std::vector<int> blocks;
 };
@@ -89,6 +92,21 @@ TEST_F(Pipeline, ARefusedLaunchRunsNothingButIsObserved) {
   EXPECT_EQ(ran, "");
   EXPECT_THAT(notes.text, ::testing::StartsWith("(whole!)"));
   EXPECT_TRUE(space.launches().empty());
+}
+
+TEST_F(Pipeline, AnIdleToolIsPassedByAndHidesNoRule) {
+  RangePolicy<Serial> const one(0, 1);
+  Notes notes;
+  notes.loaded = false;
+  parallel_for("before", one, TwoWays::Part{});
+  notes.loaded = true;
+  parallel_for("after", one, TwoWays::Part{});
+  EXPECT_EQ(notes.text, "(after)");
+
+  notes.loaded = false;
+  EXPECT_FALSE(detail::hooks.in_use(false));
+  ScopedHints const hints("block_size=64");
+  EXPECT_TRUE(detail::hooks.in_use(false));
 }
 
 TEST_F(Pipeline, ARuleChoosesAVariantButNotForDeterministic) {
