@@ -65,6 +65,7 @@ std::string_view KernelType::name() {
   }
   static auto& names = *new KernelNames;  // Never destroyed, so static objects can still launch.
   std::string_view const name = intern(names.distinct(readable, locate(std::move(raw), this)));
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an interned text ends in a zero byte
   name_.store(name.data(), std::memory_order_release);
   return name;
 }

@@ -95,7 +95,7 @@ class Outcomes {
   constexpr void clear() { size_ = 0; }
 
   friend constexpr bool operator==(Outcomes const& a, Outcomes const& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    return std::ranges::equal(a, b);
   }
 
  private:

@@ -9,6 +9,8 @@
 
 #include <berth/spread.hpp>
 
+namespace {
+
 /// The triangular-shaped cloud.
 struct Cloud {
   static int width() { return 3; }
@@ -18,6 +20,8 @@ struct Cloud {
     return r < 0.5 ? 0.75 - r * r : (1.5 - r) * (1.5 - r) / 2;
   }
 };
+
+}  // namespace
 
 int main() try {
   // A beam in a channel that is periodic along x, and has walls along y.

@@ -8,7 +8,7 @@
 #include <cuda_runtime_api.h>
 
 #define BERTH_DETAIL_API(Name) cuda##Name
-#define BERTH_DETAIL_API_HAS_USER_OBJECTS 0
+#define BERTH_DETAIL_API_HAS_USER_OBJECTS 1
 
 #include <berth/backends/cuda/driver.hpp>
 #include <berth/backends/gpu/common_runtime.hpp>

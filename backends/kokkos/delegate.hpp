@@ -166,11 +166,13 @@ class DelegatedOperation {
   static void with_percent(Chosen const& chosen, [[maybe_unused]] LaunchPlan const& plan,
                            Launch const& launch) {
     namespace hints = Kokkos::Experimental;
-    if constexpr (!takes_occupancy) {
-      launch(chosen);
-    } else if (auto const percent = plan.delegated_occupancy) {
-      launch(hints::prefer(chosen, hints::DesiredOccupancy(*percent)));
-    } else if constexpr (requires { chosen.impl_get_desired_occupancy(); }) {
+    if constexpr (takes_occupancy) {
+      if (auto const percent = plan.delegated_occupancy) {
+        launch(hints::prefer(chosen, hints::DesiredOccupancy(*percent)));
+        return;
+      }
+    }
+    if constexpr (takes_occupancy && requires { chosen.impl_get_desired_occupancy(); }) {
       launch(hints::prefer(chosen, hints::MaximizeOccupancy()));
     } else {
       launch(chosen);

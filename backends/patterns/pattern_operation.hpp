@@ -43,8 +43,8 @@ class PatternOperation {
   /// The policy's domain; for a box, in the tiles that a tuner or a rule asks for.
   [[nodiscard]] decltype(auto) domain([[maybe_unused]] LaunchRequest const& request) const {
     if constexpr (OfBox<P>) {
-      return takes_tile(request) ? policy_.domain().with_tile(*request.spread.tile)
-                                 : policy_.domain();
+      auto const& tile = request.spread.tile;
+      return tile && takes_tile(request) ? policy_.domain().with_tile(*tile) : policy_.domain();
     } else {
       return policy_.domain();
     }
@@ -57,7 +57,7 @@ class PatternOperation {
            *request.spread.tile != std::array<int, 3>{};
   }
 
-  [[gnu::noinline]] LaunchPlan plan_with_tile(LaunchRequest request) const {
+  [[nodiscard, gnu::noinline]] LaunchPlan plan_with_tile(LaunchRequest request) const {
     if (!takes_tile(request)) return Backend<Space>::plan(space(), kernel_, request);
     LaunchRequest const tiled = domain(request).request();
     request.items = tiled.items;

@@ -129,8 +129,6 @@ class Engine {
       return planned;
     }
 
-    void run(LaunchPlan const& /*plan*/) const {}
-
     /// The last request that the pipeline tried need not be the one that it kept.
     [[nodiscard]] Choice choice_of(LaunchRequest const& kept) const {
       return kept == chosen_for ? choice : choose(problem, kept);
@@ -140,6 +138,12 @@ class Engine {
     Problem const& problem;
     mutable Choice choice{};
     mutable LaunchRequest chosen_for{};
+  };
+
+  /// The same, to be explained and never run.
+  struct ChoiceAlone : MethodChoice {
+    using MethodChoice::MethodChoice;
+    void run(LaunchPlan const& /*plan*/) const {}
   };
 
   /// The same, as the tuner drives it.
@@ -280,7 +284,7 @@ class Engine {
 
   /// Throws Error for a requirement that cannot be met.
   [[nodiscard]] Decision decide(Problem const& problem, extend::StoredPolicy<Space> const& policy) {
-    MethodChoice const operation(*this, problem);
+    ChoiceAlone const operation(*this, problem);
     LaunchPlan const plan = extend::explain_operation(spread_label, policy, operation);
     return {operation.choice_of(plan.request), plan};
   }

@@ -84,7 +84,7 @@ SettingAxis usual_axis(SettingRow const& row, LaunchPlan const& plan, int box_ra
   LaunchRequest const& work = plan.request;
   bool const other_side = row.planned_by == (plan.on_host() ? PlannedBy::gpu : PlannedBy::host);
   if (other_side || (row.changes_order && work.deterministic)) return {};
-  SettingAxis const listed =
+  SettingAxis listed =
       axis_over(row.setting, std::span(row.candidates.values).first(row.candidates.size));
   switch (row.setting) {
     case Setting::block_size:

@@ -5,6 +5,7 @@
 #include "support/spaces.hpp"
 
 namespace berth::test {
+namespace {
 
 struct RedTag {};
 
@@ -14,8 +15,6 @@ struct Relax {
   void operator()(int /*i*/, int& /*sum*/) const {}
   void operator()(int /*i*/, Scatter<int> const& /*scatter*/) const {}
 };
-
-namespace {
 
 using ::testing::HasSubstr;
 

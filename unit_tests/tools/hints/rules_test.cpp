@@ -12,6 +12,7 @@
 #include "tools/tune/machine.hpp"
 
 namespace berth::test {
+namespace {
 
 struct Smooth {
   void operator()(std::int64_t /*i*/) const {}
@@ -19,8 +20,6 @@ struct Smooth {
 };
 
 struct Sharpen : Smooth {};
-
-namespace {
 
 using ::testing::HasSubstr;
 
@@ -92,7 +91,7 @@ TEST_F(Rules, ThatHaveNoUseAreReportedAsIgnored) {
 TEST_F(Rules, TileABoxUnlessItIsDeterministic) {
   ScopedHints const hints("tile_x=16, tile_y=4");
   MDRangePolicy const box(space, {0, 0}, {30, 50});
-  std::vector<int> visits(30 * 50);
+  std::vector<int> visits(std::size_t{30} * 50);
   auto const visit = [&](std::int64_t i, std::int64_t j) {
     ++visits.at(static_cast<std::size_t>(50 * i + j));
   };
@@ -126,7 +125,7 @@ TEST_F(Rules, SteerSpreadingButStartNoSearch) {
   EXPECT_EQ(explain(plan).method, SpreadMethod::Subproblem);
   EXPECT_EQ(status_of(explain(plan).launch, "tuned"), Status::ignored);
 
-  std::vector<float> const grid(64 * 64);
+  std::vector<float> const grid(std::size_t{64} * 64);
   std::vector<float> values(10);
   plan.interpolate(grid, values);
   EXPECT_EQ(space.launches().back().request.occupancy_percent, 25);
