@@ -12,6 +12,9 @@ target_link_libraries(berth_reports PUBLIC berth_apps)
 berth_program(berth-bench berth-bench main.cpp harness/environment.cpp harness/raw_loops.cpp)
 target_link_libraries(berth-bench PRIVATE berth_reports)
 target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# A short loop that straddles two cache lines can take twice as long, and any edit can move it there.
+target_compile_options(berth-bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-falign-loops=64>
+                       $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-falign-loops=64>)
 
 # `kokkos` comes first, since ArborX in `bvh` needs it.
 foreach(suite IN ITEMS kokkos bvh gemm histogram launch patterns profiler scatter spread tuning)
