@@ -96,6 +96,7 @@ TEST_F(Pipeline, ARefusedLaunchRunsNothingButIsObserved) {
 
 TEST_F(Pipeline, AnIdleToolIsPassedByAndHidesNoRule) {
   RangePolicy<Serial> const one(0, 1);
+  parallel_for("first", one, TwoWays::Part{});  // It passes the hooks, which read the environment.
   Notes notes;
   notes.loaded = false;
   parallel_for("before", one, TwoWays::Part{});
