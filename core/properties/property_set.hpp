@@ -15,6 +15,18 @@ struct Held {
   using category = typename P::category;
   static constexpr bool required = Required;
 
+  P value;
+};
+
+/// Only an empty property may overlap its neighbours. With that attribute on one that ends in
+/// padding, nvcc 12.4 fails with an internal error.
+template <Property P, bool Required>
+  requires std::is_empty_v<P>
+struct Held<P, Required> {
+  using property = P;
+  using category = typename P::category;
+  static constexpr bool required = Required;
+
   [[no_unique_address]] P value;
 };
 
