@@ -68,10 +68,9 @@ concept ShowsOneValue =
 template <class Functor, class Tag, class Value>
 constexpr bool takes_value() {
   using Declared = DeclaredValue<Tag, Functor>;
-  if constexpr (std::is_void_v<Value> || DeclaresArray<Functor> ||
-                (!kokkos_4 && !(ShowsOneValue<Functor> && FitsKokkos3<Value>))) {
-    return false;
-  } else if constexpr (std::is_same_v<Declared, Value> || (kokkos_4 && std::is_void_v<Declared>)) {
+  constexpr bool agrees = std::is_same_v<Declared, Value> || (kokkos_4 && std::is_void_v<Declared>);
+  if constexpr (!std::is_void_v<Value> && !DeclaresArray<Functor> && agrees &&
+                (kokkos_4 || (ShowsOneValue<Functor> && FitsKokkos3<Value>))) {
     return same_operators<Functor, Tag, Value>();
   } else {
     return false;
