@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include <berth/backends/launch/launch.hpp>
 #include <berth/backends/launch/operation.hpp>
 #include <berth/backends/launch/pipeline.hpp>
 #include <berth/core/planner/outcomes.hpp>
@@ -61,15 +62,6 @@ LaunchPlan plan_unnamed(LaunchDescription const& launch, ProvidedSettings const&
                       (provided.rules && launch.context.traits.scatters);
   if (checks || purpose == Purpose::report) return resolve_all(launch, provided);
   return launch.planner(request_with(launch, provided));
-}
-
-LaunchPlan plan_naming_errors(LaunchDescription const& launch, ProvidedSettings const& provided,
-                              Purpose purpose) {
-  try {
-    return plan_unnamed(launch, provided, purpose);
-  } catch (Error const& error) {
-    fail_in_launch(launch.context.identity.name(), error);
-  }
 }
 
 // The observer.
@@ -142,7 +134,8 @@ LaunchRequest request_with(LaunchDescription const& launch, ProvidedSettings con
 
 LaunchPlan plan_with(LaunchDescription const& launch, ProvidedSettings const& provided,
                      Purpose purpose) {
-  LaunchPlan plan = plan_naming_errors(launch, provided, purpose);
+  LaunchPlan plan = naming_errors(launch.context.identity,
+                                  [&] { return plan_unnamed(launch, provided, purpose); });
   name_plan(launch.context.identity, purpose, plan);
   return plan;
 }
