@@ -26,8 +26,9 @@ void provide(LaunchDescription const& launch, Occasion occasion, ProvidedSetting
 
 // The plan.
 
-std::span<Hint const> rules_of(ProvidedSettings const& provided) {
-  return provided.rules ? std::span<Hint const>(*provided.rules) : std::span<Hint const>();
+LaunchHints hints_with(LaunchDescription const& launch, ProvidedSettings const& provided) {
+  return {.properties = launch.properties,
+          .rules = provided.rules ? *provided.rules : std::span<Hint const>()};
 }
 
 void report_variant(OperationTraits const& traits, LaunchPlan& plan) {
@@ -47,12 +48,7 @@ LaunchPlan resolve_all(LaunchDescription const& launch, ProvidedSettings const& 
     report_variant(launch.context.traits, plan);
     return plan;
   };
-  if (!provided.rules) return resolve(launch.work, launch.properties, provided.tuned, planner);
-  std::array<Hint, max_outcomes> hints{};
-  auto* const end =
-      std::ranges::copy(*provided.rules, std::ranges::copy(launch.properties, hints.data()).out)
-          .out;
-  return resolve(launch.work, {hints.data(), end}, provided.tuned, planner);
+  return resolve(launch.work, hints_with(launch, provided), provided.tuned, planner);
 }
 
 LaunchPlan plan_unnamed(LaunchDescription const& launch, ProvidedSettings const& provided,
@@ -120,16 +116,8 @@ void observe(ObservedLaunch const& launch, LaunchObserver* timer, Run const& run
 }  // namespace
 
 LaunchRequest request_with(LaunchDescription const& launch, ProvidedSettings const& provided) {
-  LaunchRequest request = launch.work;
-  for (Hint const& hint : launch.properties) {
-    if (!hint.required) hint.apply(request);
-  }
-  for (Hint const& hint : rules_of(provided)) hint.apply(request);
-  for (Hint const& hint : launch.properties) {
-    if (hint.required) hint.apply(request);
-  }
-  provided.tuned.apply(request);
-  return request;
+  return apply_hints(launch.work, hints_with(launch, provided), provided.tuned,
+                     [](std::size_t /*index*/) { return true; });
 }
 
 LaunchPlan plan_with(LaunchDescription const& launch, ProvidedSettings const& provided,

@@ -29,13 +29,13 @@ Outcome const* refusal(LaunchPlan const& plan) {
 
 class Resolver {
  public:
-  Resolver(LaunchRequest const& work, std::span<Hint const> hints, TunerSettings const& tuned,
+  Resolver(LaunchRequest const& work, LaunchHints const& hints, TunerSettings const& tuned,
            Planner planner)
       : work_(work), hints_(hints), tuned_(tuned), planner_(planner) {}
 
   LaunchPlan resolve() {
     LaunchPlan plan = plan_kept();
-    if (plan.scatter.passes > 1 && std::ranges::any_of(hints_, is_rule)) plan = limit_passes();
+    if (plan.scatter.passes > 1 && !hints_.rules.empty()) plan = limit_passes();
     if (refusal(plan) != nullptr && !tuned_.settings.empty()) {
       tuned_ =
           TunerSettings{.status = "its settings would keep a required property from being met"};
@@ -94,13 +94,8 @@ class Resolver {
   [[nodiscard]] bool kept(std::size_t hint) const { return left_out_.at(hint) == nullptr; }
 
   [[nodiscard]] LaunchPlan plan_kept() const {
-    LaunchRequest request = work_;
-    for (bool const required : {false, true}) {
-      for (std::size_t i = 0; i < hints_.size(); ++i) {
-        if (hints_[i].required == required && kept(i)) hints_[i].apply(request);
-      }
-    }
-    tuned_.apply(request);
+    LaunchRequest const request =
+        apply_hints(work_, hints_, tuned_, [&](std::size_t hint) { return kept(hint); });
     LaunchPlan plan = planner_(request);
     Outcomes outcomes;
     for (std::size_t i = 0; i < hints_.size(); ++i) {
@@ -145,14 +140,13 @@ class Resolver {
   [[nodiscard]] std::string_view overridden(Hint const& hint, Setting group,
                                             LaunchRequest const& request) const {
     if (is_rule(hint)) return "a required property makes the same setting";
-    bool const by_rule = std::ranges::any_of(hints_, [&](Hint const& other) {
-      return is_rule(other) && same(group, alone(other), request);
-    });
+    bool const by_rule = std::ranges::any_of(
+        hints_.rules, [&](Hint const& rule) { return same(group, alone(rule), request); });
     return by_rule ? "a rule replaces it" : "another property makes the same setting";
   }
 
   LaunchRequest const& work_;
-  std::span<Hint const> hints_;
+  LaunchHints hints_;
   TunerSettings tuned_;
   Planner planner_;
   std::array<char const*, max_outcomes> left_out_{};  ///< For each hint the reason, or null.
@@ -161,8 +155,8 @@ class Resolver {
 
 }  // namespace
 
-LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints,
-                   TunerSettings const& tuned, Planner planner) {
+LaunchPlan resolve(LaunchRequest const& work, LaunchHints const& hints, TunerSettings const& tuned,
+                   Planner planner) {
   return Resolver(work, hints, tuned, planner).resolve();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <span>
 #include <string_view>
 
@@ -48,12 +49,39 @@ struct TunerSettings {
   }
 };
 
+/// The hints of one launch, numbered like its outcomes.
+struct LaunchHints {
+  std::span<Hint const> properties;
+  std::span<Hint const> rules;  ///< None is required.
+
+  [[nodiscard]] std::size_t size() const { return properties.size() + rules.size(); }
+  Hint const& operator[](std::size_t index) const {
+    return index < properties.size() ? properties[index] : rules[index - properties.size()];
+  }
+};
+
+/// Returns `work` with the hints whose numbers `takes` accepts. Where two make the same setting,
+/// the later wins: the preferences, the rules, the requirements, and last the tuner's settings.
+template <class Takes>
+LaunchRequest apply_hints(LaunchRequest const& work, LaunchHints const& hints,
+                          TunerSettings const& tuned, Takes const& takes) {
+  LaunchRequest request = work;
+  for (std::size_t i = 0; i < hints.size(); ++i) {
+    if (!hints[i].required && takes(i)) hints[i].apply(request);
+  }
+  for (std::size_t i = 0; i < hints.properties.size(); ++i) {
+    if (hints[i].required && takes(i)) hints[i].apply(request);
+  }
+  tuned.apply(request);
+  return request;
+}
+
 /// Plans `work` with `hints`, and gives the plan one outcome for each. The tuner's settings
 /// override the preferences. Both give way where they keep a requirement from being met, and a
 /// rule also where it would have the functor called more often. Throws Error if a requirement
 /// still is not met.
-LaunchPlan resolve(LaunchRequest const& work, std::span<Hint const> hints,
-                   TunerSettings const& tuned, Planner planner);
+LaunchPlan resolve(LaunchRequest const& work, LaunchHints const& hints, TunerSettings const& tuned,
+                   Planner planner);
 
 /// Throws `error` again with the launch's name in front.
 [[noreturn]] void fail_in_launch(std::string_view name, Error const& error);
