@@ -39,7 +39,7 @@ bool same(Setting group, LaunchRequest const& a, LaunchRequest const& b) {
 void copy_launch_settings(LaunchRequest const& from, LaunchRequest& to) {
   for_each_row([&](auto setting) {
     constexpr SettingRow row = row_of(setting);
-    if constexpr (row.planned_by != PlannedBy::operation && row.group != Setting::max_block_size) {
+    if constexpr (passed_to_parts(row)) {
       if (std::int64_t const value = row.field.get(from); value != unset) row.field.set(to, value);
     }
   });

@@ -150,8 +150,13 @@ bool makes(LaunchRequest const& request, Setting group);
 /// Whether the two agree in every setting of the group.
 bool same(Setting group, LaunchRequest const& a, LaunchRequest const& b);
 
-/// Gives `to` the settings of `from` that every launch understands, but not the launch bounds,
-/// which need a kernel of their own.
+/// Whether an operation passes the setting on to its parts. It does so with those that every launch
+/// understands, but not with the launch bounds, which need a kernel of their own.
+constexpr bool passed_to_parts(SettingRow const& row) {
+  return row.planned_by != PlannedBy::operation && row.group != Setting::max_block_size;
+}
+
+/// Gives `to` the settings of `from` that are passed to parts.
 void copy_launch_settings(LaunchRequest const& from, LaunchRequest& to);
 
 /// Of the settings and the work, but not of the number of items.

@@ -7,9 +7,7 @@ void adopt_settings(LaunchRequest const& whole, LaunchPlan& part) {
   bool const other_bounds = !same(Setting::max_block_size, whole, request);
   for (SettingRow const& row : setting_table) {
     std::int64_t const value = row.field.get(whole);
-    bool const passed_on =
-        row.planned_by != PlannedBy::operation && row.group != Setting::max_block_size;
-    if (!passed_on && value != unset) row.field.set(request, value);
+    if (!passed_to_parts(row) && value != unset) row.field.set(request, value);
   }
   request.learning = whole.learning;
   request.variants = whole.variants;
