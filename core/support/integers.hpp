@@ -28,13 +28,20 @@ constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+/// It takes copies, so that a check that passes need not put them in memory.
+template <Integer To, Integer From>
+[[noreturn, gnu::noinline]] void fail_not_between(std::string_view what, From value, To lowest,
+                                                  To highest) {
+  fail(what, " must be from ", lowest, " to ", highest, ", but is ", value);
+}
+
 /// Converts `value`, or throws an error that names `what` and the range.
 template <Integer To, Integer From>
 constexpr To checked(std::string_view what, From value, To lowest = std::numeric_limits<To>::min(),
                      To highest = std::numeric_limits<To>::max()) {
   // The unary plus promotes character types, which the comparisons do not take.
   if (std::cmp_less(+value, +lowest) || std::cmp_greater(+value, +highest)) {
-    fail(what, " must be from ", lowest, " to ", highest, ", but is ", value);
+    detail::fail_not_between(what, value, lowest, highest);
   }
   return static_cast<To>(value);
 }
