@@ -11,16 +11,6 @@
 
 namespace berth::detail {
 
-/// Returns `step()`. If that throws an Error, its message gets the launch's name.
-template <class Step>
-auto naming_errors(LaunchIdentity const& identity, Step const& step) {
-  try {
-    return step();
-  } catch (Error const& error) {
-    fail_in_launch(identity.name(), error);
-  }
-}
-
 template <Runnable Op>
 struct RunnerOf {
   Op const& operation;

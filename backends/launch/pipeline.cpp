@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include <berth/backends/launch/launch.hpp>
 #include <berth/backends/launch/operation.hpp>
 #include <berth/backends/launch/pipeline.hpp>
 #include <berth/core/planner/outcomes.hpp>

@@ -1,7 +1,9 @@
 // The steps of a launch, without its types. `launch`, in launch.hpp, leads here.
 #pragma once
 
+#include <berth/core/error.hpp>
 #include <berth/core/hooks.hpp>
+#include <berth/core/properties/resolve.hpp>
 
 namespace berth::detail {
 
@@ -28,6 +30,16 @@ enum class Purpose : bool { run, report };
 inline void name_plan(LaunchIdentity const& identity, Purpose purpose, LaunchPlan& plan) {
   plan.label = identity.label;
   if (plan.label.empty() || purpose == Purpose::report) plan.named.text = identity.kernel->name();
+}
+
+/// Returns `step()`. If that throws an Error, its message gets the launch's name.
+template <class Step>
+auto naming_errors(LaunchIdentity const& identity, Step const& step) {
+  try {
+    return step();
+  } catch (Error const& error) {
+    fail_in_launch(identity.name(), error);
+  }
 }
 
 /// Plans the launch, and throws Error if a requirement cannot be met.
