@@ -82,6 +82,7 @@ void print_gpu_rows(std::ostream& out, LaunchPlan const& plan) {
   row(out, "resident") << plan.resident_warps << " of " << plan.max_warps
                        << " warps per multiprocessor, in " << blocks(plan.resident_blocks) << '\n';
   row(out, "limited by") << plan.limit << '\n';
+  if (plan.overlap) row(out, "overlap") << "with the end of the previous kernel\n";
 }
 
 void print_own(std::ostream& out, LaunchPlan const& plan) {

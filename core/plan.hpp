@@ -90,6 +90,8 @@ struct LaunchPlan {
   /// Which of the launch's compiled forms runs, such as "bounded". Empty if it is the usual one.
   std::string_view variant{};
   detail::KernelName named{};  ///< Not public: see `kernel_name`.
+  bool overlap =
+      false;  ///< Whether its blocks may start, and wait, while the previous kernel ends.
 
   /// The functor's type and work tag, readable.
   [[nodiscard]] constexpr std::string_view kernel_name() const { return named.text; }

@@ -100,6 +100,12 @@ struct LaunchRequest {
   std::optional<std::int64_t> memory_cap{};  ///< The bytes that a scatter may borrow.
   int variant = 0;   ///< Which of the operation's variants is asked for, counted from 1.
   int variants = 0;  ///< How many of them the tuners may choose among.
+  /// Whether the last is another library's launch, which would drop any setting that is made.
+  bool last_variant_delegates = false;
+  std::optional<bool> overlap{};  ///< Whether it may start while the previous kernel ends.
+  /// Whether the work was written for another library. Its author did not hint long items, so few
+  /// items are spread over the whole device, though that costs short ones a little.
+  bool foreign = false;
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

@@ -103,6 +103,15 @@ struct ChunkField : PlainField<&LaunchRequest::chunk> {
   }
 };
 
+struct OverlapField {
+  static constexpr std::int64_t get(LaunchRequest const& request) {
+    return request.overlap ? std::int64_t{*request.overlap} : unset;
+  }
+  static constexpr void set(LaunchRequest& request, std::int64_t value) {
+    request.overlap = std::optional(value > 0);
+  }
+};
+
 struct MemoryCapField {
   static constexpr std::int64_t get(LaunchRequest const& request) {
     return request.memory_cap.value_or(unset);

@@ -32,6 +32,7 @@ enum class Setting : std::uint8_t {
   max_block_size,
   min_blocks,
   deterministic,
+  overlap,
   none  ///< It has no row, and stays the last.
 };
 
@@ -137,6 +138,9 @@ inline constexpr SettingTable setting_table = with_all_groups({{
     {.setting = Setting::deterministic, .name = "deterministic", .property = "Deterministic",
      .field = field_of<PlainField<&LaunchRequest::deterministic>>, .planned_by = PlannedBy::both,
      .most = 1, .run_time = false},
+    // It has no candidates, since the events that time a launch keep it from overlapping.
+    {.setting = Setting::overlap, .name = "overlap", .property = "Overlap",
+     .field = field_of<OverlapField>, .planned_by = PlannedBy::gpu, .least = 0, .most = 1},
 }});
 // clang-format on
 

@@ -83,6 +83,7 @@ struct Box {
   std::array<std::int64_t, rank> tiles{};  ///< Tiles along each side of the box.
   std::int64_t tile_cells = 1;
   std::int64_t items = 0;
+  bool foreign = false;  ///< Whether it is the box of another library's policy.
 
   /// A tile's side of 0 spans the box.
   constexpr Box(Coordinates<rank> const& lower, Coordinates<rank> const& upper,
@@ -107,11 +108,37 @@ struct Box {
     return box;
   }
 
+  /// The same cells, in tiles that give a warp neighbouring addresses whether the fastest index or
+  /// the slowest is the contiguous one.
+  [[nodiscard]] constexpr Box with_tile_for_any_layout() const {
+    Box box = *this;
+    auto const dimension = [](std::size_t nth) {
+      return nth_fastest(BoxRank::inner_direction, rank, nth);
+    };
+    // Tiles reach past the box's edge. If that would idle more than an eighth, one spans the side.
+    auto const fitted = [&](std::size_t d, std::int64_t wanted) {
+      std::int64_t const side = std::max<std::int64_t>(sides[d].size, 1);
+      return (wanted - side % wanted) % wanted > side / 8 ? side : wanted;
+    };
+    std::size_t slowest = rank - 1;
+    while (slowest > 0 && sides[dimension(slowest)].size <= 1) --slowest;
+    std::int64_t row = 16;
+    for (std::size_t nth = 0; nth < rank; ++nth) {
+      std::size_t const d = dimension(nth);
+      box.tile[d] = fitted(d, nth == slowest ? 8 : row);
+      row = divide_up(row, box.tile[d]);
+    }
+    box.cut();
+    return box;
+  }
+
   [[nodiscard]] constexpr bool tiled() const { return tile_cells < items; }
 
   [[nodiscard]] constexpr LaunchRequest request() const {
     bool const fits_a_block = tiled() && tile_cells <= max_team_size;
-    return {.items = items, .favoured_block_size = fits_a_block ? static_cast<int>(tile_cells) : 0};
+    return {.items = items,
+            .favoured_block_size = fits_a_block ? static_cast<int>(tile_cells) : 0,
+            .foreign = foreign};
   }
 
  private:

@@ -26,6 +26,7 @@ template <Integer Index>
 struct Interval {
   Index begin{};
   std::int64_t size = 0;
+  bool foreign = false;  ///< Whether it is the range of another library's policy.
 
   /// Throws Error if a bound does not fit `Index`, or if `last` is before `first`.
   static constexpr Interval between(Integer auto first, Integer auto last) {
@@ -39,7 +40,9 @@ struct Interval {
   }
 
   [[nodiscard]] constexpr Index end() const { return advance(begin, size); }
-  [[nodiscard]] constexpr LaunchRequest request() const { return {.items = size}; }
+  [[nodiscard]] constexpr LaunchRequest request() const {
+    return {.items = size, .foreign = foreign};
+  }
 };
 
 }  // namespace berth::detail

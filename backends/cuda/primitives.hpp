@@ -3,9 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-
-#include <cub/util_ptx.cuh>
-#include <cub/warp/warp_scan.cuh>
+#include <cstring>
 
 #define BERTH_DETAIL_IN_PLACE(Type) __grid_constant__ Type const
 
@@ -27,25 +25,36 @@ struct NvidiaVendor {
   static __device__ void linger(int cycles) {
     for (long long const start = clock64(); clock64() - start < cycles;) __nanosleep(500);
   }
+
+  static __device__ __forceinline__ void wait_for_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+  }
 };
 
+// CUB has the scan and the shuffles too, but its headers add 3 s to the compilation of each file.
 struct NvidiaWarp {
   static constexpr unsigned size = 32;
 
   template <class T, class Join>
   static __device__ __forceinline__ T inclusive_scan(T const& value, Join const& join) {
-    using Scan = cub::WarpScan<T, size>;
-    typename Scan::TempStorage unused;  // A whole warp scans by shuffles.
     T result = value;
-    Scan(unused).InclusiveScan(value, result, join);
+#pragma unroll
+    for (unsigned distance = 1; distance < size; distance *= 2) {
+      T const before =
+          shuffled(result, [=](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
+      if (threadIdx.x % size >= distance) result = join(before, result);
+    }
     return result;
   }
 
   template <class T>
   static __device__ __forceinline__ T from_lane(T const& value, unsigned source,
                                                 unsigned width = size) {
-    return cub::ShuffleIndex<size>(value, static_cast<int>(first_of(width) + source),
-                                   mask_of(width));
+    return shuffled(value, [=](unsigned word) {
+      return __shfl_sync(mask_of(width), word, static_cast<int>(first_of(width) + source));
+    });
   }
 
   static __device__ __forceinline__ void synchronize() { __syncwarp(); }
@@ -75,6 +84,18 @@ struct NvidiaWarp {
   }
 
  private:
+  /// The value with each of its 32-bit words replaced by `shuffle(word)`.
+  template <class T, class Shuffle>
+  static __device__ __forceinline__ T shuffled(T value, Shuffle const& shuffle) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    void* const bytes = __builtin_addressof(value);
+    memcpy(words, bytes, sizeof(T));
+#pragma unroll
+    for (unsigned& word : words) word = shuffle(word);
+    memcpy(bytes, words, sizeof(T));
+    return value;
+  }
+
   static __device__ unsigned first_of(unsigned width) { return threadIdx.x % size & ~(width - 1); }
   static __device__ unsigned mask_of(unsigned width) {
     return (~0U >> (size - width)) << first_of(width);

@@ -1,6 +1,7 @@
 // The runtime table for CUDA.
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
@@ -61,6 +62,13 @@ cudaLaunchAttribute carveout_attribute([[maybe_unused]] int percent) {
   return attribute;
 }
 
+cudaLaunchAttribute overlap_attribute() {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  return attribute;
+}
+
 cudaPointerAttributes look_up(void const* address) {
   cudaPointerAttributes given{};
   check(cudaPointerGetAttributes(&given, address), "cudaPointerGetAttributes");
@@ -112,7 +120,10 @@ class CudaRuntime final : public CommonRuntime<Platform> {
           device.architecture / 10, ".", device.architecture % 10);
     auto const static_shared = static_cast<int>(given.sharedSizeBytes);
     cuda_driver::set_max_dynamic_shared(kernel, device.max_shared_per_block - static_shared);
-    return {given.numRegs, static_shared, given.maxThreadsPerBlock};
+    return {.registers = given.numRegs,
+            .static_shared = static_shared,
+            .max_block_size = given.maxThreadsPerBlock,
+            .compiled_for = given.ptxVersion};
   }
 
   void launch(void const* kernel, LaunchConfig const& shape, void** arguments,
@@ -122,16 +133,16 @@ class CudaRuntime final : public CommonRuntime<Platform> {
     config.blockDim = as_dim3(shape.block);
     config.dynamicSmemBytes = shape.dynamic_shared;
     config.stream = native(stream);
-    cudaLaunchAttribute carveout{};
+    std::array<cudaLaunchAttribute, 2> attributes{};
+    config.attrs = attributes.data();
+    if (shape.overlap) attributes[config.numAttrs++] = overlap_attribute();
     std::unique_lock<std::mutex> lock;
     if (carveout_on_kernel_) {
       // A launch, and a capture too, takes the value that the kernel has at that moment.
       lock = std::unique_lock(process_state().attributes_of(kernel));
       cuda_driver::set_carveout(kernel, shape.carveout_percent);
     } else if (shape.carveout_percent != default_carveout) {
-      carveout = carveout_attribute(shape.carveout_percent);
-      config.attrs = &carveout;
-      config.numAttrs = 1;
+      attributes[config.numAttrs++] = carveout_attribute(shape.carveout_percent);
     }
     check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
   }

@@ -29,7 +29,13 @@ class GpuBackend {
   static Kernel loop_kernel() {
     using Loop =
         decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
-    return variants_of<Functor, P, Loop>();
+    Kernel variants = variants_of<Functor, P, Loop>();
+    if constexpr (!OfTeams<P> && !P::property_set::template has<LaunchBoundsCategory> &&
+                  fits_parameters<Functor, Loop>) {
+      variants.one_item = reinterpret_cast<void const*>(
+          &plain_kernel<Vendor, Functor, OneItem<decltype(Loop::map)>>);
+    }
+    return variants;
   }
 
   template <class Tag, class Domain, class Functor>
@@ -112,12 +118,15 @@ class GpuBackend {
     }
   }
 
+  template <class Functor, class Loop>
+  static constexpr bool fits_parameters =
+      sizeof(Functor) <= Vendor::max_functor_bytes &&
+      sizeof(Functor) + sizeof(Loop) + sizeof(WorkDistribution) <= Vendor::max_parameter_bytes;
+
   template <class Functor, Policy P, class Loop, Pattern pattern = Pattern::loop>
   static Kernel variants_of() {
     using Set = typename P::property_set;
-    constexpr bool fits =
-        sizeof(Functor) <= Vendor::max_functor_bytes &&
-        sizeof(Functor) + sizeof(Loop) + sizeof(WorkDistribution) <= Vendor::max_parameter_bytes;
+    constexpr bool fits = fits_parameters<Functor, Loop>;
     static_assert(
         fits,
         "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "

@@ -1,7 +1,7 @@
 // The device code of every GPU launch.
 //
-// Schedule, items per thread and probing are run-time arguments of one kernel. So no hint changes
-// its registers, a sweep compiles nothing, and a probe measures the very kernel that does the work.
+// Schedule, items per thread and probing are run-time arguments. So a sweep compiles nothing, and a
+// probe measures the very kernel that does the work.
 #pragma once
 
 #include <cstddef>
@@ -69,6 +69,19 @@ struct ItemLoop {
         item += this_lane();
       }
     }
+  }
+};
+
+/// Stands in for an ItemLoop, with the same layout, where the grid has a thread for each item. In a
+/// loop, the compiler keeps all that the items share in registers, which can be half as many again.
+template <class Map>
+struct OneItem {
+  Map map;
+
+  template <class Functor>
+  __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
+    std::uint64_t const item = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (item < work.items) map(functor, item);
   }
 };
 
@@ -146,6 +159,11 @@ __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
 template <class Functor, class Loop>
 __device__ __forceinline__ void run_block(Functor const& functor, Loop const& loop,
                                           WorkDistribution const& work) {
+  // The launch may overlap the kernel before it. Every block waits, even one without items, since
+  // the kernel after this one takes its end to mean that all earlier ones have ended too.
+  // No block lets that kernel start early: it gains nothing, and the blocks that wait would keep
+  // those of other streams out.
+  Vendor::wait_for_earlier_kernels();
   if (work.probe != nullptr) {
     count_this_block(work.probe);
   } else {

@@ -37,7 +37,8 @@ LaunchConfig config_of(LaunchPlan const& plan) {
   return {.grid = {static_cast<unsigned>(plan.grid_size)},
           .block = {static_cast<unsigned>(plan.block_size)},
           .dynamic_shared = static_cast<std::size_t>(plan.dynamic_shared),
-          .carveout_percent = plan.carveout_percent};
+          .carveout_percent = plan.carveout_percent,
+          .overlap = plan.overlap};
 }
 
 std::array<void*, 3> arguments(void const* functor, void const* domain,
@@ -126,14 +127,16 @@ KernelFacts GpuLauncher::kernel_facts(int device, void const* kernel) {
   return state.kernels.at(kernel);
 }
 
-LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest const& request) {
+LaunchPlan GpuLauncher::plan_variant(int device, void const* variant, LaunchRequest const& request,
+                                     bool has_item_loop) {
   DeviceFacts const& limits = facts(device);
-  bool const bounded = kernel.takes_bounds(limits, request);
-  void const* const variant = bounded ? kernel.bounded : kernel.plain;
   LaunchRequest key = request;
-  key.items = 0;
-  LaunchPlan plan = PlanCache::with_entry(
-      [&] { return mixed_hash(reinterpret_cast<std::uintptr_t>(variant), device, hash_of(key)); },
+  key.items = block_limit_for_items(limits, request);
+  return PlanCache::with_entry(
+      [&] {
+        return mixed_hash(reinterpret_cast<std::uintptr_t>(variant), device, key.items,
+                          hash_of(key));
+      },
       [&](CachedPlan const& cached) {
         return cached.kernel == variant && cached.launcher == serial_ && cached.device == device &&
                cached.request == key;
@@ -144,9 +147,29 @@ LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest con
                           key};
       },
       [&](CachedPlan const& cached) {
-        return complete_plan(limits, cached.facts, request, cached.residency);
+        return complete_plan(limits, cached.facts, request, cached.residency, has_item_loop);
       });
-  if (bounded) plan.variant = "bounded";
+}
+
+LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest const& request) {
+  bool const bounded = kernel.takes_bounds(facts(device), request);
+  bool const tries_one_item = kernel.one_item != nullptr && request.items_per_thread <= 1 &&
+                              request.schedule != ScheduleKind::dynamic;
+  void const* const looping = bounded ? kernel.bounded : kernel.plain;
+  LaunchPlan plan =
+      plan_variant(device, tries_one_item ? kernel.one_item : looping, request, !tries_one_item);
+  if (bounded) plan.variant = bounded_variant;
+  if (!tries_one_item) return plan;
+
+  // Now and then the compiler gives the loop fewer registers, with which it may meet a hint.
+  bool const loop_may_fit =
+      std::ranges::count(plan.outcomes, Status::clamped, &Outcome::status) > 0 &&
+      kernel_facts(device, looping).registers < plan.kernel.registers;
+  if (loop_may_fit || wants_item_loop(plan)) {
+    plan = plan_variant(device, looping, request, true);
+  } else {
+    plan.variant = one_item_variant;
+  }
   return plan;
 }
 

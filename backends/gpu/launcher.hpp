@@ -29,12 +29,17 @@ namespace detail {
 class FaultTable;
 class WorkspacePool;
 
+// The names of a Kernel's variants in a plan.
+inline constexpr std::string_view bounded_variant = "bounded";
+inline constexpr std::string_view one_item_variant = "one_item";
+
 /// The compiled variants of one functor and policy. Each takes a functor, a domain and a
 /// WorkDistribution.
 struct Kernel {
   void const* plain = nullptr;    ///< Null if the launch bounds can never give way.
   void const* bounded = nullptr;  ///< Null if there are no launch bounds.
   int bound = 0;
+  void const* one_item = nullptr;  ///< As `plain`, without the loop over items. May be null.
   /// The one to plan and launch them with. Each shared library has a CUDA runtime that knows only
   /// its own kernels, and the loader may bind a template that two libraries have to either one's
   /// code. So a caller's `Space::launcher()` need not be that of the code that took the addresses.
@@ -47,7 +52,8 @@ struct Kernel {
 
   /// The variant that `GpuLauncher::plan` chose.
   [[nodiscard]] void const* chosen_by(LaunchPlan const& plan) const {
-    return plan.variant.empty() ? plain : bounded;
+    if (plan.variant.empty()) return plain;
+    return plan.variant == one_item_variant ? one_item : bounded;
   }
 };
 
@@ -112,6 +118,8 @@ class GpuLauncher {
   void on_device(int device, Function const& function) const;
 
   KernelFacts kernel_facts(int device, void const* kernel);
+  LaunchPlan plan_variant(int device, void const* variant, LaunchRequest const& request,
+                          bool has_item_loop);
 
   std::string_view vendor_;
   GpuRuntime& runtime_;

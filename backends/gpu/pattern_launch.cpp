@@ -14,7 +14,7 @@ class HostResults {
  public:
   HostResults(GpuRuntime& runtime, int device, std::span<Target> targets) : targets_(targets) {
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      if (targets[i].address == nullptr || targets[i].bytes == 0) continue;
+      if (targets[i].address == nullptr || targets[i].bytes == 0 || targets[i].in_place) continue;
       auto const owner = runtime.device_holding(targets[i].address);
       if (owner && *owner != device) {
         fail("the result is on device ", *owner, ", but the launch is on device ", device);

@@ -15,7 +15,7 @@ struct CachedPlan {
   int device;
   KernelFacts facts;
   Residency residency;
-  LaunchRequest request;  ///< Without its items.
+  LaunchRequest request;  ///< In place of its items, the block size that they allow.
 };
 
 using PlanCache = ThreadCache<CachedPlan>;

@@ -6,6 +6,7 @@
 //   second_bound(threads, blocks)            the second argument of `__launch_bounds__`
 //   multiprocessor()                         a number that only the caller's has
 //   linger(cycles)                           sleeps about so long
+//   wait_for_earlier_kernels()               until they have ended, and their writes are visible
 //
 // Warp
 //   size                            in device code; the host asks DeviceFacts

@@ -35,6 +35,8 @@ struct LaunchConfig {
   Extent block{};
   std::size_t dynamic_shared = 0;  ///< Bytes per block.
   int carveout_percent = default_carveout;
+  /// Whether it may start before the stream's previous kernel has ended. The kernel must wait.
+  bool overlap = false;
 };
 
 /// Every function acts on the calling thread's current device, and throws Error if it fails. If it

@@ -120,6 +120,9 @@ struct AmdVendor {
     for (; cycles > 0; cycles -= 64 * nap) __builtin_amdgcn_s_sleep(nap);
   }
 
+  /// No launch overlaps another here.
+  static __device__ void wait_for_earlier_kernels() {}
+
  private:
   template <int Number, int FirstBit, int Bits>
   static __device__ unsigned read_register() {

@@ -74,12 +74,12 @@ class HipRuntime : public CommonRuntime<Platform> {
 
 #if BERTH_HIP_ON_NVIDIA
 
-/// HIP knows nothing of carveouts, and has no call for the rest on this platform.
+/// HIP knows nothing of carveouts or overlap, and has no call for the rest on this platform.
 class PlatformRuntime final : public HipRuntime {
  public:
   void launch(void const* kernel, LaunchConfig const& config, void** arguments,
               Stream stream) override {
-    if (config.carveout_percent == default_carveout && !carveout_on_kernel_) {
+    if (config.carveout_percent == default_carveout && !carveout_on_kernel_ && !config.overlap) {
       HipRuntime::launch(kernel, config, arguments, stream);
     } else {
       cuda_.launch(kernel, config, arguments, stream);

@@ -29,7 +29,7 @@ class PatternOperation {
 
   [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
     if constexpr (OfBox<P>) {
-      if (request.spread.tile) return plan_with_tile(request);
+      if (takes_tile(request) || tiles_by_default(request)) return plan_with_tile(request);
     }
     return Backend<Space>::plan(space(), kernel_, request);
   }
@@ -43,8 +43,11 @@ class PatternOperation {
   /// The policy's domain; for a box, in the tiles that a tuner or a rule asks for.
   [[nodiscard]] decltype(auto) domain([[maybe_unused]] LaunchRequest const& request) const {
     if constexpr (OfBox<P>) {
+      auto const& box = policy_.domain();
       auto const& tile = request.spread.tile;
-      return tile && takes_tile(request) ? policy_.domain().with_tile(*tile) : policy_.domain();
+      return tile && takes_tile(request) ? box.with_tile(*tile)
+             : tiles_by_default(request) ? box.with_tile_for_any_layout()
+                                         : box;
     } else {
       return policy_.domain();
     }
@@ -57,10 +60,15 @@ class PatternOperation {
            *request.spread.tile != std::array<int, 3>{};
   }
 
+  /// Kokkos takes a box's order from the execution space, whatever layout the Views have.
+  [[nodiscard]] bool tiles_by_default(LaunchRequest const& request) const {
+    return Space::is_gpu && request.foreign && box_rank() > 0 && !request.deterministic;
+  }
+
   [[nodiscard, gnu::noinline]] LaunchPlan plan_with_tile(LaunchRequest request) const {
-    if (!takes_tile(request)) return Backend<Space>::plan(space(), kernel_, request);
     LaunchRequest const tiled = domain(request).request();
     request.items = tiled.items;
+    if (!takes_tile(request)) return Backend<Space>::plan(space(), kernel_, request);
     request.favoured_block_size = tiled.favoured_block_size;
     LaunchPlan plan = Backend<Space>::plan(space(), kernel_, request);
     report(plan, Setting::tile_x, {Status::honoured, "the box is cut into such tiles"});

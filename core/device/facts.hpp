@@ -47,6 +47,8 @@ struct KernelFacts {
   int static_shared = 0;     ///< Bytes per block.
   int max_block_size = 0;    ///< A limit that the compiler set; 0 for none.
   int scalar_registers = 0;  ///< Per warp, on AMD. 0 if not known.
+  /// The NVIDIA architecture whose instructions it may use, such as 80. 0 for the device's own.
+  int compiled_for = 0;
 
   friend constexpr bool operator==(KernelFacts const&, KernelFacts const&) = default;
 };

@@ -24,6 +24,21 @@ struct BlockOption {
   [[nodiscard]] constexpr bool clamped() const { return blocks() != rounded; }
 };
 
+/// With few items, smaller blocks reach more multiprocessors, which counts where items are long.
+/// Reductions and scans pay for each block, so theirs stay larger.
+constexpr int block_limit_for_items(DeviceFacts const& device, LaunchRequest const& request) {
+  if (!request.foreign || request.teams || request.occupancy_percent ||
+      request.maximize_occupancy || request.deterministic || request.favoured_block_size > 0) {
+    return unlimited;
+  }
+  auto const fewer_than = [&](std::int64_t each) {
+    return request.items < each * device.multiprocessors;
+  };
+  if (request.pattern != Pattern::loop) return fewer_than(512) ? 256 : unlimited;
+  if (fewer_than(128)) return 64;
+  return fewer_than(256) ? 128 : unlimited;
+}
+
 /// Chooses the block size of one launch. Warps are counted in hundredths, so percents are exact.
 class BlockChooser {
  public:
@@ -173,6 +188,8 @@ class BlockChooser {
 
   [[nodiscard]] constexpr BlockOption choose_freely() const {
     int const last = largest();
+    if (int const size = block_limit_for_items(device_, request_); size <= last)
+      return option(size);
     int const step = std::min(device_.warp_size, last - last % request_.vector_length);
     int maximum = 0;
     for (int size = step; size <= last; size += step) {

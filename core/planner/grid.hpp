@@ -94,8 +94,19 @@ constexpr std::int64_t largest_grid(DeviceFacts const& device, int block_size) {
   return std::min(device.max_grid_size, device.max_grid_threads / block_size);
 }
 
-constexpr void size_loop(DeviceFacts const& device, LaunchPlan& plan) {
-  auto const blocks = distribute_items(device, default_loop_steps(plan), true, plan);
+/// Of a plan for a kernel that runs one item a thread: whether its twin with a loop must take over,
+/// or would be faster. Several items a thread pay only in a long stream of tiny ones. Elsewhere
+/// they leave the last wave uneven, or push each other's data out of the cache.
+constexpr bool wants_item_loop(LaunchPlan const& plan) {
+  constexpr int tiny_registers = 16;
+  if (plan.grid_size * plan.block_size < plan.request.items) return true;
+  return plan.request.items_per_thread == 0 && plan.kernel.registers <= tiny_registers &&
+         plan.grid_size >= 32 * wave(plan);
+}
+
+constexpr void size_loop(DeviceFacts const& device, bool has_item_loop, LaunchPlan& plan) {
+  int const steps = has_item_loop ? default_loop_steps(plan) : 1;
+  auto const blocks = distribute_items(device, steps, true, plan);
   plan.capped_grid = plan.capped_grid || plan.chunk > 0;
   plan.grid_size =
       std::min(blocks, plan.capped_grid ? wave(plan) : largest_grid(device, plan.block_size));
@@ -107,6 +118,18 @@ constexpr std::int64_t fixed_tile(LaunchRequest const& request, int most, int un
   auto const tiles =
       std::clamp<std::int64_t>(array_budget / std::max(request.value_bytes, 1), 1, most);
   return round_up<std::int64_t>(std::max<std::int64_t>(divide_up(request.items, tiles), 1), unit);
+}
+
+/// The most items a thread, up to `steps`, that leave no multiprocessor a tenth more than its
+/// share.
+constexpr int balanced_steps(LaunchPlan const& plan, int steps, int batch) {
+  auto const row = std::int64_t{plan.block_size} * plan.multiprocessors;
+  for (int const each : {steps, std::min(steps, batch)}) {
+    auto const busiest = divide_up(plan.request.items, row * each) * each;
+    auto const share = divide_up(plan.request.items, row);
+    if (busiest - share <= share / 10) return each;
+  }
+  return 1;
 }
 
 constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
@@ -121,12 +144,15 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
     plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),
                                        max_chunk);
     steps = static_cast<int>(plan.tile / lanes);
-  } else if (is_light(plan) && request.items <= std::int64_t{batch} * plan.block_size) {
+  } else if (!request.foreign && is_light(plan) &&
+             request.items <= std::int64_t{batch} * plan.block_size) {
     steps = batch;  // One block is done before several could meet in memory.
   } else if (request.schedule == ScheduleKind::dynamic && !request.teams) {
     // Several tickets a warp. The one counter hands them out far more slowly than memory delivers
     // a light kernel's batch.
     steps = steps_that_spread(plan, 4 * wave(plan), batch, is_light(plan) ? 16 * batch : batch);
+  } else if (request.foreign && !wants_occupancy(request)) {
+    steps = balanced_steps(plan, steps, batch);
   }
   auto const blocks = distribute_items(device, steps, !request.deterministic, plan);
 
@@ -180,9 +206,9 @@ constexpr void size_scan(DeviceFacts const& device, LaunchPlan& plan) {
 }
 
 /// `plan.capped_grid` says beforehand whether the occupancy needs the grid capped.
-constexpr void size_grid(DeviceFacts const& device, LaunchPlan& plan) {
+constexpr void size_grid(DeviceFacts const& device, bool has_item_loop, LaunchPlan& plan) {
   switch (plan.request.pattern) {
-    case Pattern::loop: size_loop(device, plan); break;
+    case Pattern::loop: size_loop(device, has_item_loop, plan); break;
     case Pattern::reduce: size_reduction(device, plan); break;
     case Pattern::scan: size_scan(device, plan); break;
   }

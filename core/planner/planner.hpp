@@ -9,12 +9,13 @@
 #include <berth/core/planner/carveout_search.hpp>
 #include <berth/core/planner/grid.hpp>
 #include <berth/core/planner/outcomes.hpp>
+#include <berth/core/planner/overlap.hpp>
 
 namespace berth {
 namespace detail {
 
-/// The part of a plan that does not depend on the number of items. It takes a search to find, so
-/// launchers cache it.
+/// The part of a plan that depends on the number of items only by `block_limit_for_items`. It takes
+/// a search to find, so launchers cache it.
 struct Residency {
   int block_size = 0;
   int dynamic_shared = 0;
@@ -100,7 +101,8 @@ constexpr Residency choose_residency(DeviceFacts const& device, KernelFacts cons
 
 /// The cheap rest of planning, once `choose_residency` has validated the arguments.
 constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
-                                   LaunchRequest const& request, Residency const& chosen) {
+                                   LaunchRequest const& request, Residency const& chosen,
+                                   bool has_item_loop = true) {
   // Field by field: with designated initializers, GCC clears the plan twice on every launch.
   LaunchPlan plan;
   plan.block_size = chosen.block_size;
@@ -120,7 +122,8 @@ constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const&
   plan.kernel = kernel;
   plan.request = request;
   plan.vendor = device.vendor;
-  size_grid(device, plan);
+  size_grid(device, has_item_loop, plan);
+  plan.overlap = request.overlap.value_or(true) && overlap_obstacle(device, plan).empty();
   report_settings<PlannedBy::gpu>(plan, [&]<Setting group>(About<group> about) {
     if constexpr (group == Setting::occupancy) {
       return plan.limit == Limit::temporary_memory ? clamped_by(plan.limit) : chosen.occupancy;

@@ -1,5 +1,6 @@
 berth_host_tests(
   core/calculator_test.cpp
+  core/defaults_test.cpp
   core/divider_test.cpp
   core/pattern_planner_test.cpp
   core/planner_property_test.cpp
