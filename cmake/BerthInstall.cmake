@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 set(berth_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Berth)
 
-install(TARGETS berth berth_kokkos EXPORT BerthTargets)
+install(TARGETS berth berth_kokkos berth_intercept EXPORT BerthTargets)
 if(BERTH_BUILD_PROGRAMS)
   install(TARGETS berth-cli berth-neighbors berth-bench)
 endif()
@@ -15,11 +15,13 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 install(EXPORT BerthTargets NAMESPACE Berth:: DESTINATION ${berth_package_dir})
 configure_package_config_file(cmake/BerthConfig.cmake.in ${PROJECT_BINARY_DIR}/BerthConfig.cmake
-                              INSTALL_DESTINATION ${berth_package_dir})
+                              INSTALL_DESTINATION ${berth_package_dir}
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/BerthConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/BerthConfig.cmake ${PROJECT_BINARY_DIR}/BerthConfigVersion.cmake
               cmake/BerthCudaStandard.cmake cmake/BerthKokkosBinding.cmake
+              cmake/BerthIntercept.cmake cmake/BerthInterceptBinding.cmake
         DESTINATION ${berth_package_dir})
 if(BERTH_HAS_HIP)
   install(FILES cmake/BerthHip.cmake DESTINATION ${berth_package_dir})

@@ -1,4 +1,5 @@
-# The target Berth::kokkos. BERTH_HAS_KOKKOS says whether Berth's own targets can use it.
+# The targets Berth::kokkos and Berth::intercept. BERTH_HAS_KOKKOS says whether Berth's own targets
+# can use them.
 
 set(BERTH_ENABLE_KOKKOS AUTO CACHE STRING "The adapter for Kokkos: ON, OFF, or AUTO to detect it")
 include(${CMAKE_CURRENT_LIST_DIR}/BerthKokkosBinding.cmake)
@@ -7,6 +8,14 @@ include(${CMAKE_CURRENT_LIST_DIR}/BerthKokkosBinding.cmake)
 add_library(berth_kokkos INTERFACE)
 set_target_properties(berth_kokkos PROPERTIES EXPORT_NAME kokkos)
 target_link_libraries(berth_kokkos INTERFACE berth Berth::kokkos_binding)
+
+# It takes the library only to link, since the flag for OpenMP would wake a program's own pragmas.
+add_library(berth_intercept INTERFACE)
+set_target_properties(berth_intercept PROPERTIES EXPORT_NAME intercept)
+target_link_libraries(berth_intercept INTERFACE $<LINK_ONLY:berth> Berth::intercept_binding)
+target_include_directories(berth_intercept INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_property(GLOBAL PROPERTY BERTH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
 string(TOUPPER "${BERTH_ENABLE_KOKKOS}" berth_kokkos_wanted)
 set(berth_kokkos_missing "no Kokkos was found")
@@ -49,6 +58,7 @@ endif()
 # A parent project may come by its Kokkos later.
 if(BERTH_HAS_KOKKOS OR (berth_kokkos_wanted AND NOT PROJECT_IS_TOP_LEVEL))
   add_library(Berth::kokkos ALIAS berth_kokkos)
+  add_library(Berth::intercept ALIAS berth_intercept)
   berth_bind_kokkos_when_known()
 endif()
 

@@ -5,6 +5,7 @@
 # project has a Kokkos of its own, or has turned out to need one.
 
 cmake_policy(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/BerthInterceptBinding.cmake)
 
 # Debian's Kokkos::kokkos names an include folder that does not exist.
 function(berth_mend_kokkos)
@@ -60,6 +61,7 @@ function(berth_bind_kokkos)
   if(global)
     set_target_properties(Berth::kokkos_binding PROPERTIES IMPORTED_GLOBAL ON)
   endif()
+  berth_bind_intercept(${global})
 
   # A Kokkos with OpenMP needs it in every file, but asks for it only in those of the language CXX.
   if(TARGET Kokkos::kokkoscore)
@@ -81,7 +83,8 @@ function(berth_bind_kokkos)
   endif()
 endfunction()
 
-# Sets `result` to a target in or below `folder` that links Berth::kokkos, or to nothing.
+# Sets `result` to a target in or below `folder` that links Berth::kokkos or Berth::intercept,
+# or to nothing.
 function(berth_find_kokkos_user result folder)
   get_directory_property(built DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   get_directory_property(imported DIRECTORY "${folder}" IMPORTED_TARGETS)
@@ -89,7 +92,7 @@ function(berth_find_kokkos_user result folder)
     if(TARGET ${target})
       get_property(own TARGET ${target} PROPERTY LINK_LIBRARIES)
       get_property(passed_on TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
-      if("${own};${passed_on};" MATCHES "Berth::kokkos[;>,]")
+      if("${own};${passed_on};" MATCHES "Berth::(kokkos|intercept)[;>,]")
         set(${result} ${target} PARENT_SCOPE)
         return()
       endif()

@@ -2,6 +2,7 @@
 // more kinds of results and operators, and a launch with those must go on compiling.
 #pragma once
 
+#include <tuple>
 #include <type_traits>
 
 #include <berth/backends/kokkos/results.hpp>
@@ -12,20 +13,39 @@ namespace berth::detail::kokkos {
 /// Earlier versions need `volatile` overloads, and read the value's type off the functor.
 constexpr bool kokkos_4 = KOKKOS_VERSION >= 40000;
 
-/// Whether Kokkos finds the same `init`, `join` and `final` in the functor as Berth does.
+/// Whether the functor has a member with just these parameters, which is what Kokkos looks for.
+template <class Member, class Functor, class... Parameters>
+constexpr bool declares() {
+  return Member::template has_type<Functor, void (Functor::*)(Parameters...) const>() ||
+         Member::template has_type<Functor, void (*)(Parameters...)>();
+}
+
+template <class Member, class Functor, class Tag, class... Parameters>
+constexpr bool kokkos_finds() {
+  bool found = declares<Member, Functor, Parameters...>();
+  if constexpr (!std::is_void_v<Tag>) {
+    found = found || declares<Member, Functor, Tag, Parameters...>() ||
+            declares<Member, Functor, Tag const&, Parameters...>();
+  }
+  return found;
+}
+
+/// Whether Kokkos finds the same `init`, `join` and `final` in the functor as Berth does. `Value`
+/// may be `T[]`.
 template <class Functor, class Tag, class Value>
 constexpr bool same_operators() {
-  using Edit = void (Functor::*)(Value&) const;
-  using Join = void (Functor::*)(Value&, Value const&) const;
+  using Element = std::remove_extent_t<Value>;
+  using Into = std::conditional_t<std::is_array_v<Value>, Element*, Element&>;
+  using From = std::conditional_t<std::is_array_v<Value>, Element const*, Element const&>;
   constexpr bool inits = InitOf<Functor, Tag, Value>::callable;
   constexpr bool joins = JoinOf<Functor, Tag, Value>::callable;
   constexpr bool finishes = FinalOf<Functor, Tag, Value>::callable;
   if constexpr (!inits && !joins && !finishes) {
     return kokkos_4 || std::is_arithmetic_v<Value>;
   } else {
-    return kokkos_4 && std::is_void_v<Tag> && inits == InitMember::has_type<Functor, Edit>() &&
-           joins == JoinMember::has_type<Functor, Join>() &&
-           finishes == FinalMember::has_type<Functor, Edit>();
+    return kokkos_4 && inits == kokkos_finds<InitMember, Functor, Tag, Into>() &&
+           joins == kokkos_finds<JoinMember, Functor, Tag, Into, From>() &&
+           finishes == kokkos_finds<FinalMember, Functor, Tag, Into>();
   }
 }
 
@@ -77,17 +97,42 @@ constexpr bool takes_value() {
   }
 }
 
+/// A C array or a View of rank 1, for a functor whose `value_type` says how much of it is meant.
+template <class Functor, class Tag, class Result>
+constexpr bool takes_elements() {
+  using Plain = std::remove_reference_t<Result>;
+  using Declared = DeclaredValue<Tag, Functor>;
+  constexpr bool is_view = requires {
+    requires IsView<Plain> && Plain::rank == 1;
+    requires std::is_same_v<typename Plain::value_type, Declared>;
+  };
+  constexpr bool is_array =
+      std::is_bounded_array_v<Plain> && std::is_same_v<std::remove_extent_t<Plain>, Declared>;
+  if constexpr (!kokkos_4 || !requires { typename Functor::value_type; }) {
+    return false;
+  } else if constexpr (DeclaresArray<Functor> && (is_view || is_array)) {
+    return requires(Functor const& functor) { functor.value_count; } &&
+           same_operators<Functor, Tag, typename Functor::value_type>();
+  } else if constexpr (is_view) {
+    return same_operators<Functor, Tag, Declared>();
+  } else {
+    return false;
+  }
+}
+
 template <Pattern pattern, class Tag, class Functor, class... Results>
 constexpr bool kokkos_takes() {
   if constexpr (pattern == Pattern::loop || !std::is_copy_constructible_v<Functor>) {
     return std::is_copy_constructible_v<Functor>;
   } else if constexpr (pattern == Pattern::scan) {
-    using Value = DeclaredValue<Tag, Functor>;
+    using Value =
+        std::tuple_element_t<0, std::tuple<ScalarOf<Results>..., DeclaredValue<Tag, Functor>>>;
     return sizeof...(Results) <= 1 && takes_value<Functor, Tag, Value>() &&
-           (std::is_same_v<ScalarOf<Results>, Value> && ...) &&
            ((!IsView<Results> || (kokkos_4 && std::is_lvalue_reference_v<Results>)) && ...);
   } else if constexpr (sizeof...(Results) == 1) {
-    return ((KokkosReducer<Results> || takes_value<Functor, Tag, ScalarOf<Results>>()) && ...);
+    return ((KokkosReducer<Results> || takes_value<Functor, Tag, ScalarOf<Results>>() ||
+             takes_elements<Functor, Tag, Results>()) &&
+            ...);
   } else {
     return kokkos_4 && sizeof...(Results) > 1 &&
            ((KokkosReducer<Results> || std::is_arithmetic_v<ScalarOf<Results>>) && ...);

@@ -5,40 +5,16 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include <berth/backends/kokkos/handover.hpp>
 #include <berth/backends/kokkos/policies.hpp>
+#include <berth/backends/kokkos/stock.hpp>
 #include <berth/backends/kokkos/traits.hpp>
 #include <berth/backends/patterns/pattern_operation.hpp>
 
 namespace berth::detail::kokkos {
-
-/// A functor and its results, as the program passed them.
-template <Pattern pattern, class Functor, class... Results>
-struct KokkosCall {
-  Functor const& functor;
-  std::tuple<Results&...> results;
-
-  /// Launches them with a policy of Kokkos's.
-  template <class Original>
-  void operator()(std::string_view label, Original const& policy) const {
-    std::string const name(label);
-    std::apply(
-        [&](Results&... each) {
-          if constexpr (pattern == Pattern::loop) {
-            Kokkos::parallel_for(name, policy, functor);
-          } else if constexpr (pattern == Pattern::reduce) {
-            Kokkos::parallel_reduce(name, policy, functor, std::forward<Results>(each)...);
-          } else {
-            Kokkos::parallel_scan(name, policy, functor, each...);
-          }
-        },
-        results);
-  }
-};
 
 /// The policy of Kokkos's that `policy` was adopted from, with its present work tag.
 template <Policy P>
@@ -67,8 +43,9 @@ class DelegatedOperation {
   using Set = typename P::property_set;
 
   static constexpr std::array<std::string_view, 1> names{kokkos_variant};
-  static constexpr bool takes_occupancy = is_cuda<Instance>;
-  static constexpr bool takes_schedule = OnHost<Instance> && !is_serial<Instance>;
+  static constexpr bool opaque = requires { typename P::opaque; };
+  static constexpr bool takes_occupancy = is_cuda<Instance> && !opaque;
+  static constexpr bool takes_schedule = OnHost<Instance> && !is_serial<Instance> && !opaque;
 
   static constexpr bool has_new_bounds() {
     if constexpr (Set::template has<LaunchBoundsCategory> && !OnHost<Instance>) {

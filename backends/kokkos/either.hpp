@@ -3,31 +3,49 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include <berth/backends/kokkos/delegate.hpp>
-#include <berth/backends/kokkos/locks.hpp>
+#include <berth/backends/kokkos/internals/locks.hpp>
+#include <berth/backends/kokkos/internals/tool_events.hpp>
+#include <berth/backends/kokkos/profiling.hpp>
 #include <berth/backends/launch/operation.hpp>
 #include <berth/backends/launch/phases.hpp>
 
 namespace berth::detail::kokkos {
 
-/// `Own` is Berth's operation, and `Stock` a KokkosCall. That is not compiled unless `has_stock`.
-template <Policy P, Operation Own, class Stock, bool has_stock>
+/// What is known of such a launch at compile time.
+template <Pattern its_pattern, class Named, bool with_stock, bool any_tie_rule>
+struct EitherTraits {
+  static constexpr Pattern pattern = its_pattern;
+  using named_after = Named;                     ///< By Kokkos Tools, if it has no label.
+  static constexpr bool has_stock = with_stock;  ///< Whether Kokkos's launch is compiled.
+  /// Whether a reducer has a location, for which only Berth says how ties fall.
+  static constexpr bool breaks_ties = any_tie_rule;
+};
+
+/// `Own` is Berth's operation, `Stock` a KokkosCall, and `Known` an EitherTraits.
+template <Policy P, Operation Own, class Stock, class Known>
 class EitherOperation {
   using Instance = typename P::execution_space::instance_type;
   static constexpr std::array<std::string_view, 2> names{"berth", kokkos_variant};
+  static constexpr bool has_stock = Known::has_stock;
 
  public:
   using kernel_type = typename Own::kernel_type;
   static constexpr OperationTraits traits{
-      .variants = names, .tunes_variants = false, .one_kernel = true};
+      .variants = names,
+      .tunes_variants = has_stock && !Known::breaks_ties && !P::property_set::any_required,
+      .one_kernel = true};
 
-  /// `policy` is the adopted one. With `waits`, Kokkos would wait for the launch to end.
-  EitherOperation(P const& policy, Own const& own, Stock const& stock, bool waits)
-      : policy_(policy), own_(own), stock_(stock), waits_(waits) {}
+  /// `policy` is the adopted one. With `waits`, the launch returns only when it has ended.
+  EitherOperation(P const& policy, Own const& own, Stock const& stock, Fences const& fences,
+                  bool waits)
+      : policy_(policy), own_(own), stock_(stock), fences_(fences), waits_(waits) {}
 
-  void describe([[maybe_unused]] LaunchRequest& work) const {
+  void describe(LaunchRequest& work) const {
+    work.last_variant_delegates = true;
     if constexpr (requires { own_.describe(work); }) own_.describe(work);
   }
 
@@ -35,7 +53,16 @@ class EitherOperation {
   [[nodiscard]] std::uint32_t foreign_instance() const { return instance_number(policy_); }
 
   [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
-    if (has_stock && asked_variant(traits, request) == kokkos_variant) return plan_stock(request);
+    if constexpr (is_intercepted<P> && OfBox<P>) {
+      if (request.items == 0 && !has_valid_bounds(policy_.space().original)) {
+        constexpr std::string_view why = "the box's bounds are reversed, or beyond its index type";
+        if (!has_stock) fail(why);
+        return plan_stock(why, request);
+      }
+    }
+    if (has_stock && asked_variant(traits, request) == kokkos_variant) {
+      return plan_stock("a rule or a tuner asks for that", request);
+    }
     return own_.plan(request);
   }
 
@@ -48,7 +75,11 @@ class EitherOperation {
       }
     }
     if constexpr (KnownGpu<Instance>) LockPointer::set_all();
-    own_.run(plan);
+    if (Kokkos::Tools::profileLibraryLoaded()) [[unlikely]] {
+      run_for_tools(plan);
+    } else {
+      own_.run(plan);
+    }
     if constexpr (KnownGpu<Instance>) {
       if (waits_) GpuCounterpart<Instance>::of(policy_.space().original.space()).fence();
     }
@@ -59,13 +90,31 @@ class EitherOperation {
   }
 
  private:
+  /// On the host, Berth runs inside a launch of Kokkos's, which reports the label by itself.
+  [[gnu::noinline]] void run_for_tools(LaunchPlan plan) const {
+    auto const& instance = policy_.space().original.space();
+    std::string const name =
+        plan.label.empty() ? name_for_tools<typename Known::named_after, typename P::work_tag>()
+                           : std::string(plan.label);
+    if constexpr (KnownGpu<Instance>) {
+      ToolEvent const event(Known::pattern, name, foreign_instance());
+      own_.run(plan);
+      named_fence(instance, fences_.within);
+    } else {
+      plan.label = name;
+      own_.run(plan);
+    }
+    named_fence(instance, fences_.after);
+    named_fence(instance, fences_.last);
+  }
+
   /// Kokkos gets the policy as the program made it, so only that policy's own traits act.
-  [[nodiscard]] LaunchPlan plan_stock(LaunchRequest const& request) const {
+  [[nodiscard]] LaunchPlan plan_stock(std::string_view why, LaunchRequest const& request) const {
     auto const& original = policy_.space().original;
     LaunchRequest traits_alone;
-    apply_properties<P>(properties_of(original), traits_alone);
+    apply_properties<P>(properties_of<P::execution_space::via>(original), traits_alone);
     auto const kept = [&](Setting group) { return same(group, request, traits_alone); };
-    return plan_handover({.why = "a rule asks for that",
+    return plan_handover({.why = why,
                           .device = Instance::name(),
                           .threads = OnHost<Instance> ? original.space().concurrency() : 0,
                           .takes_occupancy = is_cuda<Instance> && kept(Setting::occupancy),
@@ -77,6 +126,7 @@ class EitherOperation {
   P const& policy_;
   Own const& own_;
   Stock const& stock_;
+  Fences fences_;
   bool waits_;
 };
 

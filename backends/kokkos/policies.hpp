@@ -5,10 +5,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <berth/backends/kokkos/counterpart.hpp>
+#include <berth/backends/kokkos/internals/version.hpp>
 #include <berth/backends/launch/place.hpp>
 #include <berth/core/properties/adapter.hpp>
 #include <berth/policies/md_range_policy.hpp>
@@ -21,9 +24,17 @@ namespace berth::detail::kokkos {
 
 struct Dispatch;
 
+/// How a policy has come to Berth.
+enum class Via : std::uint8_t {
+  policy,       ///< The program passed it to one of Berth's calls.
+  count,        ///< It passed a count, before the functor could name an execution space.
+  interception  ///< It passed it to Kokkos, and so expects no more and no less than Kokkos does.
+};
+
 /// The execution space of an adopted policy.
-template <class Original>
+template <class Original, Via how = Via::policy>
 struct Origin {
+  static constexpr Via via = how;
   using dispatch = Dispatch;
   using instance_type = typename Original::execution_space;
 
@@ -48,6 +59,9 @@ struct Origin {
   Original original;
 };
 
+template <Policy P>
+inline constexpr bool is_intercepted = P::execution_space::via == Via::interception;
+
 /// The domain of work that Berth can only count.
 struct Counted {
   LaunchRequest work;
@@ -68,6 +82,18 @@ class Teams : public PolicyBase<Space, Tag, Counted, Properties> {
 
   [[nodiscard]] int league_size() const { return this->space().original.league_size(); }
   [[nodiscard]] int team_size() const { return this->space().original.team_size(); }
+};
+
+/// Any other policy of Kokkos's that was intercepted. Berth only sees that it is launched.
+template <class Space, class Tag, class Properties>
+class Opaque : public PolicyBase<Space, Tag, Counted, Properties> {
+ public:
+  using opaque = void;
+
+  template <class OtherSpace, class OtherTag, class OtherProperties>
+  using rebind = Opaque<OtherSpace, OtherTag, OtherProperties>;
+
+  using PolicyBase<Space, Tag, Counted, Properties>::PolicyBase;
 };
 
 template <class Original>
@@ -125,26 +151,35 @@ Dynamic dynamic_of([[maybe_unused]] Original const& original) {
 }
 
 /// The traits of a policy that are properties to Berth.
-template <class Original>
+template <Via via, class Original>
 auto properties_of(Original const& original) {
   auto const set = with_occupancy(with_bounds<Original>(PropertySet<>{}), original);
-  if constexpr (IsDynamic<Original>) {
+  // On a GPU Kokkos passes over the schedule, so programs ask for one that would not pay there.
+  if constexpr (IsDynamic<Original> &&
+                (via != Via::interception || OnHost<typename Original::execution_space>)) {
     return with_entry(set, Held<Schedule, false>{Schedule(dynamic_of(original))});
   } else {
     return set;
   }
 }
 
-template <class Original>
-using PropertiesOf = decltype(properties_of(std::declval<Original const&>()));
+template <Via via, class Original>
+using PropertiesOf = decltype(properties_of<via>(std::declval<Original const&>()));
 
-template <class... Traits>
+template <Via via, class Original>
+auto adopt(Original const& original) {
+  return Opaque<Origin<Original, via>, typename Original::work_tag, PropertySet<>>({original}, {});
+}
+
+template <Via via, class... Traits>
+  requires Integer<typename Kokkos::RangePolicy<Traits...>::index_type>
 auto adopt(Kokkos::RangePolicy<Traits...> const& original) {
   using Original = Kokkos::RangePolicy<Traits...>;
   using Index = typename Original::index_type;
-  return RangePolicy<Origin<Original>, typename Original::work_tag, Index, PropertiesOf<Original>>(
-      Origin<Original>{original}, Interval<Index>::between(original.begin(), original.end()),
-      properties_of(original));
+  auto range = Interval<Index>::between(original.begin(), original.end());
+  range.foreign = true;
+  return RangePolicy<Origin<Original, via>, typename Original::work_tag, Index,
+                     PropertiesOf<via, Original>>({original}, range, properties_of<via>(original));
 }
 
 constexpr Iterate order_of(Kokkos::Iterate order) {
@@ -168,42 +203,58 @@ Coordinates<N> tile_of(Original const& box) {
   return coordinates_of<N>(box.m_tile);
 }
 
-template <class... Traits>
+/// Not all of Kokkos's constructors refuse a box that is inside out, or beyond its index type.
+template <class Original>
+bool has_valid_bounds(Original const& box) {
+  using Index = typename Original::index_type;
+  return std::equal(box.m_lower.data(), box.m_lower.data() + Original::rank, box.m_upper.data(),
+                    [](auto lower, auto upper) {
+                      return lower <= upper && std::in_range<Index>(lower) &&
+                             std::in_range<Index>(upper);
+                    });
+}
+
+/// A box's bounds and tile can be read only from its data members.
+template <Via via, class... Traits>
+  requires(via != Via::interception || BERTH_KOKKOS_CHECKED != 0)
 auto adopt(Kokkos::MDRangePolicy<Traits...> const& original) {
   using Original = Kokkos::MDRangePolicy<Traits...>;
   using Index = typename Original::index_type;
   using Order = Rank<Original::rank, order_of(Original::outer_direction),
                      order_of(Original::inner_direction)>;
   constexpr auto rank = static_cast<std::size_t>(Original::rank);
-  return MDRangePolicy<Origin<Original>, Order, typename Original::work_tag, Index,
-                       PropertiesOf<Original>>(
-      Origin<Original>{original},
-      Box<Order, Index>(coordinates_of<rank>(original.m_lower),
-                        coordinates_of<rank>(original.m_upper), tile_of<rank>(original)),
-      properties_of(original));
+  // An intercepted box with other bounds is left to Kokkos, and is empty here.
+  auto box =
+      via == Via::interception && !has_valid_bounds(original)
+          ? Box<Order, Index>({}, {}, {})
+          : Box<Order, Index>(coordinates_of<rank>(original.m_lower),
+                              coordinates_of<rank>(original.m_upper), tile_of<rank>(original));
+  box.foreign = true;
+  return MDRangePolicy<Origin<Original, via>, Order, typename Original::work_tag, Index,
+                       PropertiesOf<via, Original>>({original}, box, properties_of<via>(original));
 }
 
-template <class... Traits>
+template <Via via, class... Traits>
 auto adopt(Kokkos::TeamPolicy<Traits...> const& original) {
   using Original = Kokkos::TeamPolicy<Traits...>;
   Counted league;
   league.work.items = original.league_size();
   league.work.teams = true;
   league.work.team_size = std::max(original.team_size(), 0);
-  return Teams<Origin<Original>, typename Original::work_tag, PropertiesOf<Original>>(
-      Origin<Original>{original}, league, properties_of(original));
+  return Teams<Origin<Original, via>, typename Original::work_tag, PropertiesOf<via, Original>>(
+      {original}, league, properties_of<via>(original));
 }
 
-// These only tell a policy by its base.
+// These only find the policy that a type is, or is derived from.
 template <class... Traits>
-void is_policy(Kokkos::RangePolicy<Traits...> const*);
+Kokkos::RangePolicy<Traits...> base_policy(Kokkos::RangePolicy<Traits...> const*);
 template <class... Traits>
-void is_policy(Kokkos::MDRangePolicy<Traits...> const*);
+Kokkos::MDRangePolicy<Traits...> base_policy(Kokkos::MDRangePolicy<Traits...> const*);
 template <class... Traits>
-void is_policy(Kokkos::TeamPolicy<Traits...> const*);
+Kokkos::TeamPolicy<Traits...> base_policy(Kokkos::TeamPolicy<Traits...> const*);
 
 template <class T>
-concept KokkosPolicy = requires(T const* policy) { kokkos::is_policy(policy); };
+concept KokkosPolicy = requires(T const* policy) { kokkos::base_policy(policy); };
 
 /// Where Kokkos runs a functor that comes with a count.
 template <class Functor>
@@ -217,6 +268,27 @@ auto* space_of_functor() {
   }
 }
 
+/// Kokkos takes whatever converts to a `size_t`.
+template <class T>
+concept AnyCount = !KokkosPolicy<T> && std::is_convertible_v<T const&, std::size_t>;
+
+/// The range that a count stands for.
+template <class Functor, AnyCount Count>
+auto range_for(Count const& count) {
+  using Range = Kokkos::RangePolicy<std::remove_pointer_t<decltype(space_of_functor<Functor>())>>;
+  using Index = typename Range::index_type;
+  constexpr std::string_view what = "the number of items";
+  if constexpr (Integer<Count>) {
+    return Range(Index{0}, checked<Index>(what, count, 0));
+  } else {
+    if constexpr (std::is_floating_point_v<Count>) {
+      bool const fits = count > -1 && count < 0x1p63F;
+      if (!fits) fail(what, " must be from 0 to 2^63, but is ", std::to_string(count));
+    }
+    return Range(Index{0}, checked<Index>(what, static_cast<std::ptrdiff_t>(count), 0));
+  }
+}
+
 }  // namespace berth::detail::kokkos
 
 namespace berth::detail {
@@ -225,19 +297,21 @@ template <kokkos::KokkosPolicy Original>
 struct Adapter<Original> {
   static constexpr Foreign kind = Foreign::policy;
 
-  static auto adopt(Original const& original) { return kokkos::adopt(original); }
+  static auto adopt(Original const& original) {
+    decltype(kokkos::base_policy(&original)) const& base = original;
+    return kokkos::adopt<kokkos::Via::policy>(base);
+  }
 };
 
-template <Integer Count>
+template <kokkos::AnyCount Count>
 struct Adapter<Count> {
   static constexpr Foreign kind = Foreign::count;
 
+  /// `Functor` is void if it is not known yet.
   template <class Functor>
-  static auto adopt(Count count) {
-    using Range =
-        Kokkos::RangePolicy<std::remove_pointer_t<decltype(kokkos::space_of_functor<Functor>())>>;
-    using Index = typename Range::index_type;
-    return kokkos::adopt(Range(Index{0}, checked<Index>("the number of items", count, 0)));
+  static auto adopt(Count const& count) {
+    constexpr auto via = std::is_void_v<Functor> ? kokkos::Via::count : kokkos::Via::policy;
+    return kokkos::adopt<via>(kokkos::range_for<Functor>(count));
   }
 };
 

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include <berth/backends/host/run.hpp>
 #include <berth/backends/host/work_sharing.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
+#include <berth/backends/kokkos/stock.hpp>
 #include <berth/backends/launch/backend.hpp>
 #include <berth/backends/launch/phases.hpp>
 
@@ -57,7 +59,7 @@ struct Worker {
 /// As ThisThread.
 template <Pattern pattern, class Instance>
 struct Workers {
-  LaunchIdentity identity;
+  std::string_view label;
   Instance const& instance;
   int threads;
 
@@ -72,13 +74,13 @@ struct Workers {
     };
     Carrier<Functor> const carrier{functor, work};
     Kokkos::RangePolicy<Instance, Kokkos::IndexType<int>> const each(instance, 0, threads);
-    if constexpr (pattern == Pattern::loop) {
-      Kokkos::parallel_for(shown_name(identity), each, carrier);
-    } else if constexpr (pattern == Pattern::reduce) {
+    if constexpr (pattern == Pattern::reduce) {
+      // A View, so that Kokkos makes no fence which the program's own result would not cause.
       int unused = 0;
-      Kokkos::parallel_reduce(shown_name(identity), each, carrier, unused);
+      Kokkos::View<int, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> const result(&unused);
+      stock_launch<pattern>(std::string(label), each, carrier, result);
     } else {
-      Kokkos::parallel_scan(shown_name(identity), each, carrier);
+      stock_launch<pattern>(std::string(label), each, carrier);
     }
     error.rethrow();
   }
@@ -92,8 +94,7 @@ struct berth::detail::Backend<berth::detail::kokkos::Pool<Instance>>
   template <class Tag, class Domain, class Functor>
   static void share_loop(kokkos::Pool<Instance> const& space, std::string_view label,
                          HostShare share, Domain const& domain, Functor const& functor) {
-    LaunchIdentity const identity{label, &KernelTypeOf<Functor, Tag>::value};
-    kokkos::Workers<Pattern::loop, Instance>{identity, *space.instance, share.threads}.start(
+    kokkos::Workers<Pattern::loop, Instance>{label, *space.instance, share.threads}.start(
         functor, [&](kokkos::Worker const& worker, Functor const& copy) {
           worker.share_items(domain.request().items, share.threads, share.chunk,
                              [&](std::int64_t first, std::int64_t last, int /*thread*/) {
@@ -106,9 +107,7 @@ struct berth::detail::Backend<berth::detail::kokkos::Pool<Instance>>
   static void run_combining(kokkos::Pool<Instance> const& space, Kernel const& /*kernel*/,
                             LaunchPlan const& plan, Domain const& domain,
                             Reduction const& reduction) {
-    using Type = KernelTypeOf<typename Reduction::functor_type, typename Reduction::Tag>;
-    kokkos::Workers<pattern, Instance> const workers{
-        {plan.label, &Type::value}, *space.instance, plan.threads};
+    kokkos::Workers<pattern, Instance> const workers{plan.label, *space.instance, plan.threads};
     if constexpr (pattern == Pattern::scan) {
       // Kokkos may run the threads' items one after another, which only a scan by tickets survives.
       LaunchPlan by_tickets = plan;

@@ -4,14 +4,53 @@
 #include <cstdint>
 #include <string>
 
-#include <berth/backends/kokkos/locks.hpp>
+#include <berth/backends/kokkos/internals/locks.hpp>
 #include <berth/core/hooks.hpp>
 
 namespace berth::detail::kokkos {
 
-/// As in Kokkos, a tool knows a launch without a label by the type of its functor.
-inline std::string shown_name(LaunchIdentity const& identity) {
-  return std::string(Kokkos::Tools::profileLibraryLoaded() ? identity.name() : identity.label);
+/// Returns the number by which the tools know the launch.
+inline std::uint64_t begin_event(Pattern pattern, std::string const& name, std::uint32_t device) {
+  std::uint64_t event = 0;
+  switch (pattern) {
+    case Pattern::loop: Kokkos::Tools::beginParallelFor(name, device, &event); break;
+    case Pattern::reduce: Kokkos::Tools::beginParallelReduce(name, device, &event); break;
+    case Pattern::scan: Kokkos::Tools::beginParallelScan(name, device, &event); break;
+  }
+  return event;
+}
+
+inline void end_event(Pattern pattern, std::uint64_t event) {
+  switch (pattern) {
+    case Pattern::loop: Kokkos::Tools::endParallelFor(event); break;
+    case Pattern::reduce: Kokkos::Tools::endParallelReduce(event); break;
+    case Pattern::scan: Kokkos::Tools::endParallelScan(event); break;
+  }
+}
+
+/// The tools see its lifetime as a launch.
+class ToolEvent {
+ public:
+  ToolEvent(Pattern pattern, std::string const& name, std::uint32_t device)
+      : pattern_(pattern), event_(begin_event(pattern, name, device)) {}
+  ToolEvent(ToolEvent const&) = delete;
+  ToolEvent& operator=(ToolEvent const&) = delete;
+  ~ToolEvent() { end_event(pattern_, event_); }
+
+ private:
+  Pattern pattern_;
+  std::uint64_t event_;
+};
+
+/// A fence that the tools see. A null name stands for no fence.
+template <class Instance>
+void named_fence(Instance const& instance, char const* name) {
+  if (name == nullptr) return;
+  if constexpr (requires { instance.fence(name); }) {
+    instance.fence(name);
+  } else {
+    instance.fence();
+  }
 }
 
 /// While one lives, this thread is within a launch. Tools expect no launch within another.
@@ -46,14 +85,10 @@ class ToolsObserver final : public LaunchObserver {
     if (launch.context.place.launcher != nullptr) LockPointer::set_all();
     if (launch.plan == nullptr || WithinLaunch::depth_ > 0) return false;
     if (!Kokkos::Tools::profileLibraryLoaded() || !Kokkos::is_initialized()) return false;
-    if (!told_by_kokkos(launch)) {
-      std::string const name(launch.context.identity.name());
-      std::uint32_t const device = device_of(launch.context);
-      switch (launch.plan->request.pattern) {
-        case Pattern::loop: Kokkos::Tools::beginParallelFor(name, device, &event); break;
-        case Pattern::reduce: Kokkos::Tools::beginParallelReduce(name, device, &event); break;
-        case Pattern::scan: Kokkos::Tools::beginParallelScan(name, device, &event); break;
-      }
+    // The operation of a Kokkos policy reports its launch itself.
+    if (!launch.context.foreign_instance) {
+      event = begin_event(launch.plan->request.pattern, std::string(launch.context.identity.name()),
+                          device_of(launch.context));
     }
     ++WithinLaunch::depth_;
     return true;
@@ -62,23 +97,12 @@ class ToolsObserver final : public LaunchObserver {
   void end(ObservedLaunch const& launch, std::uint64_t event,
            bool /*completed*/) noexcept override {
     --WithinLaunch::depth_;
-    if (told_by_kokkos(launch)) return;
-    switch (launch.plan->request.pattern) {
-      case Pattern::loop: Kokkos::Tools::endParallelFor(event); break;
-      case Pattern::reduce: Kokkos::Tools::endParallelReduce(event); break;
-      case Pattern::scan: Kokkos::Tools::endParallelScan(event); break;
-    }
+    if (!launch.context.foreign_instance) end_event(launch.plan->request.pattern, event);
   }
 
  private:
-  /// On the host, Berth runs a Kokkos policy inside a launch of Kokkos's.
-  static bool told_by_kokkos(ObservedLaunch const& launch) {
-    return launch.context.foreign_instance && (launch.plan->delegated() || launch.plan->on_host());
-  }
-
   static std::uint32_t device_of(LaunchContext const& context) {
     using Kokkos::Tools::Experimental::device_id;
-    if (context.foreign_instance) return *context.foreign_instance;
     // NOLINTNEXTLINE(bugprone-branch-clone): a Kokkos for the host has one space for both
     return context.place.launcher != nullptr ? device_id(Kokkos::DefaultExecutionSpace())
                                              : device_id(Kokkos::DefaultHostExecutionSpace());

@@ -10,7 +10,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <berth/backends/patterns/reduce/operators.hpp>
+#include <berth/backends/patterns/reduce/make_reduction.hpp>
 #include <berth/core/properties/resolve.hpp>
 #include <berth/policies/reducers.hpp>
 
@@ -81,6 +81,11 @@ struct Lender<Caller, Kokkos::MinMaxLoc<T, Index, Space>> {
   using type = LentWithLocation<Caller, Kokkos::MinMaxLoc<T, Index, Space>, true, true>;
 };
 
+template <class Caller, class Result>
+concept HasTieRule = IsReducer<Result> && requires {
+  typename Lender<Caller, std::remove_cvref_t<Result>>::type::breaks_ties;
+};
+
 /// One of several results, for which Kokkos starts from its own `reduction_identity`.
 template <class Caller, class T>
 struct KokkosSum : Sum<T> {
@@ -93,18 +98,49 @@ struct KokkosSum : Sum<T> {
   static BERTH_INLINE_FUNCTION void join(T& into, T const& from) { Caller::add(into, from); }
 };
 
-template <class Caller, bool Alone, class Result>
-decltype(auto) own_result([[maybe_unused]] std::string_view label, Result&& result) {
+/// Whether a reducer has all that Berth needs. Kokkos makes up an `init` or a `join` that is
+/// missing.
+template <class Result, class Plain = std::remove_cvref_t<Result>>
+concept CompleteReducer =
+    ReductionValue<typename Plain::value_type> &&
+    InitOf<Plain const, void, typename Plain::value_type>::exists &&
+    JoinOf<Plain const, void, typename Plain::value_type>::exists &&
+    std::same_as<decltype(std::declval<Plain const&>().view().data()), typename Plain::value_type*>;
+
+/// The elements of a View that a launch writes. As in Kokkos, one value goes to the first, and a
+/// View without memory takes nothing.
+template <bool of_array, class View, class Functor>
+auto elements_of(std::string_view label, View const& view,
+                 [[maybe_unused]] Functor const& functor) {
+  std::size_t size = 1;
+  if constexpr (of_array) {
+    if (!view.span_is_contiguous()) {
+      fail_in_launch(label, Error("a View that takes an array must be contiguous"));
+    }
+    if constexpr (View::rank > 0) size = view.size();
+    if constexpr (requires { functor.value_count; }) {
+      if (size == 0) size = static_cast<std::size_t>(functor.value_count);
+    }
+  }
+  bool const empty = View::rank > 0 && view.size() == 0;
+  return std::span<typename View::value_type>(empty ? nullptr : view.data(), size);
+}
+
+/// A result of a launch of `P` in the form that Berth takes.
+template <Policy P, class Caller, bool Alone, class Functor, class Result>
+decltype(auto) own_result([[maybe_unused]] std::string_view label,
+                          [[maybe_unused]] Functor const& functor, Result&& result) {
   using Plain = std::remove_cvref_t<Result>;
   if constexpr (IsReducer<Plain>) {
     return typename Lender<Caller, Plain>::type{Lent<Caller, Plain>{result, result.view().data()}};
   } else if constexpr (IsView<Plain>) {
-    if (!result.span_is_contiguous()) {
-      fail_in_launch(label, Error("a View that takes a result must be contiguous"));
-    }
-    std::size_t const size = Plain::rank == 0 ? std::size_t{1} : result.size();
-    return own_result<Caller, Alone>(label,
-                                     std::span<typename Plain::value_type>(result.data(), size));
+    constexpr bool of_array = [] {
+      using Elements = std::span<typename Plain::value_type>;
+      if constexpr (Alone) return means_array<P, Functor, Elements>();
+      return false;
+    }();
+    return own_result<P, Caller, Alone>(label, functor,
+                                        elements_of<of_array>(label, result, functor));
   } else if constexpr (!Alone && requires {
                          requires !Reducer<Plain> && std::is_class_v<ValueOf<Result>>;
                          Kokkos::reduction_identity<ValueOf<Result>>::sum();
@@ -125,5 +161,22 @@ bool waits_for([[maybe_unused]] Result const& result) {
     return !IsView<Result>;
   }
 }
+
+/// The memory that a result lies in, as far as its type tells.
+template <class Result>
+auto* memory_of() {
+  if constexpr (IsView<Result>) {
+    return static_cast<typename std::remove_cvref_t<Result>::memory_space*>(nullptr);
+  } else if constexpr (IsReducer<Result>) {
+    return memory_of<decltype(std::declval<Result>().view())>();
+  } else {
+    return static_cast<Kokkos::HostSpace*>(nullptr);
+  }
+}
+
+template <class Space, class Result>
+concept Reaches = static_cast<bool>(
+    Kokkos::SpaceAccessibility<Space,
+                               std::remove_pointer_t<decltype(memory_of<Result>())>>::accessible);
 
 }  // namespace berth::detail::kokkos

@@ -70,6 +70,12 @@ struct EntryPoint {
                                   Results&&... results) const {
     return (*this)(std::string_view{}, work, functor, std::forward<Results>(results)...);
   }
+
+  template <Adapted<Foreign::nested_range> Range, class... Arguments>
+    requires(action == Action::run)
+  BERTH_INLINE_FUNCTION void operator()(Range const& range, Arguments&&... arguments) const {
+    Adapter<Range>::template run<pattern>(range, static_cast<Arguments&&>(arguments)...);
+  }
 };
 
 }  // namespace berth::detail

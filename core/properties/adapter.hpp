@@ -11,10 +11,11 @@ namespace berth::detail {
 
 /// What a foreign type stands for, and what its Adapter has beside `kind`.
 enum class Foreign : std::uint8_t {
-  policy,  ///< `adopt(policy)` returns a Policy.
-  count,   ///< `adopt<Functor>(count)` returns a Policy.
-  space,   ///< `adopt(instance)` returns an ExecutionSpace.
-  array    ///< `span<T, Space>(what, array, shape)` returns its elements, or throws Error.
+  policy,       ///< `adopt(policy)` returns a Policy.
+  count,        ///< `adopt<Functor>(count)` returns a Policy.
+  space,        ///< `adopt(instance)` returns an ExecutionSpace.
+  array,        ///< `span<T, Space>(what, array, shape)` returns its elements, or throws Error.
+  nested_range  ///< `run<Pattern>(range, functor, results...)` runs it inside a team.
 };
 
 template <class T>
@@ -23,11 +24,10 @@ struct Adapter;
 template <class T, Foreign kind>
 concept Adapted = requires { requires Adapter<std::remove_cvref_t<T>>::kind == kind; };
 
-/// What takes properties.
 template <class P>
 concept AnyPolicy = Policy<P> || Adapted<P, Foreign::policy>;
 
-/// What can be launched.
+/// What takes properties, and can be launched.
 template <class P>
 concept AnyWork = AnyPolicy<P> || Adapted<P, Foreign::count>;
 

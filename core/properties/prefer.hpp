@@ -37,11 +37,11 @@ concept Requirable = AppliesTo<P, Target> || (Property<P> && P::template may_app
 
 struct WrongArguments {
   template <class Target, class P>
-    requires(!AnyPolicy<Target>)
+    requires(!AnyWork<Target>)
   void operator()(Target const&, P const&,
                   misuse::the_first_argument_must_be_a_policy = {}) const = delete;
 
-  template <AnyPolicy Target, class P>
+  template <AnyWork Target, class P>
     requires(!Property<P>)
   void operator()(Target const&, P const&,
                   misuse::the_second_argument_must_be_a_property = {}) const = delete;
@@ -51,7 +51,7 @@ template <bool Required>
 struct Attach : WrongArguments {
   using WrongArguments::operator();
 
-  template <AnyPolicy Target, Property P, Property... More>
+  template <AnyWork Target, Property P, Property... More>
     requires(!Required ||
              (Requirable<P, AsPolicy<Target>> && ... && Requirable<More, AsPolicy<Target>>))
   [[nodiscard]] constexpr auto operator()(Target const& policy, P const& property,
@@ -63,7 +63,7 @@ struct Attach : WrongArguments {
     }
   }
 
-  template <AnyPolicy Target, Property P>
+  template <AnyWork Target, Property P>
     requires(Required && !Requirable<P, AsPolicy<Target>>)
   void operator()(Target const&, P const&,
                   misuse::this_property_cannot_be_required_here_so_use_prefer = {}) const = delete;
@@ -72,7 +72,7 @@ struct Attach : WrongArguments {
 struct Query : WrongArguments {
   using WrongArguments::operator();
 
-  template <AnyPolicy Target, Property P>
+  template <AnyWork Target, Property P>
   [[nodiscard]] constexpr std::optional<P> operator()(Target const& policy,
                                                       P const& /*kind*/) const {
     using Set = std::remove_cvref_t<decltype(as_policy(policy).properties())>;

@@ -74,6 +74,12 @@ JsonObject launch_json(Row const& row) {
   if (row.plan) object.integer("min_items", row.least_items).integer("max_items", row.most_items);
   object.raw("plan", row.plan ? plan_json(*row.plan) : "null");
 
+  std::vector<JsonObject> delegations;
+  for (auto const& [reason, calls] : row.delegations) {
+    delegations.emplace_back().text("reason", reason).integer("calls", calls);
+  }
+  if (!delegations.empty()) object.array("delegated", delegations);
+
   std::vector<JsonObject> hints;
   for (HintTally const& hint : row.hints) {
     hints.emplace_back()

@@ -55,6 +55,7 @@ void Row::add_plan(LaunchPlan const& used) {
   std::string_view const delegation = lasting(used.delegation, plan ? plan->delegation : "");
   std::string_view const reason = lasting(used.scatter.reason, plan ? plan->scatter.reason : "");
   std::string_view const variant = lasting(used.variant, plan ? plan->variant : "");
+  if (used.delegated()) ++delegations[delegation];
   LaunchPlan& kept = plan.emplace(used);
   kept.outcomes.clear();
   kept.variant = variant;

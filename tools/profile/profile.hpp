@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ struct HintTally {
   std::int64_t calls = 0;
   std::string rule{};  ///< That a run-time hint is from.
 };
+
+/// The calls that went to Kokkos, by the reason, which is interned.
+using Delegations = std::map<std::string_view, std::int64_t>;
 
 /// The parallel regions of one launch or of many, without those that merge.
 struct Balance {
@@ -82,6 +86,7 @@ struct Row {
   std::int64_t least_items = 0;
   std::int64_t most_items = 0;
   std::vector<HintTally> hints{};
+  Delegations delegations{};
   ThreadUse use{};
 
   [[nodiscard]] bool is_region() const { return space.empty(); }

@@ -37,6 +37,9 @@ std::string remarks_on(Row const& row, Contents const& contents) {
   }
   if (row.estimated()) add(std::to_string(row.times.samples()) + " timed");
   if (row.captured > 0) add(std::to_string(row.captured) + " captured");
+  std::int64_t by_kokkos = 0;
+  for (auto const& each : row.delegations) by_kokkos += each.second;
+  if (by_kokkos > 0) add(std::to_string(by_kokkos) + " by Kokkos");
   if (row.failed > 0) add(std::to_string(row.failed) + " failed");
   return text.empty() ? text : text + "]";
 }
@@ -98,6 +101,25 @@ void write_times(Profile const& profile, std::vector<Row const*> const& longest,
   if (profile.untraced > 0) {
     sink(joined({"The trace is full: it lacks the last ", std::to_string(profile.untraced),
                  " launches and regions.\n"}));
+  }
+}
+
+void write_delegations(Profile const& profile, Sink sink) {
+  Delegations all;
+  std::int64_t launches = 0;
+  std::int64_t delegated = 0;
+  for (Row const& row : profile.rows()) {
+    if (!row.is_region()) launches += row.calls;
+    for (auto const& [reason, calls] : row.delegations) {
+      all[reason] += calls;
+      delegated += calls;
+    }
+  }
+  if (all.empty()) return;
+  sink(joined({"\nKokkos made ", std::to_string(delegated), " of the ", std::to_string(launches),
+               " launches\n"}));
+  for (auto const& [reason, calls] : all) {
+    sink(joined({cell(std::to_string(calls)), "  since ", reason, "\n"}));
   }
 }
 
@@ -171,6 +193,7 @@ void write_summary(Profile const& profile, Sink sink) {
     return;
   }
   write_times(profile, longest, sink);
+  write_delegations(profile, sink);
   std::size_t detailed = 0;
   for (Row const* const row : longest) {
     if (!row->is_region() && row->calls > 0 && detailed++ < most_detailed_rows) {

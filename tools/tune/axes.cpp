@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -96,6 +97,10 @@ SettingAxis usual_axis(SettingRow const& row, LaunchPlan const& plan, int box_ra
     case Setting::thread_count:
       return work.scatter.value_bytes > 0 ? listed : axis_of(fewer_threads(plan.threads), work);
     case Setting::variant: {
+      if (work.last_variant_delegates) {
+        if (work.variants == 0 || !Settings(work).empty()) return {};
+        return axis_over(row.setting, std::array{work.variants});
+      }
       std::vector<int> numbers(static_cast<std::size_t>(work.variants));
       std::iota(numbers.begin(), numbers.end(), 1);
       return axis_over(row.setting, numbers);

@@ -71,6 +71,13 @@ set_tests_properties(package.subdirectory.host PROPERTIES
 # The longest chain of all tests starts here, so it should start first.
 set_property(TEST package.fetched.host PROPERTY COST 100)
 
+set(no_kokkos "${no_install}")
+if(NOT BERTH_HAS_KOKKOS)
+  set(no_kokkos Kokkos)
+endif()
+berth_package_test(intercept intercept "${no_kokkos}" -DWORK=${package_work}/installed)
+set_tests_properties(package.intercept PROPERTIES FIXTURES_REQUIRED package_installed RESOURCE_LOCK gpu)
+
 set(unlike "${no_install}")
 if(NOT BERTH_HAS_CUDA)
   set(unlike CUDA)

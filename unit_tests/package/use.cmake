@@ -17,17 +17,7 @@ set(options -G${CMAKE_GENERATOR} --no-warn-unused-cli -DWITH=${WITH} -DCMAKE_BUI
 set(ENV{CMAKE_PREFIX_PATH} "${Kokkos_DIR};${CMAKE_PREFIX_PATH};$ENV{CMAKE_PREFIX_PATH}")
 string(REPLACE ";" ":" prefixes "$ENV{CMAKE_PREFIX_PATH}")
 set(ENV{CMAKE_PREFIX_PATH} "${prefixes}")
-if(BERTH_HAS_CUDA)
-  list(APPEND options -DCUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
-  set(ENV{CUDACXX} "${CMAKE_CUDA_COMPILER}")
-  set(ENV{CUDAHOSTCXX} "${CMAKE_CUDA_HOST_COMPILER}")
-  set(ENV{CUDAFLAGS} "${CMAKE_CUDA_FLAGS}")
-  set(ENV{CUDAARCHS} "${CMAKE_CUDA_ARCHITECTURES}")
-endif()
-if(BERTH_HAS_HIP)
-  get_filename_component(rocm ${BERTH_HIP_INCLUDE_DIR} DIRECTORY)
-  set(ENV{ROCM_PATH} ${rocm})
-endif()
+use_these_toolkits(options)
 
 # An installed Berth needs no nlohmann-json, and its sources build without.
 set(no_json -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON)

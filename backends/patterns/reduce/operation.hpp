@@ -85,6 +85,9 @@ class CombiningOperation : public PatternOperation<P> {
     work.array = Reduction::is_array;
   }
 
+  /// For the only result, if it is in memory that both the host and the GPU reach.
+  void write_result_in_place() { reduction_.targets[0].in_place = true; }
+
   void run(LaunchPlan const& plan) const {
     Backend<Space>::template run_combining<pattern>(this->space(), this->kernel(), plan,
                                                     this->domain(plan.request), reduction_);

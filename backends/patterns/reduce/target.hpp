@@ -8,6 +8,8 @@ namespace berth::detail {
 struct Target {
   void* address = nullptr;
   std::size_t bytes = 0;
+  /// Whether a GPU writes it in place even if it is in host memory, so that the host need not wait.
+  bool in_place = false;
 };
 
 /// The most results of one launch.

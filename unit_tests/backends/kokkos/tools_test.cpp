@@ -1,5 +1,7 @@
 // Berth's tuners on Kokkos's policies, and Berth's launches in Kokkos Tools.
 
+#include <berth/tools/tune/axes.hpp>
+
 #include "backends/kokkos/fixture.hpp"
 
 namespace berth::test {
@@ -49,6 +51,36 @@ TEST_F(KokkosTools, TunedRunsEachItemOnceForEachCall) {
   EXPECT_TRUE(explain("learnt", policy, visit).outcome("Tuned"));
 }
 
+struct FindLeast {
+  using Least = Kokkos::MinLoc<int, int>;
+
+  KOKKOS_FUNCTION void operator()(int i, Least::value_type& least) const {
+    if (i % 7 < least.val) least = {i % 7, i};
+  }
+};
+
+TEST_F(KokkosTools, KokkossLaunchIsACandidateUnlessItWouldBreakAPromise) {
+  if (!is_berths()) GTEST_SKIP() << "Kokkos makes all launches on this space";
+  KokkosRange<> const range(0, 5000);
+  Visit const visit{Ints("visits", 5000)};
+  auto const offers_kokkos = [](LaunchPlan const& plan) {
+    return std::ranges::any_of(detail::usual_axes(plan, 0), [](detail::SettingAxis const& axis) {
+      return axis.values.back()[detail::Setting::variant] == 2;
+    });
+  };
+  EXPECT_TRUE(offers_kokkos(explain(range, visit)));
+  EXPECT_FALSE(offers_kokkos(explain(prefer(range, Deterministic{}), visit)));
+  EXPECT_FALSE(offers_kokkos(explain(require(range, Schedule{Static{}}), visit)));
+  EXPECT_FALSE(offers_kokkos(explain(prefer(range, Schedule{Dynamic{}}), visit)));
+  FindLeast::Least::value_type least{};
+  EXPECT_FALSE(offers_kokkos(explain_reduce(range, FindLeast{}, FindLeast::Least(least))));
+
+  Tuning const best = tune("candidates", range, visit, in_brief());
+  EXPECT_TRUE(std::ranges::any_of(best.report().trials, [](Trial const& trial) {
+    return trial.settings.find("Variant 2") != std::string::npos;
+  })) << best;
+}
+
 struct IdleTeam {
   KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<>::member_type const& /*team*/) const {}
 };
@@ -63,7 +95,6 @@ TEST_F(KokkosTools, EachLaunchShowsOnceUnderItsLabel) {
     parallel_scan("sums", range, AddIndices{}, sum);
     parallel_for("teams", Kokkos::TeamPolicy<>(2, 1), IdleTeam{});
     parallel_for("own", RangePolicy(Serial{}, 0, 1), [](int /*i*/) {});
-    parallel_for(range, visit);
     static_cast<void>(explain("no launch", range, visit));
   };
   Listener::heard.clear();
@@ -71,7 +102,7 @@ TEST_F(KokkosTools, EachLaunchShowsOnceUnderItsLabel) {
   launch_all();
   Listener::listen(false);
   launch_all();
-  EXPECT_EQ(Listener::heard, "f loop;r sum;s sums;f teams;f own;f berth::test::Visit;");
+  EXPECT_EQ(Listener::heard, "f loop;r sum;s sums;f teams;f own;");
 }
 
 }  // namespace

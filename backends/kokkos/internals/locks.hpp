@@ -8,6 +8,8 @@
 #include <vector>
 
 #include <berth/backends/kokkos/counterpart.hpp>
+#include <berth/backends/kokkos/internals/version.hpp>
+#include <berth/backends/kokkos/stock.hpp>
 
 namespace berth::detail::kokkos {
 
@@ -51,7 +53,17 @@ class LockPointer {
   void (*set_)();
 };
 
-#if defined(BERTH_DETAIL_KOKKOS_CUDA)
+#if !BERTH_KOKKOS_CHECKED && (defined(BERTH_DETAIL_KOKKOS_CUDA) || defined(BERTH_DETAIL_KOKKOS_HIP))
+// The public way is to let Kokkos launch a kernel that only this file has.
+namespace {
+struct DoNothing {
+  KOKKOS_FUNCTION void operator()(int /*item*/) const {}
+};
+LockPointer const lock_pointer_of_this_file([] {
+  stock_launch<Pattern::loop>("berth::set_lock_pointer", Kokkos::RangePolicy<>(0, 1), DoNothing{});
+});
+}  // namespace
+#elif defined(BERTH_DETAIL_KOKKOS_CUDA)
 static LockPointer const lock_pointer_of_this_file(&desul::ensure_cuda_lock_arrays_on_device);
 #elif defined(BERTH_DETAIL_KOKKOS_HIP)
 static LockPointer const lock_pointer_of_this_file(&desul::ensure_hip_lock_arrays_on_device);
