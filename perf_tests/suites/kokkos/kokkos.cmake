@@ -6,7 +6,9 @@ if(BERTH_HAS_KOKKOS AND Kokkos_VERSION VERSION_GREATER_EQUAL 4.5 AND NOT BERTH_A
   add_library(berth_peers STATIC)
   set_target_properties(berth_peers PROPERTIES UNITY_BUILD OFF)
   berth_kokkos_sources(berth_peers
-    suites/kokkos/kokkos_peer.cpp suites/kokkos/kokkos_suite.cpp suites/kokkos/many_kernels.cpp)
+    suites/kokkos/kokkos_peer.cpp suites/kokkos/kokkos_suite.cpp suites/kokkos/many_kernels.cpp
+    suites/kokkos/chain.cpp suites/kokkos/ordinary/ordinary.cpp suites/kokkos/ordinary/boxes.cpp
+    suites/kokkos/ordinary/combining.cpp suites/kokkos/ordinary/loops.cpp)
 
   set(BERTH_BENCH_KERNELS 128 CACHE STRING "The different kernels that berth-bench has for its cases many/...")
   if(NOT BERTH_BENCH_KERNELS MATCHES "^[1-9][0-9]*$" OR BERTH_BENCH_KERNELS GREATER 10000)

@@ -7,8 +7,10 @@
 #include <berth/kokkos.hpp>
 
 #include "harness/lineup.hpp"
+#include "suites/kokkos/chain.hpp"
 #include "suites/kokkos/kokkos_instance.hpp"
 #include "suites/kokkos/many_kernels.hpp"
+#include "suites/kokkos/ordinary/ordinary.hpp"
 
 namespace berth::bench {
 namespace {
@@ -175,6 +177,8 @@ void run_kokkos_suite(Harness& harness) {
   time_launch(harness, false);
   time_launch(harness, true);
   time_many_kernels(harness);
+  time_chains(harness);
+  time_ordinary_kernels(harness);
   int const largest = harness.place().threads == 0 ? 28 : 24;
   time_loops(harness, largest);
   for (int const log_items : {12, largest}) {
