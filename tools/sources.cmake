@@ -37,6 +37,7 @@ target_sources(berth PRIVATE
   tools/tune/online/learner.cpp
   tools/tune/online/online.cpp
   tools/tune/online/registry.cpp
+  tools/tune/online/stored_comparisons.cpp
   tools/tune/online/tuned_kernel.cpp
   tools/tune/stored.cpp
   tools/tune/tuning.cpp)

@@ -117,12 +117,7 @@ std::string normalised_text(RuleHint const& hint) {
   if (hint.tuned) return std::string(tuned_hint);
   if (!hint.variant.empty())
     return hint.variant == kokkos_hint ? hint.variant : "variant=" + hint.variant;
-  std::string text;
-  for (auto const& row : setting_table) {
-    if (!hint.settings.has(row.setting)) continue;
-    add_to_list(text, std::string(row.name) + "=" + value_text(row, hint.settings[row.setting]));
-  }
-  return text;
+  return as_hints(hint.settings);
 }
 
 void add_implied_settings(RuleHint& hint) {
@@ -135,6 +130,15 @@ void add_implied_settings(RuleHint& hint) {
 }
 
 }  // namespace
+
+std::string as_hints(Settings const& settings) {
+  std::string text;
+  for (auto const& row : setting_table) {
+    if (!settings.has(row.setting)) continue;
+    add_to_list(text, std::string(row.name) + "=" + value_text(row, settings[row.setting]));
+  }
+  return text;
+}
 
 bool starts_with_hint(std::string_view text) {
   auto first = take_until(text, ",");

@@ -27,6 +27,9 @@ struct Rule {
 /// Reads `[GLOB:] HINT, HINT...`, split at its last colon. Throws an Error with the cause alone.
 Rule parse_rule(std::string_view text);
 
+/// Such as "occupancy=25, block_size=128". A variant is given by its number.
+std::string as_hints(Settings const& settings);
+
 /// Whether `text` begins with a known hint, whatever its value.
 bool starts_with_hint(std::string_view text);
 

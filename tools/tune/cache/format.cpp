@@ -1,3 +1,4 @@
+#include <array>
 #include <cfenv>
 #include <cmath>
 #include <cstddef>
@@ -132,6 +133,15 @@ class Fields {
     return numbers;
   }
 
+  /// A list that may be left out.
+  json optional_list(char const* name) {
+    json list = object_->contains(name) ? take(name) : json::array();
+    if (!list.is_array()) refuse(name, "a list");
+    return list;
+  }
+
+  [[nodiscard]] std::string const& owner() const { return owner_; }
+
   [[nodiscard]] std::string others() const {
     std::string text;
     for (auto const& [key, value] : object_->get_ref<json::object_t const&>()) {
@@ -149,6 +159,19 @@ class Fields {
   std::string owner_;
 };
 
+StoredComparison comparison_from(Fields fields) {
+  StoredComparison comparison{fields.numbers("best"), fields.numbers("challenger")};
+  for (json const& numbers : fields.optional_list("pairs")) {
+    auto& pair = comparison.pairs.emplace_back();
+    bool const fits = numbers.is_array() && numbers.size() == pair.size();
+    for (std::size_t i = 0; i < pair.size(); ++i) {
+      pair.at(i) = fits ? whole_number(numbers[i]).value_or(0) : 0;
+      if (pair.at(i) < 1) fields.refuse("pairs", "made of lists of four positive whole numbers");
+    }
+  }
+  return comparison;
+}
+
 FiledEntry entry_from(Fields fields) {
   CacheEntry entry{.key = {.device = fields.text("device"),
                            .driver = fields.text("driver"),
@@ -164,6 +187,9 @@ FiledEntry entry_from(Fields fields) {
                    .seconds = fields.seconds("seconds"),
                    .default_seconds = fields.seconds("default_seconds"),
                    .made = fields.integer<std::int64_t>("made")};
+  for (json& each : fields.optional_list("unfinished")) {
+    entry.unfinished.push_back(comparison_from(Fields(each, "a comparison of " + fields.owner())));
+  }
   return {std::move(entry), fields.others()};
 }
 
@@ -181,6 +207,17 @@ std::string json_numbers(NamedNumbers const& numbers) {
     text += (text.size() > 1 ? ", " : "") + json_text(name) + ": " + std::to_string(value);
   }
   return text + "}";
+}
+
+std::string json_comparisons(std::vector<StoredComparison> const& comparisons) {
+  std::string text = "[";
+  for (auto const& [best, challenger, pairs] : comparisons) {
+    text.append(text.size() > 1 ? ", " : "")
+        .append("{\"best\": " + json_numbers(best))
+        .append(", \"challenger\": " + json_numbers(challenger))
+        .append(", \"pairs\": " + json(pairs).dump() + "}");
+  }
+  return text + "]";
 }
 
 }  // namespace
@@ -237,6 +274,7 @@ std::string format_entry(FiledEntry const& filed) {
   add("seconds", json_seconds(entry.seconds));
   add("default_seconds", json_seconds(entry.default_seconds));
   add("made", std::to_string(entry.made));
+  if (!entry.unfinished.empty()) add("unfinished", json_comparisons(entry.unfinished));
   return line + filed.other_fields + "}";
 }
 

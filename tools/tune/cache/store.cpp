@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
-#include <limits>
 #include <mutex>
 #include <new>
 #include <optional>
@@ -43,10 +42,6 @@ std::int64_t microseconds_now() {
   return std::chrono::duration_cast<std::chrono::microseconds>(now).count();
 }
 
-std::int64_t just_after(std::int64_t made) {
-  return made < std::numeric_limits<std::int64_t>::max() ? made + 1 : made;
-}
-
 std::string anchored(std::string const& path, std::filesystem::path const& folder) {
   return path.empty() ? path : (folder / path).string();
 }
@@ -78,10 +73,14 @@ TuningCache from_environment() {
                     .version = variable("BERTH_TUNING_VERSION")};
   std::string const mode = variable("BERTH_TUNING_MODE");
   if (mode.empty() || mode == "learn") return cache;
+  if (mode == "search") {
+    cache.mode = CacheMode::search;
+    return cache;
+  }
   cache.mode = mode == "off" ? CacheMode::off : CacheMode::read_only;
   if (mode != "off" && mode != "read-only" && mode != "read_only") {
     std::fprintf(stderr,
-                 "berth: BERTH_TUNING_MODE is '%s', but must be off, read-only or learn; "
+                 "berth: BERTH_TUNING_MODE is '%s', but must be off, read-only, learn or search; "
                  "going on as read-only\n",
                  printable(mode).c_str());
   }
@@ -153,7 +152,7 @@ class Store {
         entry.made = std::max(entry.made, just_after(old->made));
       }
       add_within_limit(own_, entry);
-      if (cache_.mode != CacheMode::learn || cache_.path.empty()) return;
+      if (cache_.mode == CacheMode::read_only || cache_.path.empty()) return;
       add_within_limit(unsaved_, entry);
       if (!saves_at_exit_) saves_at_exit_ = std::atexit(at_exit) == 0;
       if (saves_at_exit_ && access == FileAccess::later) return;

@@ -9,7 +9,10 @@ namespace berth {
 enum class CacheMode : std::uint8_t {
   off,        ///< No tuning is looked up or kept.
   read_only,  ///< The file's tunings are applied. New ones last as long as the process.
-  learn       ///< New ones are also merged into the file.
+  learn,      ///< New ones are also merged into the file.
+  /// As `learn`, but `Tuned` launches search whatever that costs, and go on with it in the next
+  /// run.
+  search
 };
 
 /// At first, these come from BERTH_TUNING_CACHE, BERTH_TUNING_MODE and BERTH_TUNING_VERSION.

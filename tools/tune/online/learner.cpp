@@ -20,6 +20,12 @@ constexpr double harmless = 1.06;  ///< The search continues past a setting up t
 constexpr std::size_t most_pairs = 24;
 constexpr int most_comparisons = 40;
 
+// A free search.
+constexpr int most_free_comparisons = 120;
+constexpr std::size_t most_kept_pairs = 1000;  ///< They must fit into one entry of the cache.
+/// A challenger that never needs more than this share of the time has not won by chance.
+constexpr double decisive_ratio = 0.9;
+
 constexpr int check_interval = 512;
 constexpr double check_period_seconds = 0.04;
 constexpr int deviations_until_stale = 5;
@@ -56,9 +62,27 @@ void Learner::restart() {
   list_moves();
 }
 
-void Learner::list_moves() {
+void Learner::search_freely(std::vector<TimedComparison> earlier) {
+  free_ = true;
+  earlier_ = std::move(earlier);
+  comparisons_left_ = most_free_comparisons;
+  // Another variant can differ the most, and the launches may run out before the last axis.
+  std::ranges::stable_partition(
+      axes_, [](SettingAxis const& axis) { return axis.values.back().has(Setting::variant); });
+}
+
+Learner::Result Learner::result() const {
+  if (settled_) return {best_, reference_, speed_up_};
+  Reading const usual = history_.typical();
+  if (best_ == Settings{}) return {best_, usual};
+  if (beats_default_) return {best_, usual, speed_up_};
+  return {Settings{}, {usual.items, usual.seconds * speed_up_}};
+}
+
+void Learner::list_moves(std::size_t first_axis) {
   moves_.clear();
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    std::size_t const axis = (first_axis + i) % axes_.size();
     for (int const direction : {1, -1}) moves_.push_back({best_, axis, direction});
   }
 }
@@ -68,6 +92,12 @@ double Learner::refill_rate() const {
 }
 
 Learner::Decision Learner::next(int launches, std::int64_t all_sizes, Identify identify) {
+  if (free_) {
+    budget_ = most_budget;
+    // A kernel's first launch finds cold caches, and may have to load its code.
+    if (!settled_ && std::exchange(launches_, launches_ + launches) == 0) return {best_};
+    return settled_ ? monitor() : explore(identify);
+  }
   // Only one deficit is allowed for all size classes of a kernel, so a class with a small share of
   // the launches must save up more before it tries a setting.
   launches_ += launches;
@@ -98,10 +128,11 @@ Learner::Decision Learner::explore(Identify identify) {
     if (first_launch_->ticket != 0) return wait(0);
     return {best_, first_launch_->ticket = ++last_ticket_};
   }
-  if (!comparing_) {
+  while (!comparing_) {
     if (budget_ < reserve_) return wait(reserve_);
     start_comparison(identify);
     if (settled_) return monitor();
+    if (free_) replay_earlier_pairs();
   }
   if (!comparison_.pairs.empty()) {
     Pair& last = comparison_.pairs.back();
@@ -126,7 +157,7 @@ bool Learner::take_move(Identify identify) {
   if (auto const settings = std::exchange(suggestion_, {});
       settings && try_challenger(*settings, {}, identify))
     return true;
-  while (!moves_.empty() && comparisons_left_ > 0) {
+  while (!moves_.empty() && comparisons_left_ > 0 && kept_pairs_ < most_kept_pairs) {
     Move move = moves_.front();
     moves_.pop_front();
     SettingAxis const& axis = axes_[move.axis];
@@ -170,13 +201,28 @@ bool Learner::try_challenger(Settings const& settings, std::optional<Move> const
   auto const signature = identify(settings);
   if (!signature) return false;
   if (auto const tried = tried_.find(*signature); tried != tried_.end()) {
-    if (tried->second && onward) moves_.push_front(*onward);
+    if ((tried->second || free_) && onward) moves_.push_front(*onward);
     return false;
   }
   --comparisons_left_;
   comparison_ = Comparison{.challenger = settings, .onward = onward, .signature = *signature};
   comparing_ = true;
   return true;
+}
+
+/// Gives the comparison that has just started its pairs from earlier runs. They may decide it.
+void Learner::replay_earlier_pairs() {
+  comparisons_.push_back({best_, comparison_.challenger});
+  auto const same = std::ranges::find_if(earlier_, [&](TimedComparison const& each) {
+    return each.best == best_ && each.challenger == comparison_.challenger;
+  });
+  if (same == earlier_.end()) return;
+  for (auto const& readings : same->pairs) {
+    if (!comparing_) break;
+    random_.below(2);  // Else each run's first pair would have the same order.
+    record_pair(readings);
+  }
+  earlier_.erase(same);
 }
 
 void Learner::observe(std::uint64_t ticket, Reading const& reading) {
@@ -198,7 +244,10 @@ void Learner::observe(std::uint64_t ticket, Reading const& reading) {
     Pair const done = *pair;
     bool const whole = done.readings[0].seconds > 0 && done.readings[1].seconds > 0;
     if (whole || !ran) comparison_.pairs.erase(pair);
-    if (whole) record_pair(done);
+    if (whole) {
+      ++timed_pairs_;
+      record_pair(done.readings);
+    }
     // The setting may be why the launch failed, as for lack of temporary memory.
     if (!ran && any_ran_ && done.tickets[1] == ticket) {
       comparing_ = false;
@@ -209,8 +258,12 @@ void Learner::observe(std::uint64_t ticket, Reading const& reading) {
   }
 }
 
-void Learner::record_pair(Pair const& pair) {
-  auto const& [own, other] = pair.readings;
+void Learner::record_pair(std::array<Reading, 2> const& readings) {
+  if (free_) {
+    comparisons_.back().pairs.push_back(readings);
+    ++kept_pairs_;
+  }
+  auto const& [own, other] = readings;
   double const usual = history_.size() >= 3 ? history_.usual(other.items) : HUGE_VAL;
   history_.add(own);
   double base = history_.scaled(own, other.items);
@@ -234,14 +287,24 @@ void Learner::record_pair(Pair const& pair) {
   }
 }
 
+void Learner::adopt_challenger() {
+  best_ = comparison_.challenger;
+  history_.clear();
+  // A free search is stored after each pair, so the new best setting needs a time at once.
+  if (!free_) return;
+  for (Reading const& each : comparison_.readings) history_.add(each);
+}
+
 void Learner::decide() {
   Estimate const ratio = estimate_median(comparison_.ratios, noisy_ ? 0.99 : 0.95);
   double const least = std::ranges::min(comparison_.ratios);
   std::size_t const pairs = comparison_.ratios.size();
   bool const won = ratio.confident && ratio.upper < 1 && ratio.median <= 1 - least_gain &&
                    comparison_.slowdown < 1 + least_gain;
+  // A setting's first launch may be slow only because it is the first. A free search can afford
+  // a second look.
   bool const lost =
-      pairs >= most_pairs || (!noisy_ && least > 1.25) ||
+      pairs >= most_pairs || (!noisy_ && !free_ && least > 1.25) ||
       (pairs >= 2 && (least > 1 - least_gain / 2 || comparison_.slowdown > spike_factor)) ||
       (pairs >= (noisy_ ? 7U : 4U) && ratio.median > 1 - least_gain);
   if (!won && !lost) return;
@@ -251,14 +314,17 @@ void Learner::decide() {
                            comparison_.slowdown < spike_factor;
   tried_[comparison_.signature] = did_no_harm;
   if (won) {
-    best_ = comparison_.challenger;
+    adopt_challenger();
     speed_up_ /= ratio.median;
     confirmed_ = best_ == Settings{};
-    history_.clear();
+    beats_default_ = !confirmed_ && (beats_default_ || ratio.upper < decisive_ratio);
+    // A free search may end with any launch, so it confirms a narrow win at once.
+    confirm_first_ = free_ && !confirmed_ && !beats_default_;
     for (auto& tried : tried_) tried.second = false;
-    list_moves();
+    // For the same reason, it turns to the axes that have waited longest.
+    list_moves(free_ && comparison_.onward ? comparison_.onward->axis + 1 : 0);
     if (comparison_.onward) moves_.push_front(*comparison_.onward);
-  } else if (did_no_harm && comparison_.onward) {
+  } else if ((did_no_harm || free_) && comparison_.onward) {
     moves_.push_back(*comparison_.onward);
   }
 }
@@ -276,13 +342,14 @@ void Learner::decide_against_default() {
   comparing_ = false;
   confirmed_ = true;
   speed_up_ = confirmed ? ratio.median : 1;
+  beats_default_ = confirmed;
   if (confirmed) return;
-  best_ = Settings{};
-  history_.clear();
+  adopt_challenger();
   list_moves();
 }
 
 Learner::Decision Learner::monitor() {
+  if (free_) return {best_, 0, check_interval};
   constexpr int warm_up = 8;
   // After a stored choice, the first check comes soon, but not with the first, cold launches.
   if (checks_ == 0) {

@@ -15,10 +15,17 @@
 
 namespace berth::detail {
 
+/// The timed launches with which a search compared two settings.
+struct TimedComparison {
+  Settings best{};
+  Settings challenger{};
+  std::vector<std::array<Reading, 2>> pairs{};  ///< The best setting's launch, then the other's.
+};
+
 /// A local search: it compares the best setting so far with one neighbour after another, the
 /// challenger, in pairs of timed launches. A budget bounds the time lost to that. Each launch adds
 /// a small share of its time to the budget, and part of any gain so far; slow challengers and
-/// timing use it up, and exploring pauses while it is negative.
+/// timing use it up, and exploring pauses while it is negative. A free search has no budget.
 class Learner {
  public:
   /// None if the launch cannot take these settings.
@@ -29,6 +36,13 @@ class Learner {
     Settings settings{};
     std::uint64_t ticket = 0;  ///< If not 0, the launch is timed, and this goes to `observe`.
     int skip = 0;              ///< So many further launches can take `best()` without asking.
+  };
+
+  /// What a search has shown so far.
+  struct Result {
+    Settings settings{};
+    Reading reading{};    ///< Their usual time. It is 0 if none is known.
+    double speed_up = 1;  ///< The default's time over that.
   };
 
   /// `timing_seconds` is what timing one launch costs. Tickets start after `last_ticket`.
@@ -44,6 +58,11 @@ class Learner {
     first_launch_ = FirstLaunchCheck{settings, item_seconds};
   }
 
+  /// Makes this a free search: it uses every launch, tries every value of each axis, and checks
+  /// nothing once it has settled. `earlier` are the `comparisons()` of a run that ended before the
+  /// search did. Their launches count again, so the search goes on where that run left it.
+  void search_freely(std::vector<TimedComparison> earlier);
+
   /// `launches` counts this one, and those that did not ask. `all_sizes` counts all launches
   /// of this kernel so far, those that other learners have too.
   Decision next(int launches, std::int64_t all_sizes, Identify identify);
@@ -52,10 +71,13 @@ class Learner {
 
   [[nodiscard]] Settings const& best() const { return best_; }
   [[nodiscard]] bool settled() const { return settled_; }
-  /// Of `best()`, once it is settled.
-  [[nodiscard]] Reading const& reference() const { return reference_; }
-  /// The default's time over that of `best()`.
-  [[nodiscard]] double speed_up() const { return speed_up_; }
+  /// Before it has settled, this is the default unless `best()` has clearly beaten that.
+  [[nodiscard]] Result result() const;
+  [[nodiscard]] bool is_free() const { return free_; }
+  /// All that a free search has made, in this run and earlier ones.
+  [[nodiscard]] std::vector<TimedComparison> const& comparisons() const { return comparisons_; }
+  /// The pairs of launches that this run has timed.
+  [[nodiscard]] std::int64_t timed_pairs() const { return timed_pairs_; }
   /// How often a search has ended.
   [[nodiscard]] int searches() const { return searches_; }
   [[nodiscard]] std::uint64_t last_ticket() const { return last_ticket_; }
@@ -103,11 +125,13 @@ class Learner {
   void start_comparison(Identify identify);
   bool try_challenger(Settings const& settings, std::optional<Move> const& onward,
                       Identify identify);
-  void record_pair(Pair const& pair);
+  void replay_earlier_pairs();
+  void record_pair(std::array<Reading, 2> const& readings);
+  void adopt_challenger();
   void decide();
   void decide_against_default();
   void check(Reading const& reading);
-  void list_moves();
+  void list_moves(std::size_t first_axis = 0);
   void restart();
 
   std::vector<SettingAxis> axes_;
@@ -119,6 +143,7 @@ class Learner {
   History history_;
   double speed_up_ = 1;
   bool confirmed_ = true;
+  bool beats_default_ = false;  ///< Whether `best_`, or a setting that it beat, clearly did so.
   bool noisy_ = false;
   bool any_ran_ = false;
   double budget_ = 0;   ///< In launches of the best setting.
@@ -134,6 +159,12 @@ class Learner {
   bool confirm_first_ = false;
   bool comparing_ = false;  ///< Whether `comparison_` is under way.
   Comparison comparison_;
+
+  bool free_ = false;
+  std::vector<TimedComparison> earlier_;
+  std::vector<TimedComparison> comparisons_;
+  std::size_t kept_pairs_ = 0;  ///< In `comparisons_`.
+  std::int64_t timed_pairs_ = 0;
 
   bool settled_ = false;
   int searches_ = 0;

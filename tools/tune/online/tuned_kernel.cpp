@@ -1,13 +1,16 @@
 #include <algorithm>
+#include <array>
 #include <cstdio>
+#include <thread>
 
 #include <berth/tools/tune/cache/store.hpp>
+#include <berth/tools/tune/cache/tuning_cache.hpp>
+#include <berth/tools/tune/online/stored_comparisons.hpp>
 #include <berth/tools/tune/online/tuned_kernel.hpp>
 
 namespace berth::detail {
 namespace {
 
-constexpr std::string_view online_search = "online";
 constexpr std::string_view from_cache = "its settings come from the tuning cache";
 
 /// Two events take about this long on the host and in the stream.
@@ -100,14 +103,20 @@ Learner& TunedKernel::learner_for(TunedCall const& call) {
     learner_.emplace(online_axes(plan, box_rank_, request_.learning),
                      place_.launcher != nullptr ? event_seconds : clock_seconds,
                      learner_ ? learner_->last_ticket() : 0);
-    doubt_items_per_thread(*learner_, plan, place_);
     if (auto const settings = std::exchange(suggestion_, {})) learner_->suggest(*settings);
     generation_ = generation;
     searches_stored_ = 0;
+    pairs_stored_ = 0;
     resumed_.reset();
+    waits_ = tuning_cache().mode == CacheMode::search;
+    if (waits_) {
+      start_free_search(call, *learner_);
+    } else {
+      doubt_items_per_thread(*learner_, plan, place_);
+    }
   }
   Learner& learner = *learner_;
-  if (fresh || tunings != tunings_seen_) {
+  if (!learner.is_free() && (fresh || tunings != tunings_seen_)) {
     auto const found = look_up(call, key_);
     if (found && (fresh || (found->first.search != online_search && found->first != resumed_))) {
       auto const& [entry, settings] = *found;
@@ -118,6 +127,19 @@ Learner& TunedKernel::learner_for(TunedCall const& call) {
     tunings_seen_ = tunings;
   }
   return learner;
+}
+
+/// Goes on with the search that the cache holds, or takes its result if it has ended.
+void TunedKernel::start_free_search(TunedCall const& call, Learner& learner) {
+  std::array const searches{std::string(online_search)};
+  auto const entry = find_tuning(key_, FileAccess::later, searches);
+  learner.search_freely(entry ? comparisons_from(entry->unfinished)
+                              : std::vector<TimedComparison>());
+  if (!entry || !entry->unfinished.empty()) return;
+  auto const settings = settings_named(entry->settings);
+  if (!settings || !identify(call, *settings)) return;
+  learner.resume(*settings, {entry->items, entry->seconds}, entry->default_seconds);
+  resumed_ = entry;
 }
 
 TunerSettings TunedKernel::best_of(Learner const& learner) const {
@@ -197,25 +219,46 @@ void TunedKernel::end(TimedLaunch& timed, bool completed) noexcept {
 void TunedKernel::collect(Learner& learner) {
   for (TimedLaunch& timed : timed_) {
     if (timed.ticket == 0 || !timed.stopped) continue;
-    std::optional<double> const seconds = timed.items == 0 ? 0 : timed.stopwatch.read();
+    std::optional<double> const seconds = timed.items == 0 ? 0 : await(timed.stopwatch);
     if (seconds) learner.observe(std::exchange(timed.ticket, 0), {timed.items, *seconds});
   }
 }
 
+/// A free search waits for a time. Otherwise a program that never fences could make all of a
+/// kernel's launches before the first has ended.
+std::optional<double> TunedKernel::await(Stopwatch const& stopwatch) {
+  std::optional<double> seconds = stopwatch.read();
+  if (seconds || !waits_) return seconds;
+  // The kernel may itself wait for something that this thread has yet to do.
+  constexpr double patience_seconds = 10;
+  double const deadline = steady_seconds() + patience_seconds;
+  while (!seconds && waits_) {
+    std::this_thread::yield();
+    seconds = stopwatch.read();
+    waits_ = seconds || steady_seconds() < deadline;
+  }
+  return seconds;
+}
+
 void TunedKernel::store(Learner const& learner) {
-  if (std::exchange(searches_stored_, learner.searches()) == learner.searches()) return;
-  Reading const& reference = learner.reference();
-  NamedNumbers stored = named(learner.best());
+  bool const ended = std::exchange(searches_stored_, learner.searches()) != learner.searches();
+  bool const advanced =
+      std::exchange(pairs_stored_, learner.timed_pairs()) != learner.timed_pairs();
+  if (!ended && !(advanced && learner.is_free())) return;
+  auto const [settings, reference, speed_up] = learner.result();
+  NamedNumbers stored = named(settings);
   // A result of `tune` that still holds keeps its time, which was measured in another way.
   bool const upheld = resumed_ && resumed_->search != online_search && resumed_->settings == stored;
   if (upheld || !(reference.seconds > 0)) return;
-  keep_tuning({.key = key_,
-               .settings = std::move(stored),
-               .search = std::string(online_search),
-               .items = reference.items,
-               .seconds = reference.seconds,
-               .default_seconds = reference.seconds * learner.speed_up()},
-              FileAccess::later);
+  keep_tuning(
+      {.key = key_,
+       .settings = std::move(stored),
+       .search = std::string(online_search),
+       .items = reference.items,
+       .seconds = reference.seconds,
+       .default_seconds = reference.seconds * speed_up,
+       .unfinished = ended ? std::vector<StoredComparison>() : stored_form(learner.comparisons())},
+      FileAccess::later);
 }
 
 }  // namespace berth::detail

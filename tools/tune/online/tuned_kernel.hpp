@@ -84,9 +84,11 @@ class TunedKernel {
 
  private:
   Learner& learner_for(TunedCall const& call);
+  void start_free_search(TunedCall const& call, Learner& learner);
   [[nodiscard]] TunerSettings best_of(Learner const& learner) const;
   void decide(TunedCall const& call, int launches, Learner& learner, Advice& advice);
   void collect(Learner& learner);
+  std::optional<double> await(Stopwatch const& stopwatch);
   void store(Learner const& learner);
 
   std::string const label_;
@@ -107,7 +109,9 @@ class TunedKernel {
   std::uint64_t generation_ = 0;
   std::uint64_t tunings_seen_ = 0;
   int searches_stored_ = 0;
+  std::int64_t pairs_stored_ = 0;
   std::list<TimedLaunch> timed_;
+  bool waits_ = false;   ///< Whether a launch waits for the times of those before it.
   bool broken_ = false;  ///< Whether the device's events have failed.
 };
 
