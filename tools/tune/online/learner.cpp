@@ -295,19 +295,28 @@ void Learner::adopt_challenger() {
   for (Reading const& each : comparison_.readings) history_.add(each);
 }
 
+/// Whether a free search must not give up on the comparison yet. A setting's first launch may be
+/// slow only because it is the first, and a few pairs that scatter widely say little.
+bool Learner::needs_more_pairs() const {
+  constexpr double wide = 1.1;
+  constexpr std::size_t pairs_if_scattered = 8;
+  if (!free_) return false;
+  auto const [least, most] = std::ranges::minmax(comparison_.ratios);
+  bool const scattered = most > wide * least && least < wide;
+  return comparison_.ratios.size() < (scattered ? pairs_if_scattered : 2);
+}
+
 void Learner::decide() {
   Estimate const ratio = estimate_median(comparison_.ratios, noisy_ ? 0.99 : 0.95);
   double const least = std::ranges::min(comparison_.ratios);
   std::size_t const pairs = comparison_.ratios.size();
   bool const won = ratio.confident && ratio.upper < 1 && ratio.median <= 1 - least_gain &&
                    comparison_.slowdown < 1 + least_gain;
-  // A setting's first launch may be slow only because it is the first. A free search can afford
-  // a second look.
   bool const lost =
-      pairs >= most_pairs || (!noisy_ && !free_ && least > 1.25) ||
+      pairs >= (free_ ? 2 : 1) * most_pairs || (!noisy_ && least > 1.25) ||
       (pairs >= 2 && (least > 1 - least_gain / 2 || comparison_.slowdown > spike_factor)) ||
       (pairs >= (noisy_ ? 7U : 4U) && ratio.median > 1 - least_gain);
-  if (!won && !lost) return;
+  if (!won && (!lost || needs_more_pairs())) return;
 
   comparing_ = false;
   bool const did_no_harm = std::min(comparison_.slowdown, ratio.median) < harmless &&
@@ -337,7 +346,7 @@ void Learner::decide_against_default() {
       ratio.confident && ratio.lower > 1 && ratio.median > 1 + least_gain / 2 && !default_is_faster;
   bool const refuted =
       pairs >= 2 * most_pairs || (pairs >= 3 && (default_is_faster || ratio.median < 1));
-  if (!confirmed && !refuted) return;
+  if (!confirmed && (!refuted || needs_more_pairs())) return;
 
   comparing_ = false;
   confirmed_ = true;

@@ -128,6 +128,7 @@ class Learner {
   void replay_earlier_pairs();
   void record_pair(std::array<Reading, 2> const& readings);
   void adopt_challenger();
+  [[nodiscard]] bool needs_more_pairs() const;
   void decide();
   void decide_against_default();
   void check(Reading const& reading);

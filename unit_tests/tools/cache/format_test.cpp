@@ -130,6 +130,18 @@ TEST(CacheFormat, DropsTheOldestEntriesRatherThanPassALimit) {
   EXPECT_THAT(large.entries.front().entry.key.label.substr(0, 2), "3.");
 }
 
+TEST(CacheFormat, KeepsAnUnfinishedSearchAndRefusesADamagedOne) {
+  CacheContents contents{{{entry_for("a")}}};
+  EXPECT_THAT(format_cache(contents), Not(HasSubstr("unfinished")));
+  contents.entries[0].entry.unfinished = {{{}, {{"dynamic", 1}}, {{9, 500, 8, 400}, {1, 2, 3, 4}}},
+                                          {{{"dynamic", 1}}, {}, {{9, 400, 9, 500}}}};
+  std::string const text = format_cache(contents);
+  EXPECT_EQ(parse_cache(text), contents);
+  for (char const* const pair : {"[1,2,3]", "[1,0,3,4]", "[1,2.5,3,4]", "7"}) {
+    EXPECT_FAILS(parse_cache(replaced(text, "[1,2,3,4]", pair)), "of a comparison of entry 1");
+  }
+}
+
 TEST(CacheFormat, WritesTimesThatJsonLacksAsZero) {
   CacheContents contents{{{entry_for("a")}}};
   contents.entries[0].entry.seconds = std::numeric_limits<double>::quiet_NaN();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <berth/backends/gpu/space.hpp>
+#include <berth/backends/launch/phases.hpp>
 
 #include "backends/host/fake_runtime.hpp"
 #include "tools/tune/machine.hpp"
@@ -50,6 +51,7 @@ struct berth::detail::Backend<berth::test::FakeGpu> {
   template <class Tag, class Domain, std::derived_from<test::FakeWork> Work>
   static void run_loop(test::FakeGpu const& /*space*/, Kernel const& /*variants*/,
                        LaunchPlan const& plan, Domain const& /*domain*/, Work const& work) {
+    QueuedKernel const queued;
     test::FakeGpu::runtime().queued_seconds += work.seconds(plan);
   }
 };

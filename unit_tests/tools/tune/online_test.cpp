@@ -1,11 +1,13 @@
 // Tuned launches, on a fake GPU.
 
+#include <semaphore>
 #include <set>
 #include <thread>
 
 #include <malloc.h>
 #include <unistd.h>
 
+#include <berth/tools/tune/cache/file.hpp>
 #include <berth/tools/tune/online/learner.hpp>
 
 #include "support/allocations.hpp"
@@ -444,6 +446,138 @@ TEST_F(OnlineWithAFile, ATuningMadeUnderContentionIsNoticedAndRedone) {
   run(3000, best_at(75));
   restart();
   EXPECT_EQ(current().occupancy(), 75);
+}
+
+/// A program that runs several times with BERTH_TUNING_MODE=search.
+class FreeSearch : public OnlineWithAFile {
+ protected:
+  /// One run of the program. Returns what it leaves in the cache.
+  CacheEntry search(int launches, Slowdown const& shape) {
+    set_tuning_cache({.path = path, .mode = CacheMode::search});
+    run(launches, shape, 1);
+    restart();
+    return detail::read_cache_file(path).entries.back().entry;
+  }
+
+  /// Runs it until the search has ended.
+  CacheEntry search_to_end(int launches, Slowdown const& shape) {
+    CacheEntry entry = search(launches, shape);
+    for (runs = 1; !entry.unfinished.empty() && runs < 100; ++runs) entry = search(launches, shape);
+    EXPECT_TRUE(entry.unfinished.empty());
+    return entry;
+  }
+
+  int runs = 0;
+};
+
+TEST_F(FreeSearch, GainsInOneRunOfFourDozenLaunches) {
+  machine.noise = 0.01;
+  CacheEntry const entry = search(48, best_at(50, 1));
+  EXPECT_FALSE(entry.unfinished.empty());
+  EXPECT_LE(current().occupancy(), 75);
+  EXPECT_GT(entry.default_seconds / entry.seconds, 1.3);
+}
+
+TEST_F(FreeSearch, GoesOnInEachRunUntilItHasTheBest) {
+  machine.noise = 0.01;
+  for (int const launches : {12, 36}) {
+    label = std::to_string(launches);
+    CacheEntry const entry = search_to_end(launches, best_at(50));
+    EXPECT_LE(runs * launches, 300);
+    EXPECT_NEAR(entry.default_seconds / entry.seconds, 1.25, 0.05);
+    EXPECT_EQ(current().occupancy(), 50);
+    EXPECT_THAT(status(), HasSubstr("tuning cache"));
+
+    int const events = runtime.events_recorded;
+    EXPECT_EQ(search(launches, best_at(25)), entry);
+    EXPECT_EQ(runtime.events_recorded, events);
+  }
+}
+
+TEST_F(FreeSearch, FindsASettingBeyondSlowerOnes) {
+  search_to_end(60, [](LaunchPlan const& plan) {
+    int const percent = plan.request.occupancy_percent.value_or(100);
+    if (percent == 25) return 0.7;
+    return percent == 100 ? 1.0 : 2.0;
+  });
+  EXPECT_EQ(current().occupancy(), 25);
+}
+
+TEST_F(FreeSearch, ForgivesASettingItsFirstLaunchInEachRun) {
+  bool loaded = false;
+  Slowdown const shape = [&](LaunchPlan const& plan) {
+    if (plan.request.items_per_thread != 8) return 1.0;
+    return std::exchange(loaded, true) ? 0.7 : 30;
+  };
+  while (!search(100, shape).unfinished.empty()) loaded = false;
+  EXPECT_EQ(current().items_per_thread, 8);
+}
+
+TEST_F(FreeSearch, KeepsTheDefaultAmongEqualsWhereverItStops) {
+  int stops = 0;
+  int changed = 0;
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    std::remove(path.c_str());
+    machine = Machine(seed);
+    machine.noise = 0.05;
+    machine.spike_rate = seed % 2 == 0 ? 0 : 0.1;
+    for (bool more = true; more; ++stops) {
+      CacheEntry const entry = search(40, [](LaunchPlan const& /*plan*/) { return 1; });
+      changed += entry.settings.empty() ? 0 : 1;
+      more = !entry.unfinished.empty();
+    }
+  }
+  EXPECT_GT(stops, 20);
+  EXPECT_EQ(changed, 0);
+}
+
+TEST(FreeLearner, FindsAGainOfAFifthThroughNoiseOfASeventh) {
+  auto const plan = [](Settings const& settings) {
+    LaunchRequest request{.items = many};
+    settings.apply(request);
+    return plan_host_launch("OpenMP", 16, request);
+  };
+  auto const identify = [&](Settings const& settings) {
+    return std::optional(signature_of(plan(settings), settings, 0));
+  };
+  int found = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    Machine machine(seed);
+    machine.noise = 0.14;
+    Learner learner(online_axes(plan({}), 0, Learning::all), 0);
+    learner.search_freely({});
+    for (int i = 1; !learner.settled(); ++i) {
+      Learner::Decision const decision = learner.next(1, i, identify);
+      double const seconds = machine.spend(plan(decision.settings).chunk > 0 ? 0.8 : 1);
+      if (decision.ticket != 0) learner.observe(decision.ticket, {many, seconds});
+    }
+    found += plan(learner.best()).chunk > 0 ? 1 : 0;
+  }
+  std::cout << found << " found\n";
+  EXPECT_GE(found, 190);
+}
+
+TEST_F(FreeSearch, WaitsForTheTimesOfAProgramThatNeverFences) {
+  constexpr int launches = 300;
+  // The device ends each launch a while after the launching thread has gone on.
+  std::counting_semaphore<> queued(0);
+  std::atomic<double> queue_end = 0;
+  std::jthread const gpu([&] {
+    for (int i = 0; i < launches; ++i) {
+      queued.acquire();
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      std::atomic_ref(runtime.done_seconds) = queue_end.load();
+    }
+  });
+  FakeWork const work{[](LaunchPlan const& plan) { return 1e-4 * best_at(50)(plan); }};
+  set_tuning_cache({.mode = CacheMode::search});
+  for (int i = 0; i < launches; ++i) {
+    parallel_for(label, prefer(policy(), Tuned{}), work);
+    queue_end = runtime.queued_seconds;
+    queued.release();
+  }
+  EXPECT_THAT(status(), HasSubstr("settled"));
+  EXPECT_EQ(current().occupancy(), 50);
 }
 
 }  // namespace
