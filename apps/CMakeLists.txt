@@ -37,7 +37,21 @@ endfunction()
 # For code that reads flags and prints answers, which takes far longer to optimise than to run.
 set(quick_to_compile $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 
-berth_program(berth-cli berth cli/main.cpp cli/cache.cpp cli/devices.cpp)
+berth_program(berth-cli berth cli/main.cpp cli/cache.cpp cli/devices.cpp
+  cli/tune/caches.cpp
+  cli/tune/command.cpp
+  cli/tune/comparison.cpp
+  cli/tune/environment.cpp
+  cli/tune/experiment.cpp
+  cli/tune/input.cpp
+  cli/tune/json.cpp
+  cli/tune/output.cpp
+  cli/tune/process.cpp
+  cli/tune/profiles.cpp
+  cli/tune/results.cpp
+  cli/tune/rows.cpp
+  cli/tune/table.cpp
+  cli/tune/work_folder.cpp)
 target_compile_options(berth-cli PRIVATE ${quick_to_compile})
 if(BERTH_APPS_GPU)
   berth_portable_sources(berth-cli cli/verify.cpp)

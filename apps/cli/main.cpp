@@ -1,9 +1,14 @@
-// `berth`: lists devices, plans a launch from flags, and looks after tuning caches.
+// `berth`: lists devices, plans a launch from flags, tunes a program, and looks after tuning
+// caches.
 
+#include <algorithm>
+#include <cstdlib>
 #include <iostream>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include <nlohmann/json.hpp>
 
@@ -12,6 +17,7 @@
 
 #include "cli/cache.hpp"
 #include "cli/devices.hpp"
+#include "cli/tune/command.hpp"
 #include "common/options.hpp"
 #include "common/program.hpp"
 
@@ -117,9 +123,41 @@ CLI::App& add_cache_commands(CLI::App& app, CacheOptions& options, bool& json) {
   return cache;
 }
 
+CLI::App& add_tune_command(CLI::App& app, tuner::Options& options) {
+  CLI::App& tune = *app.add_subcommand(
+      "tune", "Run a program several times, to tune it and to show what Berth gains for it");
+  tune.footer("The program comes last: berth tune [OPTIONS] -- PROGRAM [ARG...]");
+  add_real(tune, "--budget", options.budget_seconds, "The most seconds for all runs together", 0.01,
+           1e7)
+      ->type_name("SECONDS");
+  add_integer(tune, "--runs", options.runs,
+              "Timed runs of each kind (default: 12, or 24 if their times vary much)", 1, 1000);
+  add_text(tune, "--cache", options.cache,
+           "Where to save the tunings (default: BERTH_TUNING_CACHE, or berth-tunings.json)");
+  tune.parse_complete_callback([&options, &tune] {
+    if (!options.command.empty() || tune.get_help_ptr()->count() > 0) return;
+    throw CLI::ValidationError("Name the program after two dashes: berth tune -- PROGRAM [ARG...]");
+  });
+  return tune;
+}
+
+/// For `tune`, moves the words after "--" into `command`, where CLI11 cannot take them for options
+/// or lists. Returns the number of words that are left.
+int split_off_command(std::span<char const* const> words, std::vector<std::string>& command) {
+  auto const subcommand = std::ranges::find_if(
+      words.subspan(1), [](std::string_view word) { return !word.starts_with('-'); });
+  auto const dashes = std::ranges::find(subcommand, words.end(), std::string_view("--"));
+  if (dashes == words.end() || *subcommand != std::string_view("tune")) {
+    return static_cast<int>(words.size());
+  }
+  command.assign(dashes + 1, words.end());
+  return static_cast<int>(dashes - words.begin());
+}
+
 int run(int argc, char const* const* argv) {
   CLI::App app(
-      "Lists devices, shows how Berth would launch a kernel, and looks after tuning caches.",
+      "Lists devices, shows how Berth would launch a kernel, tunes programs, and looks after "
+      "tuning caches.",
       "berth");
   app.require_subcommand(1)->fallthrough();
   bool json = false;
@@ -130,12 +168,22 @@ int run(int argc, char const* const* argv) {
   devices.add_flag("--verify", verify, "Hold the residency model against each present GPU");
   CLI::App& plan = *app.add_subcommand("plan", "Plan a launch, with or without a GPU");
   add_plan_options(plan, options);
-  for (CLI::App* const each : {&app, &devices, &plan}) each->add_flag("--json", json, "Print JSON");
+  tuner::Options tune_options;
+  CLI::App& tune = add_tune_command(app, tune_options);
+  for (CLI::App* const each : {&app, &devices, &plan, &tune}) {
+    each->add_flag("--json", json, "Print JSON");
+  }
 
   CacheOptions cache_options;
   CLI::App const& cache = add_cache_commands(app, cache_options, json);
 
-  if (auto const status = parse(app, argc, argv)) return *status;
+  int const own_words = split_off_command({argv, argv + argc}, tune_options.command);
+  if (auto const status = parse(app, own_words, argv)) return *status;
+  if (tune.parsed()) {
+    // BERTH_HINTS and BERTH_PROFILE are meant for the program. With the handlers of `exit`, this
+    // process would report that no rule matched, and write an empty profile.
+    std::_Exit(run_program("berth", [&] { return tuner::tune_program(tune_options, json); }));
+  }
   if (devices.parsed()) return list_devices(verify, json);
   if (plan.parsed()) print_plan(options, json);
   if (cache.got_subcommand("show")) show_cache(cache_options, json);
