@@ -175,8 +175,8 @@ class Alone(InFolder):
         self.expect_failure(touch, "BERTH_TUNING_MODE forbids writing")
         self.variables.update(BERTH_HINTS="treads=2")
         self.expect_failure(touch, "correct or unset BERTH_HINTS.*treads")
-        for wrong in ([], ["--"], touch, ["--budget=0", "--", *touch], ["--runs=x", "--", *touch]):
-            self.assertEqual(self.start([BERTH, "tune", *wrong]).returncode, 2, wrong)
+        for wrong in ("", "--", "touch ran", "--budget=0 -- touch ran", "--runs=x -- touch ran"):
+            self.assertEqual(self.start([BERTH, "tune", *wrong.split()]).returncode, 2, wrong)
         self.assertIn("berth tune -- PROGRAM", self.start([BERTH, "tune", *touch]).stderr)
         self.assertIn("--budget", self.start([BERTH, "tune", "--help"], check=True).stdout)
         self.assertEqual(set(self.files()), {"diary"})

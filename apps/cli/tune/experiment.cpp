@@ -251,7 +251,7 @@ void Experiment::note_what_is_missing() {
   }
   if (results_.search_runs > 0 && results_.tunings.empty()) {
     note(
-        "The search had nothing to compare: no kernel with a setting to choose runs four times "
+        "The search had nothing to compare: no kernel with an open setting runs four times "
         "or more, or the program names its own cache with set_tuning_cache.");
   }
 }

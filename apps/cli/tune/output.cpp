@@ -14,7 +14,8 @@ std::string last_output(std::string const& file) {
   constexpr std::streamoff most_bytes = 16 << 10;
   constexpr std::size_t most_lines = 40;
   std::ifstream in(file, std::ios::ate);
-  in.seekg(std::max<std::streamoff>(std::streamoff(in.tellg()) - most_bytes, 0));
+  std::streamoff const size = in.tellg();
+  in.seekg(std::max<std::streamoff>(size - most_bytes, 0));
   std::deque<std::string> lines;
   for (std::string line; std::getline(in, line);) {
     std::ranges::replace(line, '\t', ' ');

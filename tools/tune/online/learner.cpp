@@ -306,17 +306,20 @@ bool Learner::needs_more_pairs() const {
   return comparison_.ratios.size() < (scattered ? pairs_if_scattered : 2);
 }
 
-void Learner::decide() {
-  Estimate const ratio = estimate_median(comparison_.ratios, noisy_ ? 0.99 : 0.95);
+bool Learner::challenger_has_lost(Estimate const& ratio) const {
+  if (needs_more_pairs()) return false;
   double const least = std::ranges::min(comparison_.ratios);
   std::size_t const pairs = comparison_.ratios.size();
+  return pairs >= (free_ ? 2 : 1) * most_pairs || (!noisy_ && least > 1.25) ||
+         (pairs >= 2 && (least > 1 - least_gain / 2 || comparison_.slowdown > spike_factor)) ||
+         (pairs >= (noisy_ ? 7U : 4U) && ratio.median > 1 - least_gain);
+}
+
+void Learner::decide() {
+  Estimate const ratio = estimate_median(comparison_.ratios, noisy_ ? 0.99 : 0.95);
   bool const won = ratio.confident && ratio.upper < 1 && ratio.median <= 1 - least_gain &&
                    comparison_.slowdown < 1 + least_gain;
-  bool const lost =
-      pairs >= (free_ ? 2 : 1) * most_pairs || (!noisy_ && least > 1.25) ||
-      (pairs >= 2 && (least > 1 - least_gain / 2 || comparison_.slowdown > spike_factor)) ||
-      (pairs >= (noisy_ ? 7U : 4U) && ratio.median > 1 - least_gain);
-  if (!won && (!lost || needs_more_pairs())) return;
+  if (!won && !challenger_has_lost(ratio)) return;
 
   comparing_ = false;
   bool const did_no_harm = std::min(comparison_.slowdown, ratio.median) < harmless &&

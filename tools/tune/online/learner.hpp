@@ -129,6 +129,7 @@ class Learner {
   void record_pair(std::array<Reading, 2> const& readings);
   void adopt_challenger();
   [[nodiscard]] bool needs_more_pairs() const;
+  [[nodiscard]] bool challenger_has_lost(Estimate const& ratio) const;
   void decide();
   void decide_against_default();
   void check(Reading const& reading);

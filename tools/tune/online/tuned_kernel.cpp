@@ -109,13 +109,10 @@ Learner& TunedKernel::learner_for(TunedCall const& call) {
     pairs_stored_ = 0;
     resumed_.reset();
     waits_ = tuning_cache().mode == CacheMode::search;
-    if (waits_) {
-      start_free_search(call, *learner_);
-    } else {
-      doubt_items_per_thread(*learner_, plan, place_);
-    }
+    if (!waits_) doubt_items_per_thread(*learner_, plan, place_);
   }
   Learner& learner = *learner_;
+  if (fresh && waits_) start_free_search(call, learner);
   if (!learner.is_free() && (fresh || tunings != tunings_seen_)) {
     auto const found = look_up(call, key_);
     if (found && (fresh || (found->first.search != online_search && found->first != resumed_))) {
