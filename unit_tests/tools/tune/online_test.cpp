@@ -11,6 +11,7 @@
 #include <berth/tools/tune/online/learner.hpp>
 
 #include "support/allocations.hpp"
+#include "support/hints.hpp"
 #include "tools/tune/fake_gpu.hpp"
 
 namespace berth::test {
@@ -531,6 +532,20 @@ TEST_F(FreeSearch, KeepsTheDefaultAmongEqualsWhereverItStops) {
   EXPECT_EQ(changed, 0);
 }
 
+TEST_F(FreeSearch, KeepsTheTuningOnAPolicyAndSearchesTheRest) {
+  Tuning const best = tune_now(best_at(25));
+  ScopedHints const hints(label + ": tuned");
+  set_tuning_cache({.mode = CacheMode::search});
+  Slowdown const shape = [](LaunchPlan const& plan) {
+    if (plan.request.learning != Learning::none) {
+      EXPECT_EQ(plan.request.occupancy_percent, 25);
+    }
+    return plan.items_per_thread == 16 ? 0.5 : 1;
+  };
+  run(200, shape, [&](auto const& range) { return prefer(range, best); }, 1);
+  EXPECT_EQ(last.items_per_thread, 16);
+}
+
 TEST(FreeLearner, FindsAGainOfAFifthThroughNoiseOfASeventh) {
   auto const plan = [](Settings const& settings) {
     LaunchRequest request{.items = many};
@@ -553,7 +568,6 @@ TEST(FreeLearner, FindsAGainOfAFifthThroughNoiseOfASeventh) {
     }
     found += plan(learner.best()).chunk > 0 ? 1 : 0;
   }
-  std::cout << found << " found\n";
   EXPECT_GE(found, 190);
 }
 
