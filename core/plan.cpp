@@ -89,6 +89,9 @@ void print_own(std::ostream& out, LaunchPlan const& plan) {
   if (plan.request.teams) {
     row(out, "teams") << plan.request.items << " of size " << plan.team_size << ", vector length "
                       << plan.request.vector_length << '\n';
+    if (auto const bytes = detail::level1_bytes(plan.request, plan.team_size); bytes > 0) {
+      row(out, "level 1") << bytes << " B of scratch per team\n";
+    }
   } else {
     row(out, "items") << plan.request.items << '\n';
   }

@@ -23,7 +23,7 @@ enum class Limit : std::uint8_t {
   blocks,
   too_few_items,
   hint,              ///< The launch asked for less than it could have.
-  temporary_memory,  ///< A reduction's arrays are too large for more threads.
+  temporary_memory,  ///< A reduction's arrays, or level-1 scratch, are too large for more threads.
   scalar_registers
 };
 

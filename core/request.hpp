@@ -105,7 +105,11 @@ struct LaunchRequest {
   std::optional<bool> overlap{};  ///< Whether it may start while the previous kernel ends.
   /// Whether the work was written for another library. Its author did not hint long items, so few
   /// items are spread over the whole device, though that costs short ones a little.
+  /// Its teams have blocks of two dimensions: the vector lanes, and the members.
   bool foreign = false;
+  // The bytes of a team's scratch memory of level 1, which on a GPU lies in global memory.
+  std::int64_t level1_per_team = 0;
+  std::int64_t level1_per_member = 0;
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };
@@ -117,6 +121,10 @@ inline constexpr int max_team_size = 1024;
 
 /// A block of a scan holds the values of at least 32 lanes in shared memory.
 inline constexpr int max_scan_value_bytes = 512;
+
+constexpr bool has_level1(LaunchRequest const& request) {
+  return request.level1_per_team != 0 || request.level1_per_member != 0;
+}
 
 constexpr void validate(LaunchRequest const& request) {
   checked<std::int64_t>("the number of items", request.items, 0);
@@ -131,6 +139,11 @@ constexpr void validate(LaunchRequest const& request) {
   checked("the team size", request.team_size, 0, max_team_size);
   checked("the vector length", request.vector_length, 1, max_team_size);
   checked("the scratch memory per thread", request.shared_per_member, 0);
+  if (has_level1(request)) {
+    for (auto const bytes : {request.level1_per_team, request.level1_per_member}) {
+      checked<std::int64_t>("the scratch memory of level 1", bytes, 0, std::int64_t{1} << 40);
+    }
+  }
   if (request.pattern == Pattern::reduce)
     checked("a value's size in bytes", request.value_bytes, 1);
   if (request.pattern == Pattern::scan) {
@@ -142,6 +155,10 @@ constexpr void validate(LaunchRequest const& request) {
 /// The scratch memory of a block or team with so many members.
 constexpr std::int64_t scratch_bytes(LaunchRequest const& request, int members) {
   return request.dynamic_shared + std::int64_t{request.shared_per_member} * members;
+}
+
+constexpr std::int64_t level1_bytes(LaunchRequest const& request, int members) {
+  return request.level1_per_team + request.level1_per_member * members;
 }
 
 /// The smallest block that the work can run in. A deterministic order is that of `lanes` lanes.

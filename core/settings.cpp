@@ -50,6 +50,7 @@ std::size_t hash_of(LaunchRequest const& request) {
     return mixed_hash(request.dynamic_shared, request.favoured_block_size, request.team_size,
                       request.vector_length, request.shared_per_member, request.value_bytes,
                       request.scatter.size, request.learning, request.collectives,
+                      request.level1_per_team + request.level1_per_member,
                       setting_table[rows].field.get(request)...);
   }(std::make_index_sequence<setting_count>{});
 }

@@ -59,6 +59,19 @@ struct TeamShape {
   int team_size = 1;
   int team_scratch = 0;
   int thread_scratch = 0;
+  int team_level1 = 0;
+  int thread_level1 = 0;
+
+  /// On the host, level 1 follows level 0 in the same memory.
+  [[nodiscard]] BERTH_FUNCTION constexpr int level1_offset() const {
+    constexpr int alignment = 16;
+    return (team_scratch + team_size * thread_scratch + alignment - 1) / alignment * alignment;
+  }
+
+  /// Where in level 1 this member's own scratch begins.
+  [[nodiscard]] BERTH_FUNCTION constexpr std::int64_t level1_before(int member) const {
+    return team_level1 + std::int64_t{member} * thread_level1;
+  }
 };
 
 /// One thread's place in a launch of teams.
@@ -94,12 +107,19 @@ class TeamMember {
   using scratch_memory_space = ScratchSpace;
 
   BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::ThreadPosition const& position)
+      : TeamMember(shape, position, position.scratch + shape.level1_offset()) {}
+
+  BERTH_FUNCTION TeamMember(detail::TeamShape const& shape, detail::ThreadPosition const& position,
+                            std::byte* level1)
       : shape_(shape),
         position_(position),
         team_scratch_(position.scratch, static_cast<std::size_t>(shape.team_scratch)),
         thread_scratch_(
             position.scratch + (shape.team_scratch + position.team_rank * shape.thread_scratch),
-            static_cast<std::size_t>(shape.thread_scratch)) {
+            static_cast<std::size_t>(shape.thread_scratch)),
+        team_level1_(level1, static_cast<std::size_t>(shape.team_level1)),
+        thread_level1_(level1 + shape.level1_before(position.team_rank),
+                       static_cast<std::size_t>(shape.thread_level1)) {
     position_.members = shape.team_size;
     position_.has_scratch = shape.team_scratch > 0 || shape.thread_scratch > 0;
   }
@@ -157,16 +177,18 @@ class TeamMember {
     return first + prefix.before;
   }
 
-  /// The team's scratch memory, aligned to 16 bytes. Only level 0 has any.
+  /// The team's scratch memory, aligned to 16 bytes. Only levels 0 and 1 have any.
   [[nodiscard]] BERTH_FUNCTION ScratchSpace const& team_scratch(int level) const {
-    return level == 0 ? team_scratch_ : no_scratch_;
+    if (level == 0) return team_scratch_;
+    return level == 1 ? team_level1_ : no_scratch_;
   }
 
   [[nodiscard]] BERTH_FUNCTION ScratchSpace const& team_shmem() const { return team_scratch_; }
 
-  /// This member's own scratch memory, aligned to 8 bytes. Only level 0 has any.
+  /// This member's own scratch memory, aligned to 8 bytes.
   [[nodiscard]] BERTH_FUNCTION ScratchSpace const& thread_scratch(int level) const {
-    return level == 0 ? thread_scratch_ : no_scratch_;
+    if (level == 0) return thread_scratch_;
+    return level == 1 ? thread_level1_ : no_scratch_;
   }
 
   // For the nested ranges; the type is not public.
@@ -177,6 +199,8 @@ class TeamMember {
   detail::ThreadPosition position_;
   ScratchSpace team_scratch_;
   ScratchSpace thread_scratch_;
+  ScratchSpace team_level1_;
+  ScratchSpace thread_level1_;
   ScratchSpace no_scratch_;
 };
 

@@ -16,11 +16,13 @@ namespace detail {
 template <class T>
 concept Size = Integer<T> || std::same_as<T, Auto>;
 
+inline constexpr int max_scratch_size = 1 << 30;
+
 template <class Owner>
 struct ScratchSize {
   /// Throws Error if `size` is negative or absurd. The launch checks the device's own maximum.
   constexpr explicit ScratchSize(Integer auto size)
-      : bytes(checked("the scratch memory in bytes", size, 0, 1 << 30)) {}
+      : bytes(checked("the scratch memory in bytes", size, 0, max_scratch_size)) {}
 
   /// For `single`.
   BERTH_FUNCTION explicit ScratchSize(TeamMember const& member) : position(member.position()) {}
@@ -39,6 +41,8 @@ struct League {
   int vector_length = 1;
   int team_scratch = 0;
   int thread_scratch = 0;
+  int team_level1 = 0;
+  int thread_level1 = 0;
 
   static constexpr League of(Integer auto league_size, Size auto members, Size auto lanes) {
     League league{.size = checked("the league size", league_size, 0)};
@@ -62,12 +66,19 @@ struct League {
         .team_size = team_size,
         .vector_length = vector_length,
         .shared_per_member = round_up(thread_scratch, thread_scratch_alignment),
-        .collectives = true};
+        .collectives = true,
+        .level1_per_team = round_up(team_level1, thread_level1 > 0 ? thread_scratch_alignment : 1),
+        .level1_per_member = round_up(thread_level1, thread_scratch_alignment)};
   }
 
   [[nodiscard]] constexpr TeamShape shape(LaunchPlan const& plan) const {
     LaunchRequest const asked = request();
-    return {size, plan.team_size, asked.dynamic_shared, asked.shared_per_member};
+    return {size,
+            plan.team_size,
+            asked.dynamic_shared,
+            asked.shared_per_member,
+            static_cast<int>(asked.level1_per_team),
+            static_cast<int>(asked.level1_per_member)};
   }
 };
 
@@ -76,7 +87,15 @@ concept OfTeams = requires(P const& policy) {
   { policy.domain() } -> std::same_as<League const&>;
 };
 
+/// Defined with the back ends.
+template <class P>
+struct TeamSizes;
+
 }  // namespace detail
+
+// These say which launch `team_size_max` and `team_size_recommended` are asked about.
+struct ParallelForTag {};
+struct ParallelReduceTag {};
 
 /// Bytes of scratch memory for each team, or from a member, the scope of a `single`.
 struct PerTeam : detail::ScratchSize<PerTeam> {
@@ -126,18 +145,36 @@ class TeamPolicy : public detail::PolicyBase<Space, Tag, detail::League, Propert
   /// The most scratch memory that a team can have, its members' included.
   [[nodiscard]] int scratch_size_max(int level) const {
     check_level(level);
-    return this->space().max_scratch();
+    return level == 0 ? this->space().max_scratch() : detail::max_scratch_size;
+  }
+
+  /// The largest team with which the functor can be launched, given this policy's vector length
+  /// and scratch memory. `launch` is `ParallelForTag{}`, `ParallelReduceTag{}`, or a reducer and
+  /// then `ParallelReduceTag{}`. Throws Error if not even a team of one can.
+  template <class Functor, class... Launch>
+  [[nodiscard]] int team_size_max(Functor const& functor, Launch const&... launch) const {
+    using Sizes = detail::TeamSizes<TeamPolicy>;
+    return Sizes::largest(*this, Sizes::operation(*this, functor, launch...));
+  }
+
+  /// The team size that AUTO stands for with this policy's properties. The arguments are the same.
+  template <class Functor, class... Launch>
+  [[nodiscard]] int team_size_recommended(Functor const& functor, Launch const&... launch) const {
+    using Sizes = detail::TeamSizes<TeamPolicy>;
+    return Sizes::recommended(*this, Sizes::operation(*this, functor, launch...));
   }
 
   constexpr TeamPolicy& set_scratch_size(int level, PerTeam team) {
     check_level(level);
-    this->edit_domain().team_scratch = team.bytes;
+    auto& league = this->edit_domain();
+    (level == 0 ? league.team_scratch : league.team_level1) = team.bytes;
     return *this;
   }
 
   constexpr TeamPolicy& set_scratch_size(int level, PerThread thread) {
     check_level(level);
-    this->edit_domain().thread_scratch = thread.bytes;
+    auto& league = this->edit_domain();
+    (level == 0 ? league.thread_scratch : league.thread_level1) = thread.bytes;
     return *this;
   }
 
@@ -151,7 +188,7 @@ class TeamPolicy : public detail::PolicyBase<Space, Tag, detail::League, Propert
 
  private:
   static constexpr void check_level(int level) {
-    if (level != 0) detail::fail("there is no scratch level ", level, "; use level 0, or a Buffer");
+    if (level != 0 && level != 1) detail::fail("there is no scratch level ", level, "; use 0 or 1");
   }
 };
 

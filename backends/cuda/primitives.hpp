@@ -37,14 +37,14 @@ struct NvidiaVendor {
 struct NvidiaWarp {
   static constexpr unsigned size = 32;
 
-  template <class T, class Join>
+  template <class Block, class T, class Join>
   static __device__ __forceinline__ T inclusive_scan(T const& value, Join const& join) {
     T result = value;
 #pragma unroll
     for (unsigned distance = 1; distance < size; distance *= 2) {
       T const before =
           shuffled(result, [=](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
-      if (threadIdx.x % size >= distance) result = join(before, result);
+      if (Block::thread() % size >= distance) result = join(before, result);
     }
     return result;
   }

@@ -10,7 +10,7 @@
 
 namespace berth::detail {
 
-template <class Reduction>
+template <class Reduction, class Block>
 class InRegisters {
   using Element = typename Reduction::Element;
 
@@ -22,18 +22,20 @@ class InRegisters {
   __device__ __forceinline__ void store(Element* to) const { *to = value_; }
 
   __device__ __forceinline__ void join_warp(unsigned lanes) {
-    value_ = reduce_warp(reduction_, value_, lanes);
+    value_ = reduce_warp<Block>(reduction_, value_, lanes);
   }
 
   /// It overwrites shared memory, so call it only while no team is using its scratch memory.
-  __device__ __forceinline__ void join_block() { value_ = reduce_block(reduction_, value_, false); }
+  __device__ __forceinline__ void join_block() {
+    value_ = reduce_block<Block>(reduction_, value_, false);
+  }
 
  private:
   Reduction const& reduction_;
   Element value_;
 };
 
-template <class Reduction>
+template <class Reduction, class Block>
 class InMemory {
   using Element = typename Reduction::Element;
 
@@ -44,9 +46,9 @@ class InMemory {
       : reduction_(reduction) {
     bool const in_shared = combining.arrays_in_shared;
     std::size_t const before =
-        in_shared ? 0 : combining.partials + std::size_t{blockIdx.x} * blockDim.x;
+        in_shared ? 0 : combining.partials + std::size_t{blockIdx.x} * Block::size();
     value_ = (in_shared ? shared_values<Element>() : reinterpret_cast<Element*>(combining.memory)) +
-             (before + threadIdx.x) * reduction.stride();
+             (before + Block::thread()) * reduction.stride();
     reduction.init(value_);
   }
 
@@ -57,11 +59,11 @@ class InMemory {
   }
 
   __device__ __forceinline__ void join_warp(unsigned lanes) {
-    join_tree(this_lane(), lanes, [] { Warp::synchronize(); });
+    join_tree(this_lane<Block>(), lanes, [] { Warp::synchronize(); });
   }
 
   __device__ __forceinline__ void join_block() {
-    join_tree(threadIdx.x, blockDim.x, [] { __syncthreads(); });
+    join_tree(Block::thread(), Block::size(), [] { __syncthreads(); });
   }
 
  private:
@@ -80,8 +82,8 @@ class InMemory {
   Element* value_ = nullptr;
 };
 
-template <class Reduction>
-using Accumulator =
-    std::conditional_t<Reduction::is_array, InMemory<Reduction>, InRegisters<Reduction>>;
+template <class Reduction, class Block>
+using Accumulator = std::conditional_t<Reduction::is_array, InMemory<Reduction, Block>,
+                                       InRegisters<Reduction, Block>>;
 
 }  // namespace berth::detail

@@ -10,17 +10,18 @@ namespace berth::detail {
 
 /// Whether all other blocks have called this already. If so, their earlier writes are visible to
 /// this block. All of a block's threads must call it, and it overwrites shared memory.
+template <class Block = Block1D>
 __device__ __forceinline__ bool is_last_block(Combining const& combining) {
   __syncthreads();
   if (gridDim.x == 1) return true;
   bool last = false;
-  if (threadIdx.x == 0) {
+  if (Block::thread() == 0) {
     Warp::fence_device();
     last = Warp::count_round(&combining.counters->arrived, gridDim.x - 1) == gridDim.x - 1;
     if (last) Warp::fence_device();
   }
   // `__syncthreads_or` would do, but on an AMD GPU it uses static shared memory.
-  broadcast_in_block(last, 0, false);
+  broadcast_in_block<Block>(last, 0, false);
   return last;
 }
 

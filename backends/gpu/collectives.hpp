@@ -28,30 +28,48 @@ __device__ __forceinline__ T* shared_values(int offset = 0) {
   return reinterpret_cast<T*>(first);
 }
 
+// A `Block` below is one of these two. It numbers a block's threads in the order in which they fill
+// its warps.
+
+struct Block1D {
+  static __device__ __forceinline__ unsigned thread() { return threadIdx.x; }
+  static __device__ __forceinline__ unsigned size() { return blockDim.x; }
+};
+
+struct Block2D {
+  static __device__ __forceinline__ unsigned thread() {
+    return threadIdx.y * blockDim.x + threadIdx.x;
+  }
+  static __device__ __forceinline__ unsigned size() { return blockDim.x * blockDim.y; }
+};
+
+template <class Block = Block1D>
 __device__ __forceinline__ unsigned this_lane() {
-  return threadIdx.x % Warp::size;
+  return Block::thread() % Warp::size;
 }
 
+template <class Block = Block1D>
 __device__ __forceinline__ unsigned this_warp() {
-  return threadIdx.x / Warp::size;
+  return Block::thread() / Warp::size;
 }
 
 /// The warp size, or fewer in the last warp of a block whose size is no multiple of it.
+template <class Block = Block1D>
 __device__ __forceinline__ unsigned lanes_of_this_warp() {
-  return min(Warp::size, blockDim.x - this_warp() * Warp::size);
+  return min(Warp::size, Block::size() - this_warp<Block>() * Warp::size);
 }
 
-template <class Reduction, class T>
+template <class Block = Block1D, class Reduction, class T>
 __device__ __forceinline__ T scan_up_to_lane(Reduction const& reduction, T const& value) {
-  return Warp::inclusive_scan(
+  return Warp::inclusive_scan<Block>(
       value, [&](T const& left, T const& right) { return reduction.joined(left, right); });
 }
 
 /// Joins the values of the first `lanes` lanes, in order, for all lanes of the warp.
-template <class Reduction, class T>
+template <class Block = Block1D, class Reduction, class T>
 __device__ __forceinline__ T reduce_warp(Reduction const& reduction, T const& value,
                                          unsigned lanes) {
-  return Warp::from_lane(scan_up_to_lane(reduction, value), lanes - 1);
+  return Warp::from_lane(scan_up_to_lane<Block>(reduction, value), lanes - 1);
 }
 
 template <class Reduction, class T>
@@ -93,13 +111,14 @@ __device__ __forceinline__ Prefix<T> scan_group(Reduction const& reduction, T va
 /// Passes values between the warps of a block, through the first `exchange_bytes` of shared memory.
 /// If those hold a team's scratch data, the first warp saves it in registers and restores it
 /// afterwards.
+template <class Block = Block1D>
 class Exchange {
  public:
   __device__ __forceinline__ explicit Exchange(bool in_use) : in_use_(in_use) {
     if (!in_use_) return;
     __syncthreads();
-    if (threadIdx.x < words)
-      saved_ = reinterpret_cast<std::uint64_t*>(dynamic_shared())[threadIdx.x];
+    if (Block::thread() < words)
+      saved_ = reinterpret_cast<std::uint64_t*>(dynamic_shared())[Block::thread()];
     __syncthreads();
   }
 
@@ -108,8 +127,8 @@ class Exchange {
 
   __device__ __forceinline__ ~Exchange() {
     if (!in_use_) return;
-    if (threadIdx.x < words)
-      reinterpret_cast<std::uint64_t*>(dynamic_shared())[threadIdx.x] = saved_;
+    if (Block::thread() < words)
+      reinterpret_cast<std::uint64_t*>(dynamic_shared())[Block::thread()] = saved_;
     __syncthreads();
   }
 
@@ -120,7 +139,7 @@ class Exchange {
       std::byte* const piece = reinterpret_cast<std::byte*>(&value) + first;
       std::size_t const bytes =
           sizeof(T) - first < exchange_bytes ? sizeof(T) - first : exchange_bytes;
-      if (threadIdx.x == source) memcpy(dynamic_shared(), piece, bytes);
+      if (Block::thread() == source) memcpy(dynamic_shared(), piece, bytes);
       __syncthreads();
       memcpy(piece, dynamic_shared(), bytes);
       __syncthreads();
@@ -130,7 +149,7 @@ class Exchange {
   /// Calls `visit(warp, value)` in all threads, with the value of each warp's first lane in turn.
   template <class T, class Visit>
   __device__ __forceinline__ void visit_warps(T const& value, Visit const& visit) const {
-    unsigned const warps = (blockDim.x + Warp::size - 1) / Warp::size;
+    unsigned const warps = (Block::size() + Warp::size - 1) / Warp::size;
     if constexpr (sizeof(T) > exchange_bytes || alignof(T) > shared_alignment) {
       for (unsigned warp = 0; warp < warps; ++warp) {
         T other = value;
@@ -141,7 +160,8 @@ class Exchange {
       constexpr unsigned at_once = exchange_bytes / sizeof(T);
       auto* const slots = reinterpret_cast<T*>(dynamic_shared());
       for (unsigned first = 0; first < warps; first += at_once) {
-        if (this_lane() == 0 && this_warp() - first < at_once) slots[this_warp() - first] = value;
+        if (this_lane<Block>() == 0 && this_warp<Block>() - first < at_once)
+          slots[this_warp<Block>() - first] = value;
         __syncthreads();
 #pragma unroll 1
         for (unsigned warp = first; warp < min(warps, first + at_once); ++warp) {
@@ -163,10 +183,10 @@ class Exchange {
 // The block-wide functions below are barriers too. `in_use` says whether shared memory holds data
 // that must survive.
 
-template <class T>
+template <class Block = Block1D, class T>
 __device__ __forceinline__ void broadcast_in_block(T& value, unsigned source, bool in_use) {
-  if (blockDim.x > Warp::size) {
-    Exchange(in_use).broadcast(value, source);
+  if (Block::size() > Warp::size) {
+    Exchange<Block>(in_use).broadcast(value, source);
   } else {
     __syncthreads();
     value = Warp::from_lane(value, source);
@@ -189,15 +209,15 @@ __device__ __forceinline__ Prefix<T> scan_block(Reduction const& reduction, T co
   return {reduction.joined(across_warps.before, in_warp.before), across_warps.total};
 }
 
-template <class Reduction, class T>
+template <class Block = Block1D, class Reduction, class T>
 __device__ __forceinline__ T reduce_block(Reduction const& reduction, T const& value, bool in_use) {
-  T const in_warp = reduce_warp(reduction, value, lanes_of_this_warp());
-  if (blockDim.x <= Warp::size) {
+  T const in_warp = reduce_warp<Block>(reduction, value, lanes_of_this_warp<Block>());
+  if (Block::size() <= Warp::size) {
     __syncthreads();
     return in_warp;
   }
   T total = reduction.identity();
-  Exchange(in_use).visit_warps(
+  Exchange<Block>(in_use).visit_warps(
       in_warp, [&](unsigned /*warp*/, T const& other) { reduction.join(&total, &other); });
   return total;
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include <berth/backends/gpu/foreign_team_loop.hpp>
 #include <berth/backends/gpu/kernels.hpp>
 #include <berth/backends/gpu/launcher.hpp>
 #include <berth/backends/launch/backend.hpp>
@@ -30,7 +31,7 @@ class GpuBackend {
     using Loop =
         decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
     Kernel variants = variants_of<Functor, P, Loop>();
-    if constexpr (!OfTeams<P> && !P::property_set::template has<LaunchBoundsCategory> &&
+    if constexpr (!RunsTeams<Loop> && !P::property_set::template has<LaunchBoundsCategory> &&
                   fits_parameters<Functor, Loop>) {
       variants.one_item = reinterpret_cast<void const*>(
           &plain_kernel<Vendor, Functor, OneItem<decltype(Loop::map)>>);
@@ -103,7 +104,18 @@ class GpuBackend {
   template <class Tag>
   static TeamLoop<Tag> make_loop(League const& league, LaunchPlan const& plan) {
     return {league.shape(plan),
-            static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(league.vector_length)))};
+            static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(league.vector_length))),
+            slice_of(plan)};
+  }
+
+  template <class Tag, class Members>
+  static ForeignTeamLoop<Tag, Members> make_loop(ForeignLeague<Members> const& league,
+                                                 LaunchPlan const& plan) {
+    return {league.scratch(plan.request, plan.team_size), slice_of(plan)};
+  }
+
+  static std::size_t slice_of(LaunchPlan const& plan) {
+    return static_cast<std::size_t>(level1_slice(plan.request, plan.team_size));
   }
 
   /// The reduction has the work tag, so the loop has none.
@@ -142,7 +154,8 @@ class GpuBackend {
       // warp to Deterministic. That takes a second kernel.
       constexpr bool can_give_way =
           (!Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required)) ||
-          (pattern != Pattern::loop && !OfTeams<P> && Bounds::max_threads < Vendor::widest_warp);
+          (pattern != Pattern::loop && !RunsTeams<Loop> &&
+           Bounds::max_threads < Vendor::widest_warp);
       if constexpr (can_give_way) {
         variants.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
       }

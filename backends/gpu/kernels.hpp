@@ -8,12 +8,31 @@
 #include <cstdint>
 
 #include <berth/backends/gpu/collectives.hpp>
+#include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/work_distribution.hpp>
 #include <berth/core/support/atomics.hpp>
 #include <berth/policies/policy_base.hpp>
 #include <berth/policies/team_member.hpp>
 
 namespace berth::detail {
+
+template <class Loop>
+concept RunsTeams = Loop::runs_teams;
+
+/// A loop's blocks have one dimension, unless it says otherwise.
+template <class Loop>
+struct BlockOfLoop {
+  using type = Block1D;
+};
+
+template <class Loop>
+  requires requires { typename Loop::Block; }
+struct BlockOfLoop<Loop> {
+  using type = typename Loop::Block;
+};
+
+template <class Loop>
+using BlockOf = typename BlockOfLoop<Loop>::type;
 
 /// Claims the next chunk of a dynamic schedule, and returns its first item.
 ///
@@ -30,6 +49,18 @@ __device__ inline std::uint64_t claim_chunk(WorkDistribution const& work) {
 /// Claims a chunk for a whole warp. All its lanes must call it.
 __device__ __forceinline__ std::uint64_t claim_chunk_for_warp(WorkDistribution const& work) {
   return Warp::from_lane(this_lane() == 0 ? claim_chunk(work) : 0, 0);
+}
+
+/// Claims a chunk for a whole block, between two teams. No team is using the scratch memory then,
+/// so it can carry the result to the other threads, and the kernel needs no further shared memory.
+template <class Block>
+__device__ __forceinline__ std::uint64_t claim_chunk_for_block(WorkDistribution const& work) {
+  auto* const ticket = reinterpret_cast<std::uint64_t*>(dynamic_shared());
+  if (Block::thread() == 0) *ticket = claim_chunk(work);
+  __syncthreads();
+  std::uint64_t const first = *ticket;
+  __syncthreads();
+  return first;
 }
 
 /// Runs a range or a box. Whatever stays alive across the functor costs it a register, so the loop
@@ -88,8 +119,12 @@ struct OneItem {
 /// Runs the teams of a TeamPolicy. A block runs `work.chunk` teams in a row, one at a time.
 template <class Tag>
 struct TeamLoop {
+  using Block = Block1D;
+  static constexpr bool runs_teams = true;
+
   TeamShape shape;
   unsigned lane_bits;  ///< The logarithm of the vector length.
+  std::size_t level1_slice;
 
   [[nodiscard]] __device__ int lane() const {
     return static_cast<int>(threadIdx.x & ((1U << lane_bits) - 1));
@@ -122,18 +157,13 @@ struct TeamLoop {
 #pragma unroll 1
       for (position.league_rank = static_cast<int>(first); position.league_rank < last;
            ++position.league_rank) {
-        call<GpuCaller, Tag>(functor, TeamMember(shape, position));
+        call<GpuCaller, Tag>(
+            functor, TeamMember(shape, position, work.level1.slices + blockIdx.x * level1_slice));
         __syncthreads();  // The next team takes over the scratch memory.
       }
       after(first);
       if (work.tickets != nullptr) {
-        // No team is using the scratch memory now, so it can carry the result to the other threads,
-        // and the kernel needs no further shared memory.
-        auto* const ticket = reinterpret_cast<std::uint64_t*>(dynamic_shared());
-        if (threadIdx.x == 0) *ticket = claim_chunk(work);
-        __syncthreads();
-        first = *ticket;
-        __syncthreads();
+        first = claim_chunk_for_block<Block>(work);
       } else {
         first += work.grid_stride;
       }
@@ -143,8 +173,9 @@ struct TeamLoop {
 
 /// Measures occupancy: records the most blocks that are resident on this multiprocessor at once.
 /// The block waits long enough for the multiprocessor to fill up.
+template <class Block>
 __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
-  if (threadIdx.x == 0) {
+  if (Block::thread() == 0) {
     ProbeCount& count = probe[Vendor::multiprocessor() % probe_slots];
     atomic_max(&count.most, atomic_fetch_add(&count.now, 1) + 1);
     Vendor::linger(150'000);
@@ -156,6 +187,20 @@ __device__ __forceinline__ void count_this_block(ProbeCount* probe) {
   __syncthreads();
 }
 
+/// The block that ends last tells the host that other streams may take the workspace. It uses no
+/// fence, for the reason above: nothing reads the scratch memory's contents afterwards, and the
+/// next launch writes there only when the host has seen the flag and started it.
+template <class Block>
+__device__ __forceinline__ void release_level1(Level1Memory const& level1) {
+  if (level1.done == nullptr) return;
+  __syncthreads();
+  if (Block::thread() != 0) return;
+  auto* const counters = reinterpret_cast<Counters*>(level1.slices - level1_alignment);
+  if (Warp::count_round(&counters->arrived, gridDim.x - 1) == gridDim.x - 1) {
+    atomic_store(level1.done, level1.stamp);
+  }
+}
+
 template <class Functor, class Loop>
 __device__ __forceinline__ void run_block(Functor const& functor, Loop const& loop,
                                           WorkDistribution const& work) {
@@ -165,9 +210,10 @@ __device__ __forceinline__ void run_block(Functor const& functor, Loop const& lo
   // those of other streams out.
   Vendor::wait_for_earlier_kernels();
   if (work.probe != nullptr) {
-    count_this_block(work.probe);
+    count_this_block<BlockOf<Loop>>(work.probe);
   } else {
     loop.run(functor, work);
+    if constexpr (RunsTeams<Loop>) release_level1<BlockOf<Loop>>(work.level1);
   }
 }
 

@@ -33,9 +33,14 @@ WorkDistribution distribution_of(DeviceFacts const& device, LaunchPlan const& pl
           .warps = static_cast<std::uint32_t>(warps)};
 }
 
+Extent block_of(LaunchPlan const& plan) {
+  if (!plan.request.teams || !plan.request.foreign) return {static_cast<unsigned>(plan.block_size)};
+  return {static_cast<unsigned>(plan.request.vector_length), static_cast<unsigned>(plan.team_size)};
+}
+
 LaunchConfig config_of(LaunchPlan const& plan) {
   return {.grid = {static_cast<unsigned>(plan.grid_size)},
-          .block = {static_cast<unsigned>(plan.block_size)},
+          .block = block_of(plan),
           .dynamic_shared = static_cast<std::size_t>(plan.dynamic_shared),
           .carveout_percent = plan.carveout_percent,
           .overlap = plan.overlap};
@@ -173,6 +178,21 @@ LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest con
   return plan;
 }
 
+void GpuLauncher::enqueue(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
+                          void const* functor, void const* domain, WorkDistribution& distribution) {
+  auto const start = [&] {
+    QueuedKernel const queued;
+    runtime_.launch(kernel.chosen_by(plan), config_of(plan),
+                    arguments(functor, domain, distribution).data(), queue.stream);
+  };
+  if (has_level1(plan.request)) {
+    launch_with_level1(runtime_, workspaces(queue.device), queue.device, queue.stream, plan,
+                       distribution.level1, start);
+  } else {
+    start();
+  }
+}
+
 void GpuLauncher::launch(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
                          void const* functor, void const* domain) {
   if (plan.grid_size == 0) return;
@@ -182,9 +202,7 @@ void GpuLauncher::launch(Queue queue, Kernel const& kernel, LaunchPlan const& pl
       WorkDistribution distribution = distribution_of(limits, plan);
       auto const start = [&](std::uint64_t* counter) {
         distribution.tickets = counter;
-        QueuedKernel const queued;
-        runtime_.launch(kernel.chosen_by(plan), config_of(plan),
-                        arguments(functor, domain, distribution).data(), queue.stream);
+        enqueue(queue, kernel, plan, functor, domain, distribution);
       };
       if (plan.chunk > 0) {
         auto& tickets = devices_[static_cast<std::size_t>(queue.device)]->tickets;
@@ -210,9 +228,7 @@ void GpuLauncher::launch(Queue queue, Kernel const& kernel, LaunchPlan const& pl
   auto const start = [&] {
     if (plan.chunk > 0 && combining.counters != nullptr)
       distribution.tickets = &combining.counters->tickets;
-    QueuedKernel const queued;
-    runtime_.launch(kernel.chosen_by(plan), config_of(plan),
-                    arguments(functor, domain, distribution).data(), queue.stream);
+    enqueue(queue, kernel, plan, functor, domain, distribution);
   };
   try {
     on_device(queue.device, [&] {

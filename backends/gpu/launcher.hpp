@@ -28,6 +28,7 @@ namespace detail {
 
 class FaultTable;
 class WorkspacePool;
+struct WorkDistribution;
 
 // The names of a Kernel's variants in a plan.
 inline constexpr std::string_view bounded_variant = "bounded";
@@ -116,6 +117,10 @@ class GpuLauncher {
 
   template <class Function>
   void on_device(int device, Function const& function) const;
+
+  /// Starts the planned kernel, with the scratch memory of level 1 that its teams need.
+  void enqueue(Queue queue, Kernel const& kernel, LaunchPlan const& plan, void const* functor,
+               void const* domain, WorkDistribution& distribution);
 
   KernelFacts kernel_facts(int device, void const* kernel);
   LaunchPlan plan_variant(int device, void const* variant, LaunchRequest const& request,

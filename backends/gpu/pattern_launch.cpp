@@ -68,13 +68,18 @@ void wait_for(GpuRuntime& runtime, Workspace const& workspace, Stream stream) {
   runtime.synchronize(stream);
 }
 
-}  // namespace
+/// The device memory that a launch borrows.
+struct Temporary {
+  std::int64_t bytes;
+  int offset;  ///< Of what follows the counters.
+  bool clean;  ///< As in a Workspace.
+};
 
-void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
-                    LaunchPlan const& plan, Combining& combining, std::span<Target> targets,
-                    FunctionRef<void()> launch) {
+void launch_with_workspace(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
+                           Temporary const& temporary, Combining& combining,
+                           std::span<Target> targets, FunctionRef<void()> launch) {
   HostResults const results(runtime, device, targets);
-  auto const bytes = static_cast<std::size_t>(plan.temporary_bytes);
+  auto const bytes = static_cast<std::size_t>(temporary.bytes);
   if (bytes == 0 && !results.any()) {
     launch();
     return;
@@ -84,13 +89,11 @@ void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream
   if (!id && results.any()) {
     fail("a result in host memory cannot be captured in a graph; put it in device memory");
   }
-  auto lease = pool.take(runtime,
-                         {.bytes = bytes,
-                          .clean = plan.request.pattern == Pattern::scan,
-                          .pinned_bytes = id ? results.bytes() : 0},
-                         id);
+  auto lease = pool.take(
+      runtime, {.bytes = bytes, .clean = temporary.clean, .pinned_bytes = id ? results.bytes() : 0},
+      id);
   if (bytes > 0) {
-    auto const offset = static_cast<std::size_t>(partials_offset(plan.request));
+    auto const offset = static_cast<std::size_t>(temporary.offset);
     combining.counters = reinterpret_cast<Counters*>(lease->memory);
     combining.memory = lease->memory + offset;
     combining.bytes = bytes - offset;
@@ -113,6 +116,27 @@ void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream
     wait_for(runtime, *lease, stream);
     results.copy_out();
   }
+}
+
+}  // namespace
+
+void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
+                    LaunchPlan const& plan, Combining& combining, std::span<Target> targets,
+                    FunctionRef<void()> launch) {
+  Temporary const temporary{plan.temporary_bytes, partials_offset(plan.request),
+                            plan.request.pattern == Pattern::scan};
+  launch_with_workspace(runtime, pool, device, stream, temporary, combining, targets, launch);
+}
+
+void launch_with_level1(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
+                        LaunchPlan const& plan, Level1Memory& level1, FunctionRef<void()> launch) {
+  auto const slices = plan.grid_size * level1_slice(plan.request, plan.team_size);
+  Combining lent;
+  launch_with_workspace(runtime, pool, device, stream,
+                        {level1_alignment + slices, level1_alignment, false}, lent, {}, [&] {
+                          level1 = Level1Memory{lent.memory, lent.done, lent.stamp};
+                          launch();
+                        });
 }
 
 }  // namespace berth::detail

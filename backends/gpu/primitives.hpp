@@ -10,7 +10,7 @@
 //
 // Warp
 //   size                            in device code; the host asks DeviceFacts
-//   inclusive_scan(value, join)     joins the values of all lanes up to the caller's, in order
+//   inclusive_scan<Block>(value, join)   joins the values of all lanes up to the caller's, in order
 //   from_lane(value, source, width) the value of lane `source` in the caller's group, which is an
 //                                   aligned run of `width` lanes, a power of two
 //   synchronize()                   waits for the warp, and makes its writes visible to all of it
@@ -18,7 +18,8 @@
 //   count_round(counter, last)      returns the counter and adds 1, or after `last` makes it 0
 //   fence_device(), fence_system()  acquire and release
 //
-// All lanes of the warp, or of the group, make the first three calls together.
+// All lanes of the warp, or of the group, make the first three calls together. A group that is less
+// than the warp needs a block of one dimension.
 //
 // BERTH_DETAIL_IN_PLACE(Type) is the type of a kernel's parameter that is read without a copy.
 #pragma once

@@ -1,6 +1,7 @@
 // What the launcher tells a kernel.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace berth::detail {
@@ -13,6 +14,16 @@ inline constexpr int probe_slots = 4096;
 struct ProbeCount {
   int now;
   int most;
+};
+
+/// The workspace that holds the level-1 scratch memory of a launch's teams. All is null without
+/// any.
+struct Level1Memory {
+  /// One for each block. The workspace begins `level1_alignment` bytes earlier, with its Counters.
+  std::byte* slices = nullptr;
+  // The workspace's completion flag, and what to write there, as in Combining.
+  std::uint64_t* done = nullptr;
+  std::uint64_t stamp = 0;
 };
 
 /// How a kernel's threads get their items. The items are cut into chunks, and one work unit runs a
@@ -29,6 +40,7 @@ struct WorkDistribution {
   std::uint64_t* tickets = nullptr;
   /// If set, the blocks count themselves here and run no item.
   ProbeCount* probe = nullptr;
+  Level1Memory level1{};
 };
 
 }  // namespace berth::detail

@@ -1,4 +1,4 @@
-// The temporary memory of reductions and scans on one device.
+// The temporary memory of reductions, scans and teams on one device.
 #pragma once
 
 #include <cstddef>

@@ -22,7 +22,7 @@ struct AmdWarp {
   static constexpr unsigned size = 32;
 #endif
 
-  template <class T, class Join>
+  template <class Block, class T, class Join>
   static __device__ __forceinline__ T inclusive_scan(T const& value, Join const& join) {
     using Scan = rocprim::warp_scan<Words<T>, size>;
     typename Scan::storage_type unused;  // A whole warp scans by shuffles.

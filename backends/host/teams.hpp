@@ -13,10 +13,10 @@ namespace berth::detail {
 /// Runs one member. `thread` numbers the launch's host threads from 0.
 using TeamBody = FunctionRef<void(TeamMember const& member, int thread)>;
 
-/// One team's scratch memory on the host.
+/// One team's scratch memory of both levels on the host.
 struct HostScratch : HostArena {
   std::byte* reserve_for(TeamShape const& shape) {
-    return reserve(shape.team_scratch + shape.team_size * shape.thread_scratch);
+    return reserve(shape.level1_offset() + shape.level1_before(shape.team_size));
   }
 };
 

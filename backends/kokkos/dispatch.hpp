@@ -12,7 +12,8 @@
 #include <berth/backends/patterns/for/operation.hpp>
 #include <berth/core/properties/prefer.hpp>
 
-// As 0, it leaves Kokkos's own launch out wherever Berth makes an intercepted one.
+// As 0, it leaves Kokkos's own launch out wherever Berth makes an intercepted one. Teams keep it,
+// since its kernel decides their size.
 #if !defined(BERTH_INTERCEPT_KEEP_KOKKOS)
 #define BERTH_INTERCEPT_KEEP_KOKKOS 1
 #endif
@@ -38,7 +39,8 @@ ResultKind kind_of(Results const&... results) {
           .waits = (waits_for(results) || ...),
           .by_reducer = (IsReducer<Results> || ...),
           .off_device = is_cuda<Instance> && (several || (!Reaches<Instance, Results> || ...)),
-          .of_box = OfBox<P>};
+          .of_box = OfBox<P>,
+          .of_teams = OfGpuTeams<P>};
 }
 
 struct Dispatch {
@@ -88,10 +90,10 @@ struct Dispatch {
       using Named = std::conditional_t<
           compatible, NamedAfter<pattern, decltype(original_of(policy)), Functor, Results...>,
           std::type_identity<Functor>>;
-      using Known =
-          EitherTraits<pattern, typename Named::type,
-                       compatible && (!is_intercepted<P> || BERTH_INTERCEPT_KEEP_KOKKOS != 0),
-                       (HasTieRule<Caller, Results> || ...)>;
+      using Known = EitherTraits<pattern, typename Named::type,
+                                 compatible && (!is_intercepted<P> || OfGpuTeams<P> ||
+                                                BERTH_INTERCEPT_KEEP_KOKKOS != 0),
+                                 (HasTieRule<Caller, Results> || ...)>;
       return perform<action>(label, own,
                              EitherOperation<P, decltype(operation), decltype(call), Known>(
                                  policy, operation, call, fences_of(pattern, kind), waits));

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include <berth/backends/kokkos/delegate.hpp>
 #include <berth/backends/kokkos/internals/locks.hpp>
+#include <berth/backends/kokkos/internals/teams.hpp>
 #include <berth/backends/kokkos/internals/tool_events.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
 #include <berth/backends/launch/operation.hpp>
@@ -63,7 +65,11 @@ class EitherOperation {
     if (has_stock && asked_variant(traits, request) == kokkos_variant) {
       return plan_stock("a rule or a tuner asks for that", request);
     }
-    return own_.plan(request);
+    if constexpr (OfGpuTeams<P>) {
+      return plan_for_teams(request);
+    } else {
+      return own_.plan(request);
+    }
   }
 
   void run(LaunchPlan const& plan) const {
@@ -106,6 +112,17 @@ class EitherOperation {
     }
     named_fence(instance, fences_.after);
     named_fence(instance, fences_.last);
+  }
+
+  [[nodiscard]] LaunchPlan plan_for_teams(LaunchRequest const& request) const {
+    PlannerOf<Own> const planner{own_};
+    LaunchPlan plan = std::apply(
+        [&](auto&... results) {
+          return plan_as_kokkos(original_of(policy_), request, planner, stock_.functor, results...);
+        },
+        stock_.results);
+    if (plan.delegated()) plan = plan_stock(plan.delegation, request);
+    return plan;
   }
 
   /// Kokkos gets the policy as the program made it, so only that policy's own traits act.

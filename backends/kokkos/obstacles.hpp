@@ -17,6 +17,11 @@ template <Policy P>
 using CallerFor =
     std::conditional_t<KnownGpu<typename P::execution_space::instance_type>, GpuCaller, HostCaller>;
 
+/// Whether Berth takes only what Kokkos would read in the same way. A launch of teams must be one
+/// for Kokkos too, since Kokkos's kernel decides the team size.
+template <Policy P>
+inline constexpr bool follows_kokkos = is_intercepted<P> || OfGpuTeams<P>;
+
 /// Whether `make_reduction` understands these arguments.
 template <Policy P, class Functor, class... Results>
 constexpr bool readable() {
@@ -73,7 +78,7 @@ constexpr std::string_view reduction_obstacle() {
     }
     if constexpr (is_intercepted<P> && pattern == Pattern::scan) {
       callable = callable && !changes_a_copy<P, Reduction, bool>();
-    } else if constexpr (is_intercepted<P>) {
+    } else if constexpr (follows_kokkos<P>) {
       callable = callable && !changes_a_copy<P, Reduction>();
     }
     if (!callable) return "the functor does not take the result's own type";
@@ -105,15 +110,18 @@ constexpr std::string_view obstacle() {
                ? "Berth has not been checked with this version of Kokkos"
                : "Berth has no such policy";
   } else if constexpr (requires(P const& policy) { policy.domain().work; }) {
-    return "only Kokkos can make its team members";
+    return KnownGpu<Instance> ? "Berth has not been checked with this version of Kokkos"
+                              : "on the host, only Kokkos can make its team members";
+  } else if constexpr (OfGpuTeams<P> && pattern == Pattern::scan) {
+    return "Berth does not scan over teams";
   } else if constexpr (pattern == Pattern::loop) {
-    if constexpr (is_intercepted<P> && !signature_hidden<Functor>) {
+    if constexpr (follows_kokkos<P> && !signature_hidden<Functor>) {
       if (!P::template accepts<Functor>) return "the functor does not take constant indices";
     }
     return size_obstacle<Instance>(sizeof(Functor));
   } else if constexpr (((IsReducer<Results> && !CompleteReducer<Results>) || ...)) {
     return "the reducer lacks an init or a join, or its value is an array";
-  } else if constexpr (is_intercepted<P> &&
+  } else if constexpr (follows_kokkos<P> &&
                        !kokkos_takes<pattern, typename P::work_tag, Functor, Results...>()) {
     return "Berth might read its result or its operators otherwise";
   } else {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <berth/backends/kokkos/counterpart.hpp>
+#include <berth/backends/kokkos/internals/teams.hpp>
 #include <berth/backends/kokkos/internals/version.hpp>
 #include <berth/backends/launch/place.hpp>
 #include <berth/core/properties/adapter.hpp>
@@ -69,20 +70,27 @@ struct Counted {
   [[nodiscard]] LaunchRequest request() const { return work; }
 };
 
-/// Kokkos's TeamPolicy, with properties. Only Kokkos can make its members.
-template <class Space, class Tag, class Properties>
-class Teams : public PolicyBase<Space, Tag, Counted, Properties> {
+/// Kokkos's TeamPolicy, with properties. `Domain` is a ForeignLeague where Berth can make its
+/// members, and else Counted.
+template <class Space, class Tag, class Properties, class Member, class Domain>
+class Teams : public PolicyBase<Space, Tag, Domain, Properties> {
  public:
-  using member_type = typename decltype(Space::original)::member_type;
+  using member_type = Member;
 
   template <class OtherSpace, class OtherTag, class OtherProperties>
-  using rebind = Teams<OtherSpace, OtherTag, OtherProperties>;
+  using rebind = Teams<OtherSpace, OtherTag, OtherProperties, Member, Domain>;
 
-  using PolicyBase<Space, Tag, Counted, Properties>::PolicyBase;
+  template <class Functor, class... More>
+  static constexpr bool accepts = CallableWith<Functor, Tag, Member const&, More...>;
+
+  using PolicyBase<Space, Tag, Domain, Properties>::PolicyBase;
 
   [[nodiscard]] int league_size() const { return this->space().original.league_size(); }
   [[nodiscard]] int team_size() const { return this->space().original.team_size(); }
 };
+
+template <class P>
+concept OfGpuTeams = is_foreign_league<std::remove_cvref_t<decltype(std::declval<P>().domain())>>;
 
 /// Any other policy of Kokkos's that was intercepted. Berth only sees that it is launched.
 template <class Space, class Tag, class Properties>
@@ -144,6 +152,8 @@ Dynamic dynamic_of([[maybe_unused]] Original const& original) {
       if (chunk == Original(original.space(), original.begin(), original.end()).chunk_size()) {
         return {};
       }
+    } else if constexpr (!OnHost<typename Original::execution_space>) {
+      if (chunk == Original(original.space(), 1, 1).chunk_size()) return {};
     }
     if (chunk > 0 && std::in_range<int>(chunk)) return Dynamic(chunk);
   }
@@ -234,14 +244,25 @@ auto adopt(Kokkos::MDRangePolicy<Traits...> const& original) {
                        PropertiesOf<via, Original>>({original}, box, properties_of<via>(original));
 }
 
+template <class Original>
+auto domain_of_teams(Original const& original) {
+  if constexpr (BERTH_KOKKOS_CHECKED != 0 && KnownGpu<typename Original::execution_space>) {
+    return league_of(original);
+  } else {
+    Counted league;
+    league.work.items = original.league_size();
+    league.work.teams = true;
+    league.work.team_size = std::max(original.team_size(), 0);
+    return league;
+  }
+}
+
 template <Via via, class... Traits>
 auto adopt(Kokkos::TeamPolicy<Traits...> const& original) {
   using Original = Kokkos::TeamPolicy<Traits...>;
-  Counted league;
-  league.work.items = original.league_size();
-  league.work.teams = true;
-  league.work.team_size = std::max(original.team_size(), 0);
-  return Teams<Origin<Original, via>, typename Original::work_tag, PropertiesOf<via, Original>>(
+  auto const league = domain_of_teams(original);
+  return Teams<Origin<Original, via>, typename Original::work_tag, PropertiesOf<via, Original>,
+               typename Original::member_type, std::remove_const_t<decltype(league)>>(
       {original}, league, properties_of<via>(original));
 }
 

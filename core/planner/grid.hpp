@@ -104,9 +104,20 @@ constexpr bool wants_item_loop(LaunchPlan const& plan) {
          plan.grid_size >= 32 * wave(plan);
 }
 
+/// Of the `blocks` that a launch would have, those that its scratch memory of level 1 allows.
+constexpr std::int64_t blocks_within_level1(std::int64_t blocks, LaunchPlan& plan) {
+  if (!has_level1(plan.request)) return blocks;
+  plan.capped_grid = true;
+  blocks = std::min(blocks, wave(plan));
+  auto const slice = level1_slice(plan.request, std::max(plan.team_size, 1));
+  auto const most = std::max<std::int64_t>(level1_budget / slice, 1);
+  if (most < blocks) plan.limit = Limit::temporary_memory;
+  return std::min(blocks, most);
+}
+
 constexpr void size_loop(DeviceFacts const& device, bool has_item_loop, LaunchPlan& plan) {
   int const steps = has_item_loop ? default_loop_steps(plan) : 1;
-  auto const blocks = distribute_items(device, steps, true, plan);
+  auto const blocks = blocks_within_level1(distribute_items(device, steps, true, plan), plan);
   plan.capped_grid = plan.capped_grid || plan.chunk > 0;
   plan.grid_size =
       std::min(blocks, plan.capped_grid ? wave(plan) : largest_grid(device, plan.block_size));
@@ -154,7 +165,8 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   } else if (request.foreign && !wants_occupancy(request)) {
     steps = balanced_steps(plan, steps, batch);
   }
-  auto const blocks = distribute_items(device, steps, !request.deterministic, plan);
+  auto const blocks =
+      blocks_within_level1(distribute_items(device, steps, !request.deterministic, plan), plan);
 
   // Teams often differ in their work, and further waves even that out.
   plan.capped_grid = plan.capped_grid || plan.chunk > 0 || !request.teams;

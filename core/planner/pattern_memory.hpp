@@ -23,10 +23,24 @@ inline constexpr int cache_line = 64;
 /// A block of a team launch passes its ticket to all its threads through shared memory.
 inline constexpr int ticket_bytes = 8;
 
-/// Whether the schedule is dynamic, and has the shared memory that it needs.
+/// Each block has a slice of global memory for its teams' scratch of level 1. Slices are so
+/// aligned.
+inline constexpr int level1_alignment = 256;
+
+/// A launch has fewer blocks rather than more memory for their slices than this.
+inline constexpr std::int64_t level1_budget = std::int64_t{4} << 30;
+
+constexpr std::int64_t level1_slice(LaunchRequest const& request, int members) {
+  return round_up<std::int64_t>(level1_bytes(request, members), level1_alignment);
+}
+
+/// Whether the schedule is dynamic, and has the shared memory that it needs. A loop with scratch of
+/// level 1 has only the resident blocks, so by default it evens out their load in this way.
 constexpr bool takes_tickets(DeviceFacts const& device, KernelFacts const& kernel,
                              LaunchRequest const& request) {
-  return request.schedule == ScheduleKind::dynamic &&
+  bool const by_default = has_level1(request) && request.pattern == Pattern::loop &&
+                          request.schedule == ScheduleKind::unspecified;
+  return (request.schedule == ScheduleKind::dynamic || by_default) &&
          (!request.teams || shared_room(device, kernel) >= ticket_bytes);
 }
 

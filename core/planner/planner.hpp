@@ -126,7 +126,9 @@ constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const&
   plan.overlap = request.overlap.value_or(true) && overlap_obstacle(device, plan).empty();
   report_settings<PlannedBy::gpu>(plan, [&]<Setting group>(About<group> about) {
     if constexpr (group == Setting::occupancy) {
-      return plan.limit == Limit::temporary_memory ? clamped_by(plan.limit) : chosen.occupancy;
+      if (plan.limit != Limit::temporary_memory) return chosen.occupancy;
+      return request.array ? clamped_by(plan.limit)
+                           : SettingOutcome{Status::clamped, "the level-1 scratch allows no more"};
     } else if constexpr (group == Setting::block_size) {
       return chosen.block;
     } else if constexpr (group == Setting::deterministic) {

@@ -90,7 +90,7 @@ TEST(TeamPolicy, RefusesBadSizes) {
   EXPECT_FAILS(TeamPolicy(serial, 1, 0), "team size must be from 1 to 1024");
   EXPECT_FAILS(TeamPolicy(serial, 1, 1, 3), "power of two");
   EXPECT_FAILS(PerTeam(-1), "scratch");
-  EXPECT_FAILS(TeamPolicy(serial, 1, 1).set_scratch_size(1, PerTeam(8)), "level 1");
+  EXPECT_FAILS(TeamPolicy(serial, 1, 1).set_scratch_size(2, PerTeam(8)), "level 2");
 }
 
 }  // namespace

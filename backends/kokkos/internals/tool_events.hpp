@@ -8,6 +8,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <berth/backends/kokkos/internals/reduction_types.hpp>
 #include <berth/backends/kokkos/internals/version.hpp>
 #include <berth/core/identity.hpp>
 #include <berth/core/request.hpp>
@@ -23,14 +24,7 @@ struct NamedAfter {
 #if BERTH_KOKKOS_CHECKED && KOKKOS_VERSION >= 40500
 template <class Original, class Functor, class Result>
 struct NamedAfter<Pattern::reduce, Original, Functor, Result> {
-  using Returned =
-      Kokkos::Impl::ParallelReduceReturnValue<void, std::remove_cvref_t<Result>, Functor>;
-  using Operators = std::conditional_t<Kokkos::is_reducer_v<std::remove_cvref_t<Result>>,
-                                       std::remove_cvref_t<Result>, Functor>;
-  using Analysis =
-      Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, Original,
-                                    Operators, typename Returned::value_type>;
-  using type = Kokkos::Impl::CombinedFunctorReducer<Functor, typename Analysis::Reducer>;
+  using type = typename ReductionTypes<Original, Functor, Result>::Combined;
 };
 #endif
 
@@ -70,6 +64,7 @@ struct ResultKind {
   bool by_reducer = false;
   bool off_device = false;  ///< Whether the launch is on CUDA, and cannot reach it.
   bool of_box = false;
+  bool of_teams = false;
 };
 
 constexpr Fences fences_of(Pattern pattern, ResultKind result) {
@@ -78,7 +73,10 @@ constexpr Fences fences_of(Pattern pattern, ResultKind result) {
     fences.after = "Kokkos::parallel_scan: fence due to result being a value, not a view";
   }
   if (pattern != Pattern::reduce) return fences;
-  if (result.off_device) {
+  if (result.off_device && result.of_teams) {
+    fences.within =
+        "Kokkos::Impl::ParallelReduce<Cuda, TeamPolicy>::execute: Result Not Device Accessible";
+  } else if (result.off_device) {
     fences.within = result.of_box ? "Kokkos::Impl::ParallelReduce<Cuda, MDRangePolicy>::execute: "
                                     "Result Not Device Accessible"
                                   : "Kokkos::Impl::ParallelReduce<Cuda, RangePolicy>::execute: "

@@ -62,10 +62,11 @@ __device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, WorkDistri
   }
 }
 
-template <class Reduction, class Sum>
-__device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, WorkDistribution const& work,
+template <RunsTeams Loop, class Reduction, class Sum>
+__device__ __forceinline__ void accumulate(Loop const& loop, WorkDistribution const& work,
                                            Reduction const& reduction, Combining const& combining,
                                            Sum& sum) {
+  using Block = typename Loop::Block;
   // All lanes of a member run the functor, and only the first one counts.
   auto const drop_other_lanes = [&] {
     if (loop.lane() != 0) reduction.init(sum.get());
@@ -74,7 +75,7 @@ __device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, WorkDistr
     if (!combining.deterministic) return;
     drop_other_lanes();
     sum.join_block();
-    if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, first / work.chunk));
+    if (Block::thread() == 0) sum.store(partial_at(reduction, combining, first / work.chunk));
     reduction.init(sum.get());
   });
   drop_other_lanes();
@@ -82,17 +83,17 @@ __device__ __forceinline__ void accumulate(TeamLoop<void> const& loop, WorkDistr
 
 /// Joins the values of all threads into the first thread's `sum`, in the block that ends last.
 /// Returns whether this is that block.
-template <class Reduction, class Sum>
+template <class Block, class Reduction, class Sum>
 __device__ __forceinline__ bool join_blocks(Reduction const& reduction, Combining const& combining,
                                             Sum& sum) {
   for (bool last = gridDim.x == 1;; last = true) {
     sum.join_block();
     if (last) return true;
-    if (threadIdx.x == 0) sum.store(partial_at(reduction, combining, blockIdx.x));
-    if (!is_last_block(combining)) return false;
+    if (Block::thread() == 0) sum.store(partial_at(reduction, combining, blockIdx.x));
+    if (!is_last_block<Block>(combining)) return false;
     reduction.init(sum.get());
 #pragma unroll 1
-    for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) {
+    for (unsigned i = Block::thread(); i < gridDim.x; i += Block::size()) {
       reduction.join(sum.get(), partial_at(reduction, combining, i));
     }
   }
@@ -100,26 +101,27 @@ __device__ __forceinline__ bool join_blocks(Reduction const& reduction, Combinin
 
 /// Joins the tiles' results into the first thread's `sum`. A warp joins a group of them, then a
 /// group of groups, and so on, so the order is the same however many warps there are.
-template <class Reduction, class Sum>
+template <class Block, class Reduction, class Sum>
 __device__ __forceinline__ void join_tiles(Reduction const& reduction, Combining const& combining,
                                            Sum& sum) {
   constexpr unsigned group_size = 8 * Warp::size;
   [[maybe_unused]] constexpr int at_once = batch_of<Reduction> > 1 ? 8 : 1;
-  unsigned const lanes = blockDim.x < Warp::size ? blockDim.x : Warp::size;
-  unsigned const warps = blockDim.x / lanes;
+  unsigned const lanes = Block::size() < Warp::size ? Block::size() : Warp::size;
+  unsigned const warps = Block::size() / lanes;
   unsigned count = combining.partials;
   for (unsigned spacing = 1;; spacing *= group_size) {
     unsigned const groups = (count + group_size - 1) / group_size;
-    for (unsigned group = this_warp(); group < groups && this_warp() < warps; group += warps) {
+    for (unsigned group = this_warp<Block>(); group < groups && this_warp<Block>() < warps;
+         group += warps) {
       unsigned const first = group * group_size;
       unsigned const last = min(count, first + group_size);
       reduction.init(sum.get());
 #pragma unroll at_once
-      for (unsigned i = first + this_lane(); i < last; i += lanes) {
+      for (unsigned i = first + this_lane<Block>(); i < last; i += lanes) {
         reduction.join(sum.get(), partial_at(reduction, combining, i * spacing));
       }
       sum.join_warp(lanes);
-      if (groups > 1 && this_lane() == 0) {
+      if (groups > 1 && this_lane<Block>() == 0) {
         sum.store(partial_at(reduction, combining, first * spacing));
       }
     }
@@ -131,6 +133,9 @@ __device__ __forceinline__ void join_tiles(Reduction const& reduction, Combining
 
 template <class Loop, class Reduction>
 struct ReduceLoop {
+  using Block = BlockOf<Loop>;
+  static constexpr bool runs_teams = RunsTeams<Loop>;
+
   Loop loop;
   Reduction reduction;
   Combining combining;
@@ -138,18 +143,18 @@ struct ReduceLoop {
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
     Reduction const bound = with_functor(reduction, functor);
-    Accumulator<Reduction> sum(bound, combining);
+    Accumulator<Reduction, Block> sum(bound, combining);
     accumulate(loop, work, bound, combining, sum);
     if (work.items == 0) {
       // There is one block, and the result is what `init` gives, with nothing joined to it.
     } else if (!combining.deterministic) {
-      if (!join_blocks(bound, combining, sum)) return;
+      if (!join_blocks<Block>(bound, combining, sum)) return;
     } else {
-      if (!is_last_block(combining)) return;
-      join_tiles(bound, combining, sum);
+      if (!is_last_block<Block>(combining)) return;
+      join_tiles<Block>(bound, combining, sum);
     }
     __syncthreads();  // After the signal, another launch may take the workspace.
-    if (threadIdx.x == 0) {
+    if (Block::thread() == 0) {
       bound.deliver(sum.get());
       signal_completion(combining);
     }

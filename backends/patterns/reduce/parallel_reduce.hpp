@@ -2,6 +2,7 @@
 #pragma once
 
 #include <berth/backends/patterns/reduce/operation.hpp>
+#include <berth/backends/patterns/team_sizes.hpp>
 
 namespace berth {
 

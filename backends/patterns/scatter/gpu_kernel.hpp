@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <berth/backends/gpu/collectives.hpp>
+#include <berth/backends/gpu/kernels.hpp>
 #include <berth/backends/gpu/work_distribution.hpp>
 #include <berth/backends/patterns/scatter/scatter.hpp>
 
@@ -14,6 +14,8 @@ namespace berth::detail {
 /// the same part divide all items among them, so each item is run once for each part.
 template <class Loop, class Tag, class T>
 struct ScatterLoop {
+  static constexpr bool runs_teams = RunsTeams<Loop>;
+
   Loop loop;
   ScatterRoute route;
 

@@ -30,6 +30,7 @@ class FakeRuntime final : public GpuRuntime {
     int device;
     LaunchConfig config;
     std::uint64_t* tickets;
+    Level1Memory level1;
   };
 
   static inline thread_local int current = 0;
@@ -67,7 +68,8 @@ class FakeRuntime final : public GpuRuntime {
               Stream /*stream*/) override {
     if (fail_launches) throw Error("the fake failed");
     std::scoped_lock const lock(mutex_);
-    launches.push_back({current, config, static_cast<WorkDistribution*>(arguments[2])->tickets});
+    auto const& work = *static_cast<WorkDistribution*>(arguments[2]);
+    launches.push_back({current, config, work.tickets, work.level1});
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {

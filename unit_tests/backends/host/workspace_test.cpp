@@ -45,6 +45,35 @@ TEST_F(Workspaces, AreSharedOnlyWithinAStreamOrOnceIdle) {
   EXPECT_EQ(launch(3).memory, first.memory);
 }
 
+TEST_F(Workspaces, HoldLevel1ScratchForEachResidentBlock) {
+  Kernel const kernel{.plain = &light};
+  LaunchPlan const plan = launcher.plan(
+      0, kernel, {.items = 1 << 20, .teams = true, .team_size = 256, .level1_per_team = 1000});
+  auto const lent_on = [&](std::uint64_t stream) {
+    launcher.launch({0, &stream}, kernel, plan, nullptr, nullptr);
+    return runtime.launches.back().level1;
+  };
+  Level1Memory const first = lent_on(1);
+  EXPECT_EQ(plan.grid_size, wave(plan));
+  EXPECT_GT(runtime.bytes_held(), plan.grid_size * 1024);
+  EXPECT_NE(lent_on(2).slices, first.slices);
+  *first.done = first.stamp;
+
+  Level1Memory const captured = lent_on(0);
+  EXPECT_EQ(captured.slices, first.slices);
+  EXPECT_EQ(captured.done, nullptr);
+  EXPECT_NE(lent_on(1).slices, captured.slices);
+}
+
+TEST_F(Workspaces, OfLevel1StayWithinABudget) {
+  LaunchPlan const plan = launcher.plan(
+      0, {.plain = &light},
+      {.items = 1000, .occupancy_percent = 50, .teams = true, .level1_per_team = 1 << 30});
+  EXPECT_EQ(plan.grid_size, 4);
+  EXPECT_EQ(plan.limit, Limit::temporary_memory);
+  EXPECT_EQ(plan.outcomes[0].status, Status::clamped);
+}
+
 TEST_F(Workspaces, DoNotGrowWithTheStreamsThereHaveBeen) {
   finish(launch(1));
   int const queries = runtime.queries;

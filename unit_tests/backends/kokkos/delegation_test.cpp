@@ -10,7 +10,7 @@ namespace {
 using KokkosDelegation = WithKokkos;
 using ::testing::Each;
 using ::testing::HasSubstr;
-using KokkosTeams = Kokkos::TeamPolicy<Exec>;
+using KokkosTeams = Kokkos::TeamPolicy<HostExec>;
 
 Status status_of(LaunchPlan const& plan, std::string_view property) {
   return plan.outcome(property).value_or(Outcome{}).status;
@@ -20,8 +20,8 @@ struct Doubled {};
 
 /// Each team adds up 0 to 9 by way of its scratch memory.
 struct SumInScratch {
-  using Scratch = Kokkos::View<int*, Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
-  Ints sums{"sums", 50};
+  using Scratch = Kokkos::View<int*, HostExec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+  Kokkos::View<int*, HostExec> sums{"sums", 50};
 
   KOKKOS_FUNCTION void operator()(KokkosTeams::member_type const& team) const {
     Scratch const terms(team.team_scratch(0), 10);
@@ -58,9 +58,9 @@ TEST_F(KokkosDelegation, HintsArePassedOnOrReportedAsIgnored) {
     EXPECT_THAT(values_of(functor.sums), Each(45));
 
     LaunchPlan const plan = explain("teams", policy, functor);
-    EXPECT_EQ(plan.delegated_occupancy, on_gpu ? std::optional(percent) : std::nullopt);
-    EXPECT_EQ(status_of(plan, "DesiredOccupancy"), on_gpu ? Status::delegated : Status::ignored);
-    bool const scheduled = !on_gpu && std::string_view(Exec::name()) != "Serial";
+    EXPECT_EQ(plan.delegated_occupancy, std::nullopt);
+    EXPECT_EQ(status_of(plan, "DesiredOccupancy"), Status::ignored);
+    bool const scheduled = std::string_view(HostExec::name()) != "Serial";
     EXPECT_EQ(status_of(plan, "Schedule"), scheduled ? Status::delegated : Status::ignored);
     EXPECT_EQ(status_of(plan, "ItemsPerThread"), Status::ignored);
     EXPECT_EQ(status_of(plan, "Deterministic"), Status::ignored);
@@ -92,11 +92,11 @@ TEST_F(KokkosDelegation, TeamsAreTunedAmongKokkossHints) {
   options.measure.budget_seconds = 2;
   Tuning const best = tune_reduce("teams", teams, CountTeams{}, Kokkos::Sum<int>(count), options);
   auto const& trials = best.report().trials;
-  EXPECT_EQ(trials.size() > 1, Exec().concurrency() > 1) << best;
+  EXPECT_EQ(trials.size() > 1, HostExec().concurrency() > 1) << best;
   for (Trial const& trial : trials) {
     EXPECT_NE(trial.status, TrialStatus::invalid) << best;
     if (trial.settings == "default") continue;
-    EXPECT_THAT(trial.settings, HasSubstr(on_gpu ? "DesiredOccupancy" : "Dynamic"));
+    EXPECT_THAT(trial.settings, HasSubstr("Dynamic"));
   }
   for (int round = 0; round < 100; ++round) {
     parallel_reduce("learnt", prefer(teams, Tuned{}), CountTeams{}, count);
@@ -148,6 +148,9 @@ TEST_F(KokkosDelegation, AFunctorTooLargeForBerthStillRuns) {
   parallel_for(policy, functor);
   EXPECT_THAT(values_of(functor.out), ::testing::ElementsAre(0, 8));
   EXPECT_EQ(explain(policy, functor).delegated(), on_gpu || !is_berths());
+  if (!on_gpu) return;
+  EXPECT_EQ(explain(policy, functor).delegated_occupancy, 50);
+  EXPECT_EQ(status_of(explain(policy, functor), "DesiredOccupancy"), Status::delegated);
 }
 
 }  // namespace

@@ -75,16 +75,17 @@ struct NoteTeamSize {
   }
 };
 
-TEST_F(KokkosGpu, LaunchBoundsGoToKokkosOnlyIfTheTeamFits) {
+TEST_F(KokkosGpu, ATeamBeyondPreferredLaunchBoundsGoesToKokkos) {
   NoteTeamSize const note;
   for (int const members : {32, 64}) {
     auto const policy = prefer(Kokkos::TeamPolicy<>(4, members, 4), LaunchBounds<128>{});
     parallel_for(policy, note);
     EXPECT_EQ(values_of(note.size).at(0), members);
     EXPECT_EQ(explain(policy, note).outcomes[0].status,
-              members == 32 ? Status::delegated : Status::ignored);
+              members == 32 ? Status::honoured : Status::ignored);
   }
-  EXPECT_FAILS(measure_occupancy("teams", Kokkos::TeamPolicy<>(4, 32), note), "teams", "Kokkos");
+  auto const beyond = prefer(Kokkos::TeamPolicy<>(4, 256), LaunchBounds<128>{});
+  EXPECT_FAILS(measure_occupancy("teams", beyond, note), "teams", "Kokkos", "team of this size");
 }
 
 #else

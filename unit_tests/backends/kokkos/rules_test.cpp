@@ -75,7 +75,8 @@ TEST_F(KokkosRules, ReachTeams) {
   parallel_for(teams, count);
   EXPECT_THAT(values_of(count.visits), ::testing::Each(1));
   if (std::string_view(Exec::name()) == "Serial") return;
-  EXPECT_EQ(explain(teams, count).outcomes[0].status, Status::delegated);
+  EXPECT_EQ(explain(teams, count).outcomes[0].status,
+            on_gpu ? Status::honoured : Status::delegated);
 }
 
 TEST_F(KokkosRules, TunedLeavesTheHostsThreadsAndScheduleAlone) {

@@ -10,6 +10,7 @@ set(kokkos_test_sources
   backends/kokkos/loops_test.cpp
   backends/kokkos/patterns_test.cpp
   backends/kokkos/rules_test.cpp
+  backends/kokkos/teams_test.cpp
   backends/kokkos/tools_test.cpp
   backends/kokkos/views_test.cpp)
 

@@ -100,6 +100,75 @@ TYPED_TEST(Teams, TwoKernelsOfOneSignatureEachGetTheirScratch) {
   EXPECT_TRUE(exchanges<1>(this->space(), 32, 96 * 1024));
 }
 
+/// Fills all of level 1 and a word of level 0, and tallies if all is as it wrote it.
+struct FillLevel1 {
+  static constexpr int words = 1001;
+  Tally tally;
+
+  BERTH_FUNCTION void operator()(TeamMember const& member) const {
+    auto const take = [](ScratchSpace const& scratch, std::size_t count) {
+      return static_cast<int*>(scratch.get_shmem(count * sizeof(int)));
+    };
+    int* const near = take(member.thread_scratch(0), 1);
+    int* const shared = take(member.team_scratch(1), words);
+    int* const own = take(member.thread_scratch(1), 2);
+    int const team = member.league_rank();
+    *near = own[0] = own[1] = -member.team_rank();
+    parallel_for(TeamThreadRange(member, words), [&](int i) { shared[i] = team + i; });
+    member.team_barrier();
+
+    bool right = *near == -member.team_rank() && own[0] == *near && own[1] == *near &&
+                 take(member.team_scratch(1), 2) == nullptr;
+    parallel_for(TeamThreadRange(member, words),
+                 [&](int i) { right = right && shared[words - 1 - i] == team + words - 1 - i; });
+    if (!right || member.team_rank() == 0) tally(right ? team : -1);
+  }
+
+  BERTH_FUNCTION void operator()(TeamMember const& member, int& members) const {
+    (*this)(member);
+    ++members;
+  }
+};
+
+TYPED_TEST(Teams, HaveScratchOfLevel1ToThemselves) {
+  int const league_size = std::is_same_v<TypeParam, Recording> || !TypeParam::is_gpu ? 20 : 20'000;
+  for (int const team_size : {1, 3, 64}) {
+    Visits visits(this->space(), league_size);
+    TeamPolicy teams(this->space(), league_size, team_size);
+    teams.set_scratch_size(0, PerThread(sizeof(int)))
+        .set_scratch_size(1, PerTeam(FillLevel1::words * sizeof(int)), PerThread(2 * sizeof(int)));
+    FillLevel1 const fill{visits.tally()};
+    int members = 0;
+    parallel_for(teams, fill);
+    parallel_for(prefer(teams, DesiredOccupancy{10}, ItemsPerThread{3}, Schedule{Static{}}), fill);
+    parallel_reduce(teams, fill, members);
+    EXPECT_EQ(members, league_size * team_size);
+    EXPECT_TRUE(visits.each(3)) << team_size;
+  }
+}
+
+struct CountMembers {
+  BERTH_FUNCTION void operator()(TeamMember const& /*member*/) const {}
+  BERTH_FUNCTION void operator()(TeamMember const& /*member*/, int& members) const { ++members; }
+};
+
+TYPED_TEST(Teams, TellTheLargestSizeThatLaunchesAndTheOneForAuto) {
+  auto const teams_of = [&](auto members) {
+    return TeamPolicy(this->space(), 2, members, 2).set_scratch_size(0, PerThread(4096));
+  };
+  CountMembers const count;
+  int members = 0;
+  int const most = teams_of(1).team_size_max(count, ParallelReduceTag{});
+  parallel_reduce(teams_of(most), count, members);
+  EXPECT_EQ(members, 2 * most);
+  EXPECT_FAILS(parallel_reduce(teams_of(most + 1), count, members), "scratch", "maximum");
+  EXPECT_EQ(teams_of(AUTO).team_size_max(count, Sum(members), ParallelReduceTag{}), most);
+  EXPECT_EQ(TeamPolicy(this->space(), 2, AUTO).team_size_max(count, ParallelForTag{}), 1024);
+
+  EXPECT_EQ(teams_of(3).team_size_recommended(count, ParallelForTag{}),
+            explain(teams_of(AUTO), count).team_size);
+}
+
 struct Nested {
   static constexpr int rows = 13;
   static constexpr int columns = 45;

@@ -137,6 +137,15 @@ struct Tagged {
   KOKKOS_FUNCTION void operator()(Red /*tag*/, int /*i*/, int /*j*/, int& count) const { ++count; }
 };
 
+struct CountMembers {
+  using value_type = int;
+
+  KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<>::member_type const& /*team*/,
+                                  int& count) const {
+    ++count;
+  }
+};
+
 template <class Calls>
 std::vector<std::string> events_of_each_kind() {
   std::string const none;
@@ -148,6 +157,7 @@ std::vector<std::string> events_of_each_kind() {
   return {
       events_of([&] { Calls::loop(none, KokkosRange<Red>(0, 10), Tagged{}); }),
       events_of([&] { Calls::reduce(none, box, Tagged{}, most); }),
+      events_of([&] { Calls::reduce(none, Kokkos::TeamPolicy<>(3, 1), CountMembers{}, most); }),
       events_of([&] { Calls::reduce("variable", range, SumIndices{}, sum); }),
       events_of([&] { Calls::reduce(none, range, SumIndices{}, in_view); }),
       events_of([&] { Calls::reduce(none, range, SumIndices{}, Kokkos::Sum<std::int64_t>(sum)); }),

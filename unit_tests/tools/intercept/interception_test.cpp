@@ -102,7 +102,7 @@ struct WritesItsOwnResult : SumIndices {
 TEST_F(Interception, WhatGoesToKokkosComesWithAReason) {
   VisitInTeams const visit;
   Kokkos::parallel_for(Kokkos::TeamPolicy<>(3, 1), visit);
-  EXPECT_THAT(launches_.take(), HasSubstr("team members"));
+  EXPECT_THAT(launches_.take(), HasSubstr(on_gpu ? "berth;" : "team members"));
   EXPECT_THAT(values_of(visit.visits), Each(1));
 
   std::int64_t sum = 0;

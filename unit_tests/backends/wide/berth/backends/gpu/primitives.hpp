@@ -32,9 +32,9 @@ struct Vendor : HalfVendor {
 struct Warp : HalfWarp {
   static constexpr unsigned size = 64;
 
-  template <class T, class Join>
+  template <class Block, class T, class Join>
   static __device__ T inclusive_scan(T const& value, Join const& join) {
-    T const in_half = HalfWarp::inclusive_scan(value, join);
+    T const in_half = HalfWarp::inclusive_scan<Block>(value, join);
     T const first_half = from_lane(in_half, 31);
     return threadIdx.x % size < 32 ? in_half : join(first_half, in_half);
   }
