@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <utility>
 
 #include <berth/backends/patterns/scatter/planner.hpp>
 #include <berth/backends/patterns/scatter/route.hpp>
@@ -96,6 +97,8 @@ class GpuScatterPlanner {
     if (loop.schedule != request_.schedule) {
       report(plan, Setting::dynamic, {Status::ignored, "each part needs all items"});
     }
+    // Teams with scratch of level 1 take tickets without being asked.
+    if (parts > 1 && plan.chunk > 0) plan.items_per_thread = std::exchange(plan.chunk, 0);
     plan.capped_grid = true;
     plan.grid_size =
         parts * std::min(plan.grid_size, std::max<std::int64_t>(wave(plan) / parts, 1));

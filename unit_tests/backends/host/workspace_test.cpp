@@ -6,6 +6,7 @@
 
 #include <berth/backends/gpu/launcher.hpp>
 #include <berth/backends/gpu/workspace_pool.hpp>
+#include <berth/core/planner/grid.hpp>
 
 #include "backends/host/fake_runtime.hpp"
 #include "support/errors.hpp"

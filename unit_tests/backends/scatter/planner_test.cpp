@@ -64,6 +64,19 @@ TEST(HostScatterPlans, DeterministicOverrulesTheMethodOnlyWhereSumsRound) {
               HonoursEveryProperty());
 }
 
+TEST(GpuScatterPlans, PartsTakeNoTicketsForTeamsWithScratchOfLevel1) {
+  LaunchRequest request = scatter_of(100'000, 100'000);
+  request.teams = true;
+  request.level1_per_team = 64;
+  request.spread.method = detail::Method::output_driven;
+  DeviceFacts const device = known_device("h200");
+  LaunchPlan const plan = detail::plan_gpu_scatter(
+      device, request, [&](LaunchRequest const& loop) { return plan_launch(device, {}, loop); });
+  EXPECT_GT(plan.scatter.parts, 1);
+  EXPECT_EQ(plan.chunk, 0);
+  EXPECT_EQ(plan.items_per_thread, 1);
+}
+
 struct AddsNothing {
   void operator()(std::int64_t /*item*/, Scatter<double> const& /*target*/) const {}
 };
