@@ -16,6 +16,7 @@ constexpr bool kokkos_4 = KOKKOS_VERSION >= 40000;
 /// Whether the functor has a member with just these parameters, which is what Kokkos looks for.
 template <class Member, class Functor, class... Parameters>
 constexpr bool declares() {
+  // NOLINTNEXTLINE(misc-redundant-expression): the check does not see the template arguments
   return Member::template has_type<Functor, void (Functor::*)(Parameters...) const>() ||
          Member::template has_type<Functor, void (*)(Parameters...)>();
 }
@@ -108,13 +109,11 @@ constexpr bool takes_elements() {
   };
   constexpr bool is_array =
       std::is_bounded_array_v<Plain> && std::is_same_v<std::remove_extent_t<Plain>, Declared>;
-  if constexpr (!kokkos_4 || !requires { typename Functor::value_type; }) {
-    return false;
-  } else if constexpr (DeclaresArray<Functor> && (is_view || is_array)) {
-    return requires(Functor const& functor) { functor.value_count; } &&
-           same_operators<Functor, Tag, typename Functor::value_type>();
-  } else if constexpr (is_view) {
-    return same_operators<Functor, Tag, Declared>();
+  constexpr bool is_counted =
+      DeclaresArray<Functor> && requires(Functor const& functor) { functor.value_count; };
+  if constexpr (kokkos_4 && requires { typename Functor::value_type; } &&
+                (DeclaresArray<Functor> ? is_counted && (is_view || is_array) : is_view)) {
+    return same_operators<Functor, Tag, typename Functor::value_type>();
   } else {
     return false;
   }

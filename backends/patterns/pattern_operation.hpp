@@ -43,11 +43,13 @@ class PatternOperation {
   /// The policy's domain; for a box, in the tiles that a tuner or a rule asks for.
   [[nodiscard]] decltype(auto) domain([[maybe_unused]] LaunchRequest const& request) const {
     if constexpr (OfBox<P>) {
-      auto const& box = policy_.domain();
-      auto const& tile = request.spread.tile;
-      return tile && takes_tile(request) ? box.with_tile(*tile)
-             : tiles_by_default(request) ? box.with_tile_for_any_layout()
-                                         : box;
+      auto box = policy_.domain();
+      if (auto const& tile = request.spread.tile; tile && takes_tile(request)) {
+        box = box.with_tile(*tile);
+      } else if (tiles_by_default(request)) {
+        box = box.with_tile_for_any_layout();
+      }
+      return box;
     } else {
       return policy_.domain();
     }

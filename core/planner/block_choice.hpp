@@ -176,7 +176,8 @@ class BlockChooser {
       return 10 * std::max(threads - 512, 512 - threads) / 32;
     }
     switch (threads) {
-      case 256: return 0;
+      // Few blocks of a heavy kernel are resident, and each waits for its slowest warp.
+      case 256: return request_.foreign && kernel_.registers > 64 ? 10 : 0;
       case 128: return 5;
       case 512: return 30;
       case 64: return 60;

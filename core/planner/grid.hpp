@@ -143,27 +143,35 @@ constexpr int balanced_steps(LaunchPlan const& plan, int steps, int batch) {
   return 1;
 }
 
+/// The items a thread of a reduction that is not deterministic, unless a hint says otherwise.
+constexpr int default_reduction_steps(LaunchPlan const& plan, int batch) {
+  LaunchRequest const& request = plan.request;
+  if (request.teams) return 1;
+  if (!request.foreign && is_light(plan) &&
+      request.items <= std::int64_t{batch} * plan.block_size) {
+    return batch;  // One block is done before several could meet in memory.
+  }
+  if (request.schedule == ScheduleKind::dynamic) {
+    // Several tickets a warp. The one counter hands them out far more slowly than memory delivers
+    // a light kernel's batch.
+    return steps_that_spread(plan, 4 * wave(plan), batch, is_light(plan) ? 16 * batch : batch);
+  }
+  // A warp takes its whole share at once, unless that is so many batches that they come out even.
+  int const many = 8 * batch;
+  int steps = steps_that_spread(plan, wave(plan), batch, many);
+  if (steps == many || wants_occupancy(request)) steps = std::min(steps, batch);
+  return request.foreign && !wants_occupancy(request) ? balanced_steps(plan, steps, batch) : steps;
+}
+
 constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   LaunchRequest const& request = plan.request;
   constexpr int batch = 8;
-  // A warp takes its whole share at once, unless that is so many batches that they come out even.
-  constexpr int many = 8 * batch;
-  int steps = request.teams ? 1 : steps_that_spread(plan, wave(plan), batch, many);
-  if (steps == many || wants_occupancy(request)) steps = std::min(steps, batch);
+  int steps = default_reduction_steps(plan, batch);
   if (request.deterministic) {
     int const lanes = work_units_in_block(device, plan).lanes;
     plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),
                                        max_chunk);
     steps = static_cast<int>(plan.tile / lanes);
-  } else if (!request.foreign && is_light(plan) &&
-             request.items <= std::int64_t{batch} * plan.block_size) {
-    steps = batch;  // One block is done before several could meet in memory.
-  } else if (request.schedule == ScheduleKind::dynamic && !request.teams) {
-    // Several tickets a warp. The one counter hands them out far more slowly than memory delivers
-    // a light kernel's batch.
-    steps = steps_that_spread(plan, 4 * wave(plan), batch, is_light(plan) ? 16 * batch : batch);
-  } else if (request.foreign && !wants_occupancy(request)) {
-    steps = balanced_steps(plan, steps, batch);
   }
   auto const blocks =
       blocks_within_level1(distribute_items(device, steps, !request.deterministic, plan), plan);

@@ -69,6 +69,8 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   add("vector", work.vector_length, 1);
   add("scratch", work.dynamic_shared);
   add("scratch each", work.shared_per_member);
+  add("level 1", work.level1_per_team);
+  add("level 1 each", work.level1_per_member);
   add("value", work.value_bytes);
   if (work.scatter.value_bytes > 0) {
     add("scatter", work.scatter.value_bytes);
