@@ -65,6 +65,12 @@ class EitherOperation {
     if (has_stock && asked_variant(traits, request) == kokkos_variant) {
       return plan_stock("a rule or a tuner asks for that", request);
     }
+    if constexpr (KnownGpu<Instance> && (OfGpuTeams<P> || (is_intercepted<P> && has_stock))) {
+      if (arrays_in_temporary(request) && !request.deterministic && Settings(request).empty() &&
+          !P::property_set::any_required) {
+        return plan_stock("it keeps such arrays in shared memory, which is faster", request);
+      }
+    }
     if constexpr (OfGpuTeams<P>) {
       return plan_for_teams(request);
     } else {

@@ -46,6 +46,10 @@ constexpr bool is_light(LaunchPlan const& plan) {
 /// With one item a thread, a light kernel waits for blocks to be dispatched, not for memory. More
 /// items cure that, as long as enough waves of blocks remain to even out the end of the launch.
 constexpr int default_loop_steps(LaunchPlan const& plan) {
+  if (has_level1(plan.request)) {
+    // Such teams take tickets, which the one counter hands out more slowly than short teams end.
+    return static_cast<int>(std::clamp<std::int64_t>(plan.request.items / (24 * wave(plan)), 1, 8));
+  }
   if (!is_light(plan)) return 1;
   auto const threads = plan.block_size * wave(plan);
   if (plan.request.items >= 16 * threads) return 4;

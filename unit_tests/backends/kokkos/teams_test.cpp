@@ -255,9 +255,11 @@ struct CountAndLast {
 
 TEST_F(KokkosGpuTeams, AReductionTakesAnArrayOrSeveralResults) {
   int sums[2] = {};
-  parallel_reduce(League(1'001, 64), SumsByParity{}, sums);
+  auto const hinted = prefer(League(1'001, 64), DesiredOccupancy{50});
+  parallel_reduce(hinted, SumsByParity{}, sums);
   EXPECT_THAT(sums, ::testing::ElementsAre(501 * 64, 500 * 64));
-  EXPECT_FALSE(explain_reduce(League(1'001, 64), SumsByParity{}, sums).delegated());
+  EXPECT_FALSE(explain_reduce(hinted, SumsByParity{}, sums).delegated());
+  EXPECT_TRUE(explain_reduce(League(1'001, 64), SumsByParity{}, sums).delegated());
 
   int members = 0;
   int last = 0;

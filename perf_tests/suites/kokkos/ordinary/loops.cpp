@@ -257,6 +257,22 @@ struct TeamSmoothing {
   }
 };
 
+/// A team multiplies one row by a vector, and all add up to a bilinear form.
+struct TeamBilinearForm {
+  Reals matrix, x;
+
+  KOKKOS_FUNCTION void operator()(Teams::member_type const& team, double& total) const {
+    int const row = team.league_rank();
+    int const side = x.extent_int(0);
+    double product = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, side),
+        [&](int column, double& part) { part += matrix(row * side + column) * x(column); },
+        product);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { total += x(row) * product; });
+  }
+};
+
 Workload team_smoothing(int lines) {
   Teams teams(kokkos::instance(), lines, Kokkos::AUTO);
   teams.set_scratch_size(0,
@@ -317,6 +333,12 @@ std::vector<Kernel> loops() {
          return loop(Teams(kokkos::instance(), 80 * 80 * 80 / 4, Kokkos::AUTO,
                            std::min(8, Teams::vector_length_max())),
                      TeamRowProduct{stencil_matrix(80, 27)});
+       }},
+      {"teams/sum",
+       [] {
+         constexpr int side = 4'000;
+         return sum(Teams(kokkos::instance(), side, Kokkos::AUTO),
+                    TeamBilinearForm{random_reals(side * side, 1), random_reals(side, 2)});
        }},
       {"teams/scratch", [] { return team_smoothing(1 << 15); }},
   };
