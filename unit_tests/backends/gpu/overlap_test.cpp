@@ -1,6 +1,7 @@
 // An overlapped launch sees all that came before it on its stream, whatever that was. Each step
 // adds 1 to what the step before wrote at the far end of an array, which that step writes last.
 
+#include "backends/gpu/census.hpp"
 #include "backends/gpu/streams.hpp"
 
 namespace berth::test {
