@@ -50,7 +50,7 @@ concept TakenToChange = !TakenAsConst<std::remove_const_t<R>>;
 
 namespace Kokkos {
 
-// All of Kokkos's other forms, with a count or without a label, end in one of these.
+// In Kokkos 5, all other forms, with a count or without a label, end in one of these.
 
 BERTH_DETAIL_FOR_POLICY()
 void parallel_for(std::string const& label, P<T...> const& policy, F const& functor) {
@@ -92,8 +92,8 @@ void parallel_reduce(std::string const& label, P<T...> const& policy, F const& f
 
 }  // namespace Kokkos
 
-#if KOKKOS_VERSION < 30700
-#include <berth/tools/intercept/overloads_kokkos3.hpp>
+#if KOKKOS_VERSION < 50000
+#include <berth/tools/intercept/older_overloads.hpp>
 #endif
 
 #undef BERTH_DETAIL_FOR_POLICY

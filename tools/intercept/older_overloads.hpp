@@ -1,6 +1,6 @@
-// A part of overloads.hpp. Before version 3.7, Kokkos's forms with a count or without a label
-// launch by themselves, so each needs an overload. One for a count is preferred since it is
-// constrained.
+// A part of overloads.hpp. Before Kokkos 5, a reduction with a count or without a label launches by
+// itself, and before 3.7 so does a loop or a scan. So each needs an overload. One for a count is
+// preferred to Kokkos's because it is constrained.
 #pragma once
 
 #if defined(BERTH_DETAIL_FOR_POLICY)
@@ -49,8 +49,10 @@ BERTH_DETAIL_REDUCTIONS(BERTH_DETAIL_FOR_POLICY, "", P<T...> const& work)
 BERTH_DETAIL_REDUCTIONS(BERTH_DETAIL_FOR_COUNT, "", std::size_t const& work)
 BERTH_DETAIL_REDUCTIONS(BERTH_DETAIL_FOR_COUNT, label, std::string const& label,
                         std::size_t const& work)
+#if KOKKOS_VERSION < 30700
 BERTH_DETAIL_LABEL_LAST(BERTH_DETAIL_FOR_POLICY, P<T...> const& work)
 BERTH_DETAIL_LABEL_LAST(BERTH_DETAIL_FOR_COUNT, std::size_t work)
+#endif
 
 }  // namespace Kokkos
 
