@@ -26,7 +26,6 @@ template <Integer Index>
 struct Interval {
   Index begin{};
   std::int64_t size = 0;
-  bool foreign = false;  ///< Whether it is the range of another library's policy.
 
   /// Throws Error if a bound does not fit `Index`, or if `last` is before `first`.
   static constexpr Interval between(Integer auto first, Integer auto last) {
@@ -40,9 +39,7 @@ struct Interval {
   }
 
   [[nodiscard]] constexpr Index end() const { return advance(begin, size); }
-  [[nodiscard]] constexpr LaunchRequest request() const {
-    return {.items = size, .foreign = foreign};
-  }
+  [[nodiscard]] constexpr LaunchRequest request() const { return {.items = size}; }
 };
 
 }  // namespace berth::detail

@@ -47,6 +47,7 @@ class EitherOperation {
       : policy_(policy), own_(own), stock_(stock), fences_(fences), waits_(waits) {}
 
   void describe(LaunchRequest& work) const {
+    work.foreign = true;
     work.last_variant_delegates = true;
     if constexpr (requires { own_.describe(work); }) own_.describe(work);
   }

@@ -186,8 +186,7 @@ template <Via via, class... Traits>
 auto adopt(Kokkos::RangePolicy<Traits...> const& original) {
   using Original = Kokkos::RangePolicy<Traits...>;
   using Index = typename Original::index_type;
-  auto range = Interval<Index>::between(original.begin(), original.end());
-  range.foreign = true;
+  auto const range = Interval<Index>::between(original.begin(), original.end());
   return RangePolicy<Origin<Original, via>, typename Original::work_tag, Index,
                      PropertiesOf<via, Original>>({original}, range, properties_of<via>(original));
 }

@@ -5,11 +5,11 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(Kokkos REQUIRED)
 
-add_executable(heat heat.cpp)
-target_link_libraries(heat PRIVATE Kokkos::kokkos)
-
 # Only a Kokkos that was built with CMake's own support for CUDA needs this.
 if(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")
   enable_language(CUDA)
   set_source_files_properties(heat.cpp PROPERTIES LANGUAGE CUDA)
 endif()
+
+add_executable(heat heat.cpp)
+target_link_libraries(heat PRIVATE Kokkos::kokkos)

@@ -13,7 +13,7 @@ using Plate = Kokkos::View<double**>;
 using Cells = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
 
 /// Returns the heat in the plate after so many steps.
-double simulate(int side, int steps) {
+static double simulate(int side, int steps) {
   auto const with_edges = static_cast<std::size_t>(side) + 2;
   Plate now("now", with_edges, with_edges);
   Plate next("next", with_edges, with_edges);

@@ -90,7 +90,7 @@ struct VisitInTeams {
 
 /// Kokkos passes over an `init` that returns something, and Berth would call it.
 struct NearlyAnInit : SumIndices {
-  KOKKOS_FUNCTION bool init(value_type& sum, int start = 1000) const { return (sum = start) > 0; }
+  static KOKKOS_FUNCTION bool init(value_type& sum, int start = 1000) { return (sum = start) > 0; }
 };
 
 struct WritesItsOwnResult : SumIndices {
