@@ -7,7 +7,7 @@
 namespace berth::test {
 namespace {
 
-constexpr int length = 1 << 19;
+constexpr int array_size = 1 << 19;
 
 struct Step {
   int const* __restrict__ from;
@@ -15,11 +15,11 @@ struct Step {
 
   __device__ void operator()(int i) const {
 #if defined(__CUDA_ARCH__)
-    int const value = __ldg(from + length - 1 - i);  // The kind that a compiler may move up.
+    int const value = __ldg(from + array_size - 1 - i);  // The kind that a compiler may move up.
 #else
-    int const value = from[length - 1 - i];
+    int const value = from[array_size - 1 - i];
 #endif
-    if (i == length - 1) detail::Vendor::linger(20'000);
+    if (i == array_size - 1) detail::Vendor::linger(20'000);
     to[i] = value + 1;
   }
   __device__ void operator()(int i, int& count) const {
@@ -48,11 +48,11 @@ class Overlapping : public OnGpu {
  protected:
   /// Queues steps of each kind, and returns how many. They end in `even`.
   static int queue_steps(NativeStream stream, int* even, int* odd, int* count) {
-    RangePolicy const range(Gpu(stream), 0, length);
+    RangePolicy const range(Gpu(stream), 0, array_size);
     Step const there{even, odd};
     Step const back{odd, even};
     auto const foreign = [&](bool lets_next_start) {
-      foreign_step<<<length / 256, 256, 0, stream>>>(there, lets_next_start);
+      foreign_step<<<array_size / 256, 256, 0, stream>>>(there, lets_next_start);
       check(GPU_API(GetLastError)());
     };
     parallel_for(range, there);
@@ -62,12 +62,13 @@ class Overlapping : public OnGpu {
     foreign(true);
     parallel_for(RangePolicy(Gpu(stream), 0, 1), Idle{});
     parallel_scan(range, back, count);
-    check(GPU_API(MemcpyAsync)(odd, even, length * sizeof(int), GPU_API(MemcpyDefault), stream));
+    check(
+        GPU_API(MemcpyAsync)(odd, even, array_size * sizeof(int), GPU_API(MemcpyDefault), stream));
     parallel_for(prefer(range, Schedule{Dynamic{}}), back);
     return 7;
   }
 
-  static std::vector<int> zeros() { return std::vector<int>(length); }
+  static std::vector<int> zeros() { return std::vector<int>(array_size); }
 };
 
 TEST_F(Overlapping, KeepsTheOrderAfterKernelsAndCopies) {
@@ -79,7 +80,7 @@ TEST_F(Overlapping, KeepsTheOrderAfterKernelsAndCopies) {
     Buffer<int, Gpu> count(gpu, 1);
     int steps = 0;
     while (steps < 300) steps += queue_steps(stream, even.data(), odd.data(), count.data());
-    EXPECT_EQ(std::ranges::count(even.to_host(), steps), length);
+    EXPECT_EQ(std::ranges::count(even.to_host(), steps), array_size);
   }
 }
 
@@ -94,7 +95,7 @@ TEST_F(Overlapping, KeepsTheOrderInAGraph) {
     steps = queue_steps(stream.get(), even.data(), odd.data(), count.data());
   });
   for (int i = 0; i < 40; ++i) check(GPU_API(GraphLaunch)(graph.get(), stream.get()));
-  EXPECT_EQ(std::ranges::count(even.to_host(), 40 * steps), length);
+  EXPECT_EQ(std::ranges::count(even.to_host(), 40 * steps), array_size);
 }
 
 TEST_F(Overlapping, WaitsForTheEventsOfOtherStreams) {
@@ -106,17 +107,17 @@ TEST_F(Overlapping, WaitsForTheEventsOfOtherStreams) {
   check(GPU_API(EventCreateWithFlags)(&done, GPU_API(EventDisableTiming)));
   for (std::size_t step = 0; step < 200; ++step) {
     auto* const stream = streams.at(step % 2).get();
-    parallel_for(RangePolicy(Gpu(stream), 0, length),
+    parallel_for(RangePolicy(Gpu(stream), 0, array_size),
                  step % 2 == 0 ? Step{even.data(), odd.data()} : Step{odd.data(), even.data()});
     check(GPU_API(EventRecord)(done, stream));
     check(GPU_API(StreamWaitEvent)(streams.at(1 - step % 2).get(), done, 0));
   }
-  EXPECT_EQ(std::ranges::count(even.to_host(), 200), length);
+  EXPECT_EQ(std::ranges::count(even.to_host(), 200), array_size);
   check(GPU_API(EventDestroy)(done));
 }
 
 TEST_F(Overlapping, ALoopWithAThreadForEachItemHasAKernelOfItsOwn) {
-  RangePolicy const range(Gpu{}, 0, length);
+  RangePolicy const range(Gpu{}, 0, array_size);
   EXPECT_EQ(explain(range, Step{}).variant, "one_item");
   EXPECT_EQ(explain(prefer(range, ItemsPerThread{2}), Step{}).variant, "");
   EXPECT_EQ(explain(prefer(range, Schedule{Dynamic{}}), Step{}).variant, "");
