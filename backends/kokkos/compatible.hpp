@@ -86,10 +86,11 @@ template <class Functor>
 concept ShowsOneValue =
     requires { typename Functor::value_type; } || requires { &Functor::operator(); };
 
-template <class Functor, class Tag, class Value>
+template <bool intercepted, class Functor, class Tag, class Value>
 constexpr bool takes_value() {
   using Declared = DeclaredValue<Tag, Functor>;
-  constexpr bool agrees = std::is_same_v<Declared, Value> || (kokkos_4 && std::is_void_v<Declared>);
+  constexpr bool agrees =
+      std::is_same_v<Declared, Value> || ((kokkos_4 || intercepted) && std::is_void_v<Declared>);
   if constexpr (!std::is_void_v<Value> && !DeclaresArray<Functor> && agrees &&
                 (kokkos_4 || (ShowsOneValue<Functor> && FitsKokkos3<Value>))) {
     return same_operators<Functor, Tag, Value>();
@@ -119,17 +120,19 @@ constexpr bool takes_elements() {
   }
 }
 
-template <Pattern pattern, class Tag, class Functor, class... Results>
+/// A launch that was `intercepted` is known to compile with Kokkos.
+template <bool intercepted, Pattern pattern, class Tag, class Functor, class... Results>
 constexpr bool kokkos_takes() {
   if constexpr (pattern == Pattern::loop || !std::is_copy_constructible_v<Functor>) {
     return std::is_copy_constructible_v<Functor>;
   } else if constexpr (pattern == Pattern::scan) {
     using Value =
         std::tuple_element_t<0, std::tuple<ScalarOf<Results>..., DeclaredValue<Tag, Functor>>>;
-    return sizeof...(Results) <= 1 && takes_value<Functor, Tag, Value>() &&
+    return sizeof...(Results) <= 1 && takes_value<intercepted, Functor, Tag, Value>() &&
            ((!IsView<Results> || (kokkos_4 && std::is_lvalue_reference_v<Results>)) && ...);
   } else if constexpr (sizeof...(Results) == 1) {
-    return ((KokkosReducer<Results> || takes_value<Functor, Tag, ScalarOf<Results>>() ||
+    return ((KokkosReducer<Results> ||
+             takes_value<intercepted, Functor, Tag, ScalarOf<Results>>() ||
              takes_elements<Functor, Tag, Results>()) &&
             ...);
   } else {

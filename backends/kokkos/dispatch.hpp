@@ -86,7 +86,7 @@ struct Dispatch {
         if (!waits) operation.write_result_in_place();
       }
       constexpr bool compatible =
-          kokkos_takes<pattern, typename P::work_tag, Functor, Results...>();
+          kokkos_takes<is_intercepted<P>, pattern, typename P::work_tag, Functor, Results...>();
       using Named = std::conditional_t<
           compatible, NamedAfter<pattern, decltype(original_of(policy)), Functor, Results...>,
           std::type_identity<Functor>>;

@@ -122,7 +122,8 @@ constexpr std::string_view obstacle() {
   } else if constexpr (((IsReducer<Results> && !CompleteReducer<Results>) || ...)) {
     return "the reducer lacks an init or a join, or its value is an array";
   } else if constexpr (follows_kokkos<P> &&
-                       !kokkos_takes<pattern, typename P::work_tag, Functor, Results...>()) {
+                       !kokkos_takes<is_intercepted<P>, pattern, typename P::work_tag, Functor,
+                                     Results...>()) {
     return "Berth might read its result or its operators otherwise";
   } else {
     return combining_obstacle<pattern, P, Functor,
