@@ -9,11 +9,13 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Timer.hpp>
 
+namespace {
+
 using Plate = Kokkos::View<double**>;
 using Cells = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
 
 /// Returns the heat in the plate after so many steps.
-static double simulate(int side, int steps) {
+double simulate(int side, int steps) {
   auto const with_edges = static_cast<std::size_t>(side) + 2;
   Plate now("now", with_edges, with_edges);
   Plate next("next", with_edges, with_edges);
@@ -34,6 +36,8 @@ static double simulate(int side, int steps) {
       "total", inside, KOKKOS_LAMBDA(int i, int j, double& sum) { sum += now(i, j); }, heat);
   return heat;
 }
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   Kokkos::ScopeGuard const kokkos(argc, argv);
