@@ -1,6 +1,7 @@
 // Ordinary loops over ranges and teams.
 
 #include <algorithm>
+#include <numbers>
 
 #include "suites/kokkos/ordinary/workload.hpp"
 
@@ -154,7 +155,7 @@ struct Element {
     }
     double volume = 0;
     double rate = 0;
-    for (double const point : {-0.577, 0.577}) {
+    for (double const point : {-std::numbers::inv_sqrt3, std::numbers::inv_sqrt3}) {
       double dx[3][3];
       double dv[3][3];
       gradient(x, point, dx);

@@ -81,7 +81,8 @@ void time_kernel(Harness& harness, std::string const& name, Workload const& work
 }  // namespace
 
 Reals zeros(int count) {
-  return Reals("reals", static_cast<std::size_t>(count));
+  Reals const out("reals", static_cast<std::size_t>(count));
+  return out;
 }
 
 Reals random_reals(int count, unsigned seed) {
