@@ -97,8 +97,11 @@ class GpuScatterPlanner {
     if (loop.schedule != request_.schedule) {
       report(plan, Setting::dynamic, {Status::ignored, "each part needs all items"});
     }
-    // Teams with scratch of level 1 take tickets without being asked.
-    if (parts > 1 && plan.chunk > 0) plan.items_per_thread = std::exchange(plan.chunk, 0);
+    // Teams with scratch of level 1 take tickets without being asked, for several teams at a time.
+    if (parts > 1 && plan.chunk > 0) {
+      int const chunk = std::exchange(plan.chunk, 0);
+      plan.items_per_thread = loop.items_per_thread > 0 ? chunk : 1;
+    }
     plan.capped_grid = true;
     plan.grid_size =
         parts * std::min(plan.grid_size, std::max<std::int64_t>(wave(plan) / parts, 1));

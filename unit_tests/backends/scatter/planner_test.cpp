@@ -74,7 +74,7 @@ TEST(GpuScatterPlans, PartsTakeNoTicketsForTeamsWithScratchOfLevel1) {
       device, request, [&](LaunchRequest const& loop) { return plan_launch(device, {}, loop); });
   EXPECT_GT(plan.scatter.parts, 1);
   EXPECT_EQ(plan.chunk, 0);
-  EXPECT_GE(plan.items_per_thread, 1);
+  EXPECT_EQ(plan.items_per_thread, 1);
 }
 
 struct AddsNothing {
