@@ -39,6 +39,22 @@ function(berth_unoptimised target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 endfunction()
 
+# A program of tests that include Kokkos. The further arguments are its sources.
+function(berth_kokkos_test_program target prefix)
+  if(NOT Kokkos_ENABLE_CUDA)
+    berth_test_program(${target} ${prefix} ${ARGN})
+    berth_unoptimised(${target})
+    return()
+  endif()
+  # This Kokkos links the driver's library. Without that, the program cannot even list its tests.
+  add_executable(${target})
+  berth_own_target(${target})
+  berth_cuda_sources(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE berth_test_support)
+  berth_test_on_space(${prefix}.all Cuda $<TARGET_FILE:${target}>)
+  set_tests_properties(${prefix}.all PROPERTIES RESOURCE_LOCK gpu)
+endfunction()
+
 # Adds files to host_tests.
 function(berth_host_tests)
   berth_cxx_sources(host_tests ${ARGN})

@@ -27,8 +27,8 @@ struct BlockOption {
 /// With few items, smaller blocks reach more multiprocessors, which counts where items are long.
 /// Reductions and scans pay for each block, so theirs stay larger.
 constexpr int block_limit_for_items(DeviceFacts const& device, LaunchRequest const& request) {
-  if (!request.foreign || request.teams || request.occupancy_percent ||
-      request.maximize_occupancy || request.deterministic || request.favoured_block_size > 0) {
+  if (!request.foreign || request.teams || wants_occupancy(request) || request.deterministic ||
+      request.favoured_block_size > 0) {
     return unlimited;
   }
   auto const fewer_than = [&](std::int64_t each) {

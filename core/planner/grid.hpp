@@ -56,10 +56,6 @@ constexpr int default_loop_steps(LaunchPlan const& plan) {
   return plan.request.items >= 3 * threads ? 2 : 1;
 }
 
-constexpr bool wants_occupancy(LaunchRequest const& request) {
-  return request.occupancy_percent || request.maximize_occupancy;
-}
-
 /// The items of each thread if `blocks` share them, up to `most`. A light kernel gets whole
 /// batches, which take no longer than two single items do.
 constexpr int steps_that_spread(LaunchPlan const& plan, std::int64_t blocks, int batch, int most) {

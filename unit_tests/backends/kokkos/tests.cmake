@@ -3,7 +3,7 @@ if(NOT BERTH_HAS_KOKKOS)
   return()
 endif()
 
-set(kokkos_test_sources
+berth_kokkos_test_program(kokkos_tests kokkos
   backends/kokkos/delegation_test.cpp
   backends/kokkos/gpu_test.cpp
   backends/kokkos/locks_test.cpp
@@ -15,16 +15,10 @@ set(kokkos_test_sources
   backends/kokkos/views_test.cpp)
 
 if(Kokkos_ENABLE_CUDA)
-  # This Kokkos links the driver's library. Without that, the program cannot even list its tests.
-  add_executable(kokkos_tests)
-  berth_own_target(kokkos_tests)
-  berth_cuda_sources(kokkos_tests ${kokkos_test_sources})
-  target_link_libraries(kokkos_tests PRIVATE berth_test_support)
-  berth_test_on_space(kokkos.all Cuda $<TARGET_FILE:kokkos_tests>)
   # In a process of its own, since any earlier launch would set up the locks. It shows something
   # only as long as Kokkos itself launches nothing from locks_test.cpp.
   berth_test_on_space(kokkos.nested_locks Cuda $<TARGET_FILE:kokkos_tests> --gtest_filter=*NestedIn*)
-  set_tests_properties(kokkos.all kokkos.nested_locks PROPERTIES RESOURCE_LOCK gpu)
+  set_tests_properties(kokkos.nested_locks PROPERTIES RESOURCE_LOCK gpu)
 
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
   string(REGEX MATCH "^[0-9]+" architecture ${architecture})
@@ -32,9 +26,6 @@ if(Kokkos_ENABLE_CUDA)
     ${berth_nvcc} -ptx -o /dev/null -arch=sm_${architecture} -Xcompiler=${OpenMP_CXX_FLAGS}
     "-I$<JOIN:$<TARGET_PROPERTY:kokkos_tests,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
 else()
-  berth_test_program(kokkos_tests kokkos ${kokkos_test_sources})
-  berth_unoptimised(kokkos_tests)
-
   # Kokkos words the error, and names the policy in it.
   add_test(NAME kokkos.hint_lost COMMAND_EXPAND_LISTS
            COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -w
