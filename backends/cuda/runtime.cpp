@@ -1,7 +1,6 @@
 // The runtime table for CUDA.
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
@@ -48,25 +47,6 @@ std::string driver_release() {
     }
   }
   return {};
-}
-
-// From this version on, a carveout can be passed with a launch.
-#define BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE 12060
-
-cudaLaunchAttribute carveout_attribute([[maybe_unused]] int percent) {
-  cudaLaunchAttribute attribute{};
-#if CUDART_VERSION >= BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE
-  attribute.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
-  attribute.val.sharedMemCarveout = static_cast<unsigned>(percent);
-#endif
-  return attribute;
-}
-
-cudaLaunchAttribute overlap_attribute() {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  return attribute;
 }
 
 cudaPointerAttributes look_up(void const* address) {
@@ -128,23 +108,14 @@ class CudaRuntime final : public CommonRuntime<Platform> {
 
   void launch(void const* kernel, LaunchConfig const& shape, void** arguments,
               Stream stream) override {
-    cudaLaunchConfig_t config{};
-    config.gridDim = as_dim3(shape.grid);
-    config.blockDim = as_dim3(shape.block);
-    config.dynamicSmemBytes = shape.dynamic_shared;
-    config.stream = native(stream);
-    std::array<cudaLaunchAttribute, 2> attributes{};
-    config.attrs = attributes.data();
-    if (shape.overlap) attributes[config.numAttrs++] = overlap_attribute();
+    LaunchConfig passed = shape;
     std::unique_lock<std::mutex> lock;
     if (carveout_on_kernel_) {
       // A launch, and a capture too, takes the value that the kernel has at that moment.
       lock = std::unique_lock(process_state().attributes_of(kernel));
-      cuda_driver::set_carveout(kernel, shape.carveout_percent);
-    } else if (shape.carveout_percent != default_carveout) {
-      attributes[config.numAttrs++] = carveout_attribute(shape.carveout_percent);
+      cuda_driver::set_carveout(kernel, std::exchange(passed.carveout_percent, default_carveout));
     }
-    check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
+    cuda_driver::launch(kernel, passed, arguments, native(stream));
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {

@@ -3,6 +3,7 @@
 #include "backends/gpu/streams.hpp"
 
 #include <barrier>
+#include <cstdlib>
 #include <thread>
 
 #include "backends/gpu/census.hpp"
@@ -40,6 +41,27 @@ TEST_F(Streams, TheRuntimeTableLaunchesInThreeDimensions) {
                    {.grid = {2, 3, 5}, .block = {8, 4, 2}}, &argument, gpu.queue().stream);
   });
   EXPECT_THAT(counts.to_host(), ::testing::ElementsAre(16U, 12U, 10U));
+}
+
+/// Exits with 0 if a kernel runs in a thread that has no context yet, and after a reset.
+[[noreturn]] void launch_in_new_contexts() {
+  bool right = true;
+  for (int turn = 0; turn < 3; ++turn) {
+    {
+      Visits visits(Gpu(), 1000);
+      auto const visit = [&] { parallel_for(RangePolicy(Gpu(), 0, 1000), visits.tally()); };
+      visit();
+      std::thread(visit).join();
+      right = right && visits.each(2);
+    }
+    check(GPU_API(DeviceReset)());
+  }
+  std::_Exit(right ? 0 : 1);
+}
+
+TEST_F(Streams, ALoopRunsInANewThreadAndAfterAResetOfTheDevice) {
+  ::testing::GTEST_FLAG(death_test_style) = "threadsafe";
+  EXPECT_EXIT(launch_in_new_contexts(), ::testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Streams, AGraphCanBeReplayedBesideTheStreamItWasCapturedOn) {
