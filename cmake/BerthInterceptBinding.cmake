@@ -1,4 +1,5 @@
-# Makes Berth::intercept_binding: the flags that put Berth's overloads before a Kokkos's launches.
+# Makes Berth::intercept_binding: the flags that put Berth's overloads before a Kokkos's launches, and
+# its allocation cache before CUDA's allocator.
 
 # Sets `result` to the target that Kokkos::kokkos names, which may be an alias.
 function(berth_real_kokkos result)
@@ -29,6 +30,14 @@ function(berth_bind_intercept global)
   endif()
   if(DEFINED BERTH_INTERCEPT_KEEP_KOKKOS AND NOT BERTH_INTERCEPT_KEEP_KOKKOS)
     set_property(TARGET ${binding} APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS BERTH_INTERCEPT_KEEP_KOKKOS=0)
+  endif()
+
+  # The allocation cache. Berth's library may precede Kokkos's, so the linker is told to take it.
+  get_property(has_cuda GLOBAL PROPERTY BERTH_HAS_CUDA)
+  if(has_cuda AND Kokkos_ENABLE_CUDA)
+    foreach(option IN ITEMS --wrap=cudaMalloc --wrap=cudaFree --undefined=__wrap_cudaMalloc)
+      set_property(TARGET ${binding} APPEND PROPERTY INTERFACE_LINK_OPTIONS "$<HOST_LINK:LINKER:${option}>")
+    endforeach()
   endif()
 
   set(is_cxx "$<COMPILE_LANGUAGE:CXX,CUDA,HIP>")

@@ -16,6 +16,7 @@ target_link_libraries(berth_intercept INTERFACE $<LINK_ONLY:berth> Berth::interc
 target_include_directories(berth_intercept INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_property(GLOBAL PROPERTY BERTH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+set_property(GLOBAL PROPERTY BERTH_HAS_CUDA ${BERTH_HAS_CUDA})
 
 string(TOUPPER "${BERTH_ENABLE_KOKKOS}" berth_kokkos_wanted)
 set(berth_kokkos_missing "no Kokkos was found")

@@ -6,6 +6,8 @@ target_sources(berth PRIVATE
   tools/hints/rule.cpp
   tools/hints/rule_set.cpp
   tools/install.cpp
+  tools/intercept/allocations/cache.cpp
+  tools/intercept/allocations/limit.cpp
   tools/measure/sampler.cpp
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
@@ -41,5 +43,11 @@ target_sources(berth PRIVATE
   tools/tune/online/tuned_kernel.cpp
   tools/tune/stored.cpp
   tools/tune/tuning.cpp)
+
+if(BERTH_HAS_CUDA)
+  target_sources(berth PRIVATE tools/intercept/allocations/cuda_malloc.cpp)
+  # Link-time optimisation does not see the calls that --wrap redirects.
+  set_source_files_properties(tools/intercept/allocations/cuda_malloc.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
+endif()
 
 include(cmake/BerthCache.cmake)

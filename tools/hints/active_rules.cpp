@@ -168,6 +168,18 @@ void provide_rules(LaunchDescription const& launch, ProvidedSettings& provided) 
   provided.rules = std::shared_ptr<std::vector<Hint> const>(std::move(matched), hints);
 }
 
+std::string variant_for_all_launches() {
+  std::shared_ptr<RuleList const> const rules = ActiveRules::get().all();
+  std::string variant;
+  for (auto const& each : *rules) {
+    if (each->rule.glob != "*") continue;
+    for (RuleHint const& hint : each->rule.hints) {
+      if (hint.group == Setting::variant) variant = hint.variant;
+    }
+  }
+  return variant;
+}
+
 }  // namespace berth::detail
 
 std::vector<std::string> berth::set_hints(std::string_view rules) {
