@@ -201,6 +201,11 @@ std::vector<SettingAxis> online_axes(LaunchPlan const& plan, int box_rank, Learn
     axis = axis_of(ThreadCount(1), plan.request);
     axis.below_seconds = 30e-6;
   }
+  // The time of a short kernel with at most a block for each multiprocessor is that of launching
+  // it, which no setting changes. And timing it costs as much as several launches.
+  if (plan.grid_size > 0 && plan.grid_size <= plan.multiprocessors) {
+    for (SettingAxis& axis : axes) axis.above_seconds = 10e-6;
+  }
   return axes;
 }
 

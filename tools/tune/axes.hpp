@@ -17,7 +17,8 @@ namespace berth::detail {
 struct SettingAxis {
   std::vector<Settings> values{Settings{}};
   std::size_t home = 0;
-  /// Online, it is only for launches that are shorter than this.
+  // Online, it is only for launches whose time lies between these.
+  double above_seconds = 0;
   double below_seconds = HUGE_VAL;
 
   /// Where `settings` lie along it; at home if they have none of its values.

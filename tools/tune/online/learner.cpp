@@ -163,9 +163,11 @@ bool Learner::take_move(Identify identify) {
     SettingAxis const& axis = axes_[move.axis];
     std::size_t const index = axis.position(move.from) + static_cast<std::size_t>(move.direction);
     if (index >= axis.values.size() || history_.typical().seconds > axis.below_seconds) continue;
-    if (history_.size() == 0 && is_finite(axis.below_seconds)) {
-      // This axis applies only to short launches, and none has been timed yet. Comparing the best
-      // setting with itself gives that time.
+    if (history_.size() > 0 && history_.fastest(history_.typical().items) < axis.above_seconds)
+      continue;
+    if (history_.size() == 0 && (is_finite(axis.below_seconds) || axis.above_seconds > 0)) {
+      // This axis applies only to launches of some length, and none has been timed yet. Comparing
+      // the best setting with itself gives that time.
       moves_.push_front(move);
       --comparisons_left_;
       comparison_ = Comparison{.challenger = best_};

@@ -127,7 +127,7 @@ class FakeRuntime final : public GpuRuntime {
   }
 
   std::optional<double> seconds_between(Event start, Event stop) override {
-    if (*static_cast<double*>(stop) > done_seconds) return std::nullopt;
+    if (*static_cast<double*>(stop) > std::atomic_ref(done_seconds).load()) return std::nullopt;
     return *static_cast<double*>(stop) - *static_cast<double*>(start);
   }
 

@@ -107,6 +107,19 @@ TEST_F(Online, FindsTheBestOccupancyAndGainsWhileItLearns) {
   EXPECT_THAT(status(), HasSubstr("settled"));
 }
 
+TEST_F(Online, ALaunchThatIsAllOverheadIsNotSearchedUnlessItsItemsGrowLong) {
+  size = [] { return 256; };
+  power = 0;
+  int const events = runtime.events_recorded;
+  run(1000, [](LaunchPlan const& /*plan*/) { return 0.06; });
+  auto const tiny = [&] { return explain(label, prefer(policy(256), Tuned{}), FakeWork{}); };
+  EXPECT_THAT(tiny().outcomes[0].reason, HasSubstr("nothing faster"));
+  EXPECT_LE(runtime.events_recorded - events, 16);
+
+  run(10'000, [](LaunchPlan const& plan) { return plan.block_size == 256 ? 1.0 : 0.5; });
+  EXPECT_NE(tiny().block_size, 256);
+}
+
 TEST_F(Online, IsNeverMoreThanThreePercentSlowerThanNoHint) {
   double worst = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
