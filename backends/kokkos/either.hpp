@@ -12,7 +12,7 @@
 #include <berth/backends/kokkos/internals/teams.hpp>
 #include <berth/backends/kokkos/internals/tool_events.hpp>
 #include <berth/backends/kokkos/profiling.hpp>
-#include <berth/backends/launch/operation.hpp>
+#include <berth/backends/launch/launch.hpp>
 #include <berth/backends/launch/phases.hpp>
 
 namespace berth::detail::kokkos {
@@ -67,9 +67,10 @@ class EitherOperation {
       return plan_stock("a rule or a tuner asks for that", request);
     }
     if constexpr (KnownGpu<Instance> && (OfGpuTeams<P> || (is_intercepted<P> && has_stock))) {
-      if (arrays_in_temporary(request) && !request.deterministic && Settings(request).empty() &&
+      std::string_view const why = why_stock_is_faster(request);
+      if (!why.empty() && !request.deterministic && Settings(request).empty() &&
           !P::property_set::any_required) {
-        return plan_stock("it keeps such arrays in shared memory, which is faster", request);
+        return plan_stock(why, request);
       }
     }
     if constexpr (OfGpuTeams<P>) {
@@ -98,11 +99,32 @@ class EitherOperation {
     }
   }
 
+  /// Spares a loop on the host its plan, unless it may be one for Kokkos.
+  void run_unplanned(LaunchIdentity const& identity, LaunchRequest const& request) const
+    requires requires(Own const& own) { own.run_unplanned(identity, request); }
+  {
+    if (request.variant == 0 && request.items > 0 && !Kokkos::Tools::profileLibraryLoaded()) {
+      own_.run_unplanned(identity, request);
+    } else {
+      detail::plan_and_run(identity, request, *this);
+    }
+  }
+
   [[nodiscard]] MeasuredOccupancy probe(LaunchPlan const& plan) const {
     return plan.delegated() ? refuse_probe(plan) : own_.probe(plan);
   }
 
  private:
+  /// For the kinds of launch on a GPU where Kokkos's is the better default; else empty.
+  static std::string_view why_stock_is_faster(LaunchRequest const& request) {
+    if (arrays_in_temporary(request))
+      return "it keeps such arrays in shared memory, which is faster";
+    if (is_intercepted<P> && has_level1(request)) {
+      return "it gives each team with level-1 scratch a block of its own, which can be faster";
+    }
+    return {};
+  }
+
   /// On the host, Berth runs inside a launch of Kokkos's, which reports the label by itself.
   [[gnu::noinline]] void run_for_tools(LaunchPlan plan) const {
     auto const& instance = policy_.space().original.space();

@@ -4,8 +4,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <berth/backends/host/run.hpp>
 #include <berth/backends/host/work_sharing.hpp>
@@ -27,19 +30,36 @@ struct Pool {
   Instance const* instance;
 };
 
-/// The functor of Kokkos's launch, in all three patterns.
-template <class Functor>
-struct Carrier {
+/// The functor of Kokkos's launch, in all three patterns. It calls `work(functor, thread)`.
+///
+/// It copies the program's functor only when Kokkos copies it. Any other copy would count
+/// references, with two atomics for each View.
+template <class Functor, class Work>
+class Carrier {
+ public:
   using value_type = int;
 
-  Functor functor;
-  FunctionRef<void(Functor const&, int)> work;
-
-  void operator()(int thread) const { work(functor, thread); }
-  void operator()(int thread, int& /*unused*/) const { work(functor, thread); }
-  void operator()(int thread, int& /*unused*/, bool final) const {
-    if (final) work(functor, thread);
+  Carrier(Functor const& functor, Work const& work)
+      : work_(work), functor_(std::addressof(functor)) {}
+  /// Kokkos calls it from code that is compiled for a GPU too, though it never runs there.
+  BERTH_FUNCTION Carrier(Carrier const& other) : work_(other.work_) {
+#if !BERTH_ON_DEVICE
+    functor_ = std::addressof(copy_.emplace(*other.functor_));
+#endif
   }
+  Carrier& operator=(Carrier const&) = delete;
+  ~Carrier() = default;
+
+  void operator()(int thread) const { work_(*functor_, thread); }
+  void operator()(int thread, int& /*unused*/) const { work_(*functor_, thread); }
+  void operator()(int thread, int& /*unused*/, bool final) const {
+    if (final) work_(*functor_, thread);
+  }
+
+ private:
+  Work work_;
+  Functor const* functor_ = nullptr;
+  std::optional<Functor> copy_;
 };
 
 /// One of the threads, which runs only its own pieces.
@@ -68,19 +88,24 @@ struct Workers {
     Tickets tickets;
     FirstError error;
     Forked const forked(threads);
-    auto const work = [&](Functor const& copy, int thread) {
+    // By value, since each reference that a thread follows is one more miss in its cache.
+    auto const work = [body, fork = forked.event(), &tickets, &error](Functor const& copy,
+                                                                      int thread) {
       WithinLaunch const within;
-      error.guard([&] { body(Worker{thread, tickets, error, forked.event()}, copy); });
+      error.guard([&] { body(Worker{thread, tickets, error, fork}, copy); });
     };
-    Carrier<Functor> const carrier{functor, work};
+    Carrier const carrier(functor, work);
     Kokkos::RangePolicy<Instance, Kokkos::IndexType<int>> const each(instance, 0, threads);
+    // Only tools read the label, and a long one would be allocated.
+    std::string const name(Kokkos::Tools::profileLibraryLoaded() ? label : std::string_view());
     if constexpr (pattern == Pattern::reduce) {
-      // A View, so that Kokkos makes no fence which the program's own result would not cause.
+      // A View, so that Kokkos makes no fence which the program's own result would not cause; and
+      // a reducer, or Kokkos would take a second copy of the functor for one.
       int unused = 0;
       Kokkos::View<int, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> const result(&unused);
-      stock_launch<pattern>(std::string(label), each, carrier, result);
+      stock_launch<pattern>(name, each, carrier, Kokkos::Sum<int, Kokkos::HostSpace>(result));
     } else {
-      stock_launch<pattern>(std::string(label), each, carrier);
+      stock_launch<pattern>(name, each, carrier);
     }
     error.rethrow();
   }
@@ -95,7 +120,7 @@ struct berth::detail::Backend<berth::detail::kokkos::Pool<Instance>>
   static void share_loop(kokkos::Pool<Instance> const& space, std::string_view label,
                          HostShare share, Domain const& domain, Functor const& functor) {
     kokkos::Workers<Pattern::loop, Instance>{label, *space.instance, share.threads}.start(
-        functor, [&](kokkos::Worker const& worker, Functor const& copy) {
+        functor, [domain, share](kokkos::Worker const& worker, Functor const& copy) {
           worker.share_items(domain.request().items, share.threads, share.chunk,
                              [&](std::int64_t first, std::int64_t last, int /*thread*/) {
                                run_items<Tag>(domain, first, last, copy);

@@ -19,22 +19,28 @@ struct RunnerOf {
   void operator()(LaunchDescription const& launch) const { run_pipeline(launch, *this); }
 };
 
+/// All of a launch that has nothing to provide, to check or to observe.
+template <Operation Op>
+void plan_and_run(LaunchIdentity const& identity, LaunchRequest const& request,
+                  Op const& operation) {
+  LaunchPlan plan = naming_errors(identity, [&] { return operation.plan(request); });
+  name_plan(identity, Purpose::run, plan);
+  operation.run(plan);
+}
+
 /// Plans the operation as the policy's properties, the run-time hints and the tuner ask, and runs
 /// it.
 template <Policy P, Operation Op>
 void launch(std::string_view label, P const& policy, Op const& operation) {
   using Space = typename P::execution_space;
   if constexpr (!P::property_set::any_required && !observes_itself<Space>) {
-    // With nothing to provide, to check or to observe, two steps are left. They are inlined here.
     LaunchRequest const request = detail::request_of(policy, operation);
     if (request.learning == Learning::none && !hooks.in_use(Space::is_gpu)) [[likely]] {
       LaunchIdentity const identity{label, &kernel_type_of<Op, typename P::work_tag>()};
       if constexpr (requires { operation.run_unplanned(identity, request); }) {
         operation.run_unplanned(identity, request);
       } else {
-        LaunchPlan plan = naming_errors(identity, [&] { return operation.plan(request); });
-        name_plan(identity, Purpose::run, plan);
-        operation.run(plan);
+        detail::plan_and_run(identity, request, operation);
       }
       return;
     }

@@ -50,13 +50,14 @@ TEST_F(Interception, ReachesEachFormOfAReduction) {
 
 TEST_F(Interception, ReachesEachFormOfAScan) {
   KokkosRange<> const range(0, 10);
-  std::vector<std::int64_t> totals(3);
+  std::vector<std::int64_t> totals(4);
   Kokkos::parallel_scan("labelled", range, ScanIndices{});
   Kokkos::parallel_scan(10, ScanIndices{});
   Kokkos::parallel_scan("labelled", range, ScanIndices{}, totals[0]);
   Kokkos::parallel_scan(range, ScanIndices{}, totals[1]);
   Kokkos::parallel_scan(10, ScanIndices{}, totals[2]);
-  EXPECT_EQ(launches_.take(), "berth;berth;berth;berth;berth;");
+  Kokkos::parallel_scan(Kokkos::RangePolicy<HostExec>(0, 10), ScanIndices{}, totals[3]);
+  EXPECT_EQ(launches_.take(), "berth;berth;berth;berth;berth;berth;");
   EXPECT_THAT(totals, Each(45));
 }
 
@@ -116,6 +117,18 @@ TEST_F(Interception, WhatGoesToKokkosComesWithAReason) {
   EXPECT_EQ(values_of(writes.result).at(0), 45);
 }
 
+TEST_F(Interception, TeamsWithLevel1ScratchAreBerthsOnlyWithAHint) {
+  if (!on_gpu) GTEST_SKIP() << "Kokkos makes all teams on the host";
+  VisitInTeams const visit;
+  auto const teams = Kokkos::TeamPolicy<>(3, 1).set_scratch_size(1, Kokkos::PerTeam(1000));
+  Kokkos::parallel_for(teams, visit);
+  EXPECT_THAT(launches_.take(), HasSubstr("level-1 scratch"));
+  ScopedHints const hints("occupancy=50");
+  Kokkos::parallel_for(teams, visit);
+  EXPECT_EQ(launches_.take(), "berth;");
+  EXPECT_THAT(values_of(visit.visits), Each(2));
+}
+
 TEST_F(Interception, APolicyThatBerthLacksIsCounted) {
   using Graph = Kokkos::WorkGraphPolicy<std::int32_t, Exec>;
   Graph::graph_type without_edges;
@@ -126,6 +139,38 @@ TEST_F(Interception, APolicyThatBerthLacksIsCounted) {
   Kokkos::parallel_for(graph, visit);
   EXPECT_EQ(launches_.take(), "Berth has no such policy;");
   EXPECT_THAT(values_of(visit.visits), Each(1));
+}
+
+struct CountsCopies {
+  using value_type = int;
+  int* copies;
+
+  explicit CountsCopies(int& count) : copies(&count) {}
+  KOKKOS_FUNCTION CountsCopies(CountsCopies const& other) : copies(other.copies) { ++*copies; }
+  CountsCopies& operator=(CountsCopies const&) = delete;
+  ~CountsCopies() = default;
+
+  void operator()(int /*i*/) const {}
+  void operator()(int /*i*/, int& count) const { ++count; }
+};
+
+TEST_F(Interception, OnTheHostAFunctorIsCopiedNoMoreOftenThanByKokkos) {
+  auto const copies_with = [](char const* rule, auto... results) {
+    ScopedHints const hints(rule);
+    int copies = 0;
+    Kokkos::RangePolicy<HostExec> const range(0, 10);
+    if constexpr (sizeof...(results) == 0) {
+      Kokkos::parallel_for(range, CountsCopies(copies));
+    } else {
+      Kokkos::parallel_reduce(range, CountsCopies(copies), results...);
+    }
+    return copies;
+  };
+  int count = 0;
+  Kokkos::Sum<int, Kokkos::HostSpace> const sum(count);
+  EXPECT_LE(copies_with(""), copies_with("kokkos"));
+  EXPECT_LE(copies_with("", count), copies_with("kokkos", count));
+  EXPECT_LE(copies_with("", sum), copies_with("kokkos", sum));
 }
 
 TEST_F(Interception, ARuleHandsLaunchesBack) {
