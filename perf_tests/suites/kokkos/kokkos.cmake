@@ -14,7 +14,28 @@ if(BERTH_HAS_KOKKOS AND Kokkos_VERSION VERSION_GREATER_EQUAL 4.5 AND NOT BERTH_A
   if(NOT BERTH_BENCH_KERNELS MATCHES "^[1-9][0-9]*$" OR BERTH_BENCH_KERNELS GREATER 10000)
     message(FATAL_ERROR "BERTH_BENCH_KERNELS is '${BERTH_BENCH_KERNELS}', but must be from 1 to 10000")
   endif()
-  target_compile_definitions(berth_peers PRIVATE BERTH_BENCH_KERNELS=${BERTH_BENCH_KERNELS})
+  # Objects, since nothing names what a part adds, and the linker would leave it in a library.
+  add_library(berth_tiny_kernels OBJECT)
+  berth_own_target(berth_tiny_kernels)
+  set_target_properties(berth_tiny_kernels PROPERTIES UNITY_BUILD OFF)
+  foreach(first RANGE 1 ${BERTH_BENCH_KERNELS} 64)
+    math(EXPR count "${BERTH_BENCH_KERNELS} + 1 - ${first}")
+    if(count GREATER 64)
+      set(count 64)
+    endif()
+    set(part ${CMAKE_CURRENT_BINARY_DIR}/tiny_kernels_${first}.cpp)
+    if(Kokkos_ENABLE_CUDA)
+      cmake_path(REPLACE_EXTENSION part cu)
+    endif()
+    file(CONFIGURE OUTPUT ${part} CONTENT "#define BERTH_BENCH_FIRST_KERNEL ${first}
+#define BERTH_BENCH_KERNELS ${count}
+#include \"${CMAKE_CURRENT_LIST_DIR}/tiny_kernels.cpp\"
+")
+    target_sources(berth_tiny_kernels PRIVATE ${part})
+  endforeach()
+  target_link_libraries(berth_tiny_kernels PRIVATE berth_reports Berth::kokkos)
+  target_sources(berth-bench PRIVATE $<TARGET_OBJECTS:berth_tiny_kernels>)
+
   target_link_libraries(berth_peers PRIVATE berth_reports Berth::kokkos)
   target_link_libraries(berth-bench PRIVATE berth_peers)
 endif()
