@@ -1,5 +1,7 @@
 // The allocation cache behind CUDA's allocator, in a program that links Berth::intercept.
 
+#include <stdexcept>
+
 #include <berth/backends/cuda/driver.hpp>
 
 #include "backends/gpu/streams.hpp"
@@ -13,10 +15,15 @@ using detail::cuda_driver::allocation_at;
 
 constexpr std::size_t large = std::size_t{1} << 20;
 
-/// Tells which of the driver's allocations a new View has.
+/// Tells which of the driver's allocations a View has.
+std::uint64_t allocation_of(Ints const& view) {
+  auto const id = allocation_at(view.data());
+  if (!id) throw std::runtime_error("the driver knows no allocation for " + view.label());
+  return *id;
+}
+
 std::uint64_t allocation_of_a_temporary() {
-  Ints const view("temporary", large);
-  return allocation_at(view.data()).value();
+  return allocation_of(Ints("temporary", large));
 }
 
 class CudaMalloc : public WithKokkos {
@@ -32,10 +39,10 @@ TEST_F(CudaMalloc, AViewTakesTheMemoryOfAnEarlierOneAndIsZeroed) {
   {
     Ints const view("first", large);
     Kokkos::deep_copy(view, 7);
-    first = allocation_at(view.data()).value();
+    first = allocation_of(view);
   }
   Ints const second("second", large - 100);
-  EXPECT_EQ(allocation_at(second.data()), first);
+  EXPECT_EQ(allocation_of(second), first);
   EXPECT_THAT(values_of(second), ::testing::Each(0));
 }
 
