@@ -9,6 +9,8 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22)
 
+include(${CMAKE_CURRENT_LIST_DIR}/BerthCudaStandard.cmake)
+
 if(NOT COMMAND berth_intercept_kokkos)
   include(${CMAKE_CURRENT_LIST_DIR}/BerthInterceptBinding.cmake)
   option(BERTH_INTERCEPT_KEEP_KOKKOS "Compile Kokkos's own launches too, for the hint `kokkos` and the tuners" ON)

@@ -9,6 +9,18 @@ set(options -G${CMAKE_GENERATOR} --no-warn-unused-cli -DCMAKE_PROJECT_INCLUDE=${
             -DEXAMPLE=${PROJECT_SOURCE_DIR}/examples/plain_kokkos -DKokkos_DIR=${Kokkos_DIR}
             -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS})
 use_these_toolkits(options)
+
+if(BERTH_HAS_CUDA)
+  foreach(first IN ITEMS CUDA "")
+    set(with_cuda ${WORK}/unedited_cuda${first})
+    step(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/unedited_cuda -B ${with_cuda} ${options} -DFIRST=${first})
+    file(READ ${with_cuda}/compile_commands.json commands)
+    if(NOT commands MATCHES " -std=(c|gnu)\\+\\+20 ")
+      message(FATAL_ERROR "A CUDA file that uses Kokkos must be compiled as C++20, but got:\n${commands}")
+    endif()
+  endforeach()
+endif()
+
 step(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/unedited -B ${build} ${options})
 step(${CMAKE_COMMAND} --build ${build})
 execute_process(COMMAND ${CMAKE_NM} ${build}/example/heat OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
