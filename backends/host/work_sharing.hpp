@@ -67,15 +67,13 @@ template <class Piece>
 void run_share(std::int64_t items, int thread, int threads, int chunk, Tickets& tickets,
                FirstError& error, Piece const& piece) {
   error.guard([&] {
-    if (chunk == 0) {
-      ItemRun const mine = even_share(items, thread, threads);
-      piece(mine.first, mine.last, thread);
-      return;
-    }
-    for (ItemRun next = tickets.take(items, chunk); next.first < next.last && !error.raised();
-         next = tickets.take(items, chunk)) {
+    // One call of `piece`, since the compiler may copy a whole kernel to each.
+    do {
+      ItemRun const next =
+          chunk == 0 ? even_share(items, thread, threads) : tickets.take(items, chunk);
+      if (chunk != 0 && (next.first == next.last || error.raised())) break;
       piece(next.first, next.last, thread);
-    }
+    } while (chunk != 0);
   });
 }
 

@@ -50,10 +50,12 @@ class Carrier {
   Carrier& operator=(Carrier const&) = delete;
   ~Carrier() = default;
 
-  void operator()(int thread) const { work_(*functor_, thread); }
-  void operator()(int thread, int& /*unused*/) const { work_(*functor_, thread); }
+  /// Kokkos has several loops that call it. A copy of the kernel in each would use up the
+  /// compiler's allowance for inlining, which the program's own functions need.
+  [[gnu::noinline]] void operator()(int thread) const { work_(*functor_, thread); }
+  void operator()(int thread, int& /*unused*/) const { (*this)(thread); }
   void operator()(int thread, int& /*unused*/, bool final) const {
-    if (final) work_(*functor_, thread);
+    if (final) (*this)(thread);
   }
 
  private:
