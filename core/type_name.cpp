@@ -234,6 +234,26 @@ std::string type_hash_suffix(std::string_view raw) {
 
 }  // namespace
 
+std::string full_type_name(std::string_view raw) {
+  return simplified_type(spelled_type(raw), std::string::npos);
+}
+
+std::vector<std::string_view> template_arguments(std::string_view name) {
+  std::vector<std::string_view> arguments;
+  std::size_t start = name.find('<');
+  if (start == std::string_view::npos) return arguments;
+  int depth = 0;
+  for (std::size_t i = ++start; i < name.size() && depth >= 0; ++i) {
+    char const c = name[i];
+    if (std::string_view("<({[").find(c) != std::string_view::npos) ++depth;
+    if (std::string_view(">)}]").find(c) != std::string_view::npos) --depth;
+    if (depth > 0 || (depth == 0 && c != ',')) continue;
+    arguments.push_back(name.substr(start, i - start));
+    start = std::min(i + 2, name.size());  // A space follows each comma.
+  }
+  return arguments;
+}
+
 std::string readable_type_name(std::string_view raw) {
   auto const type = spelled_type(raw);
   auto name = simplified_type(type, std::string::npos);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <typeinfo>
+#include <vector>
 
 namespace berth::detail {
 
@@ -23,5 +24,11 @@ char const* raw_type_name() {
 /// separates rules in BERTH_HINTS. A name that had to be shortened ends in '~' and a hash of `raw`.
 /// Types in overloads of one function, or in the unnamed namespaces of two files, may share a name.
 std::string readable_type_name(std::string_view raw);
+
+/// The same, but never shortened. `raw` may also be a function's symbol.
+std::string full_type_name(std::string_view raw);
+
+/// The items of the first list in angle brackets of such a name; none if it has no list.
+std::vector<std::string_view> template_arguments(std::string_view name);
 
 }  // namespace berth::detail

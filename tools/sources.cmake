@@ -1,7 +1,6 @@
 target_sources(berth PRIVATE
   tools/extend/operation.cpp
   tools/hints/active_rules.cpp
-  tools/hints/glob.cpp
   tools/hints/parse.cpp
   tools/hints/rule.cpp
   tools/hints/rule_set.cpp

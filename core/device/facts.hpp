@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace berth {
@@ -49,6 +50,10 @@ struct KernelFacts {
   int scalar_registers = 0;  ///< Per warp, on AMD. 0 if not known.
   /// The NVIDIA architecture whose instructions it may use, such as 80. 0 for the device's own.
   int compiled_for = 0;
+  /// Bytes per thread, which AMD calls scratch: spilled registers, and arrays that fit in none.
+  int local_memory = 0;
+  /// Vector registers per thread. Only AMD's binaries tell them, and no runtime does.
+  std::optional<int> spilled_registers{};
 
   friend constexpr bool operator==(KernelFacts const&, KernelFacts const&) = default;
 };

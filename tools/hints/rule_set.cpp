@@ -2,8 +2,8 @@
 #include <array>
 #include <string>
 
+#include <berth/core/support/glob.hpp>
 #include <berth/core/support/intern.hpp>
-#include <berth/tools/hints/glob.hpp>
 #include <berth/tools/hints/rule_set.hpp>
 
 namespace berth::detail {

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include <berth/tools/hints/glob.hpp>
+#include <berth/core/support/glob.hpp>
 
 namespace berth::test {
 namespace {

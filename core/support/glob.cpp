@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include <berth/tools/hints/glob.hpp>
+#include <berth/core/support/glob.hpp>
 
 namespace berth::detail {
 namespace {

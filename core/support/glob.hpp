@@ -1,4 +1,4 @@
-// Matches the names of launches against the patterns in rules.
+// Matches the names of launches and kernels against patterns.
 #pragma once
 
 #include <string_view>
