@@ -10,4 +10,18 @@ namespace berth::detail {
 /// `image::blur<float>`. It is one line of at most 200 bytes, as that of a type is.
 std::string readable_function_name(std::string_view symbol);
 
+/// In relocatable code, nvcc puts a text that stands for the source file before a local symbol.
+std::string_view without_file_prefix(std::string_view symbol);
+
+/// As in CompiledKernel.
+struct KernelName {
+  /// It is never shortened: the functor and the tag are as `full_type_name` gives them. So it is
+  /// the name of their KernelType, unless one of them has over 200 bytes.
+  std::string name{};
+  std::string form{};
+};
+
+/// Takes a demangled symbol.
+KernelName kernel_name(std::string_view signature);
+
 }  // namespace berth::detail

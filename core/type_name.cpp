@@ -39,11 +39,7 @@ std::string spelled_type(std::string_view raw) {
     raw.remove_suffix(1);
     return std::string(raw.substr(at + argument.size()));
   }
-  std::string mangled(raw);
-  std::unique_ptr<char, void (*)(void*)> const demangled(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (demangled) return demangled.get();
-  return mangled;
+  return demangled(raw).value_or(std::string(raw));
 }
 
 /// Rewrites a spelled type from left to right, each pair of brackets as it closes.
@@ -234,8 +230,19 @@ std::string type_hash_suffix(std::string_view raw) {
 
 }  // namespace
 
+std::optional<std::string> demangled(std::string_view mangled) {
+  std::unique_ptr<char, void (*)(void*)> const text(
+      abi::__cxa_demangle(std::string(mangled).c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!text) return std::nullopt;
+  return text.get();
+}
+
+std::string simplified_name(std::string const& spelled) {
+  return simplified_type(spelled, std::string::npos);
+}
+
 std::string full_type_name(std::string_view raw) {
-  return simplified_type(spelled_type(raw), std::string::npos);
+  return simplified_name(spelled_type(raw));
 }
 
 std::vector<std::string_view> template_arguments(std::string_view name) {
@@ -255,15 +262,18 @@ std::vector<std::string_view> template_arguments(std::string_view name) {
 }
 
 std::string readable_type_name(std::string_view raw) {
-  auto const type = spelled_type(raw);
-  auto name = simplified_type(type, std::string::npos);
+  return shortened_name(spelled_type(raw), raw);
+}
+
+std::string shortened_name(std::string const& spelled, std::string_view hashed) {
+  auto name = simplified_name(spelled);
   if (name.size() <= longest_type_name) return name;
 
   // Long lists go first, since a function's name and a lambda's number come after them.
-  auto const suffix = type_hash_suffix(raw);
+  auto const suffix = type_hash_suffix(hashed);
   auto room = longest_type_name - suffix.size();
   for (auto const longest_list : std::array<std::size_t, 3>{120, 60, 16}) {
-    name = simplified_type(type, longest_list);
+    name = simplified_type(spelled, longest_list);
     if (name.size() <= room) return name + suffix;
   }
   while (room > 0 && (static_cast<unsigned char>(name[room]) & 0xC0) == 0x80) --room;  // UTF-8

@@ -1,6 +1,7 @@
 // The name of a functor's type, by which a launch without a label is known.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -27,6 +28,13 @@ std::string readable_type_name(std::string_view raw);
 
 /// The same, but never shortened. `raw` may also be a function's symbol.
 std::string full_type_name(std::string_view raw);
+
+/// The C++ text of a mangled type or symbol. libstdc++ gives none for one of over 1,024 bytes.
+std::optional<std::string> demangled(std::string_view mangled);
+
+/// As `full_type_name` and `readable_type_name`, for a text that is demangled already.
+std::string simplified_name(std::string const& spelled);
+std::string shortened_name(std::string const& spelled, std::string_view hashed);
 
 /// The items of the first list in angle brackets of such a name; none if it has no list.
 std::vector<std::string_view> template_arguments(std::string_view name);

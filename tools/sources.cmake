@@ -1,9 +1,20 @@
+target_sources(berth_launch PRIVATE core/device/compiled_kernel.cpp)
+
 target_sources(berth PRIVATE
   tools/extend/operation.cpp
   tools/hints/active_rules.cpp
   tools/hints/parse.cpp
   tools/hints/rule.cpp
   tools/hints/rule_set.cpp
+  tools/inspect/amd.cpp
+  tools/inspect/amd_metadata.cpp
+  tools/inspect/binary.cpp
+  tools/inspect/cuobjdump_listing.cpp
+  tools/inspect/mapped_file.cpp
+  tools/inspect/names.cpp
+  tools/inspect/nvidia.cpp
+  tools/inspect/signatures.cpp
+  tools/inspect/vendor_tools.cpp
   tools/install.cpp
   tools/intercept/allocations/cache.cpp
   tools/intercept/allocations/limit.cpp
@@ -11,6 +22,9 @@ target_sources(berth PRIVATE
   tools/measure/statistics.cpp
   tools/measure/stopwatch.cpp
   tools/measure/timer.cpp
+  tools/process/read_output.cpp
+  tools/process/spawn.cpp
+  tools/process/temporary_folder.cpp
   tools/profile/advice.cpp
   tools/profile/distribution.cpp
   tools/profile/forks.cpp

@@ -100,7 +100,7 @@ foreach(folder IN ITEMS
         core policies
         backends/amd backends/gpu backends/guest backends/host backends/kokkos backends/launch
         backends/portable backends/scatter
-        tools/cache tools/extend tools/hints tools/intercept tools/profile tools/tune
+        tools/cache tools/extend tools/hints tools/inspect tools/intercept tools/profile tools/tune
         kernels/bvh kernels/gemm kernels/histogram kernels/public_only kernels/spread
         apps perf_tests docs floating_point package)
   include(${folder}/tests.cmake)

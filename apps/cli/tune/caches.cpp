@@ -26,7 +26,7 @@ bool holds(EntryTable const& table, CacheEntry const& entry) {
 
 }  // namespace
 
-Caches::Caches(std::string users_file, WorkFolder const& folder)
+Caches::Caches(std::string users_file, detail::TemporaryFolder const& folder)
     : users_file_(std::move(users_file)),
       untuned_file_(folder.file("untuned.json")),
       search_file_(folder.file("search.json")),

@@ -15,7 +15,7 @@ namespace berth::apps::tuner {
 class Caches {
  public:
   /// Throws an Error if `users_file` exists and is no tuning cache.
-  Caches(std::string users_file, WorkFolder const& folder);
+  Caches(std::string users_file, detail::TemporaryFolder const& folder);
 
   /// It has what the program's own calls of `tune` stored, and nothing that was learnt online.
   [[nodiscard]] std::string const& untuned_file() const { return untuned_file_; }

@@ -92,7 +92,7 @@ int tune_program(Options const& options, bool json) {
   {
     // The runner is made first, so that no signal can leave the folder behind.
     ProgramRunner runner(options.command);
-    WorkFolder const folder(cache);
+    detail::TemporaryFolder const folder = make_work_folder(cache);
     Caches caches(cache, folder);
     announce(options, hints);
     try {

@@ -57,7 +57,7 @@ Variables tuned_variables(std::string const& hints, std::string const& cache) {
 }
 
 Experiment::Experiment(Options const& options, std::string hints, ProgramRunner& runner,
-                       WorkFolder const& folder, Caches& caches)
+                       detail::TemporaryFolder const& folder, Caches& caches)
     : options_(options),
       hints_(std::move(hints)),
       runner_(runner),

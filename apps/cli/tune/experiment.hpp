@@ -30,7 +30,7 @@ class Experiment {
  public:
   /// `hints` are the user's own.
   Experiment(Options const& options, std::string hints, ProgramRunner& runner,
-             WorkFolder const& folder, Caches& caches);
+             detail::TemporaryFolder const& folder, Caches& caches);
 
   /// Throws Interrupted, or an Error if a run fails.
   Results run() &&;
@@ -57,7 +57,7 @@ class Experiment {
   Options const& options_;
   std::string hints_;
   ProgramRunner& runner_;
-  WorkFolder const& folder_;
+  detail::TemporaryFolder const& folder_;
   Caches& caches_;
   double start_;
   std::vector<double> run_seconds_;  ///< Of every run so far.

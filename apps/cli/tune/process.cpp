@@ -4,22 +4,21 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
-#include <string_view>
-#include <system_error>
 #include <utility>
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <berth/tools/measure/stopwatch.hpp>
+#include <berth/tools/process/spawn.hpp>
 #include <berth/tools/tune/cache/escape.hpp>
 
 namespace berth::apps::tuner {
 namespace {
 
+using detail::check_spawn;
 using detail::steady_seconds;
 
 constexpr char const* cannot_wait = "cannot wait for the program";
@@ -41,40 +40,13 @@ int open_signal_descriptor() {
 }
 
 std::vector<std::string> environment_with(Variables const& variables) {
-  std::vector<std::string> all;
-  for (char const* const* each = environ; *each != nullptr; ++each) {
-    std::string_view const entry = *each;
-    if (!variables.contains(std::string(entry.substr(0, entry.find('='))))) all.emplace_back(entry);
-  }
+  std::vector<std::string> all = detail::own_environment();
+  std::erase_if(all, [&](std::string const& entry) {
+    return variables.contains(entry.substr(0, entry.find('=')));
+  });
   for (auto const& [name, value] : variables) all.emplace_back(name).append("=").append(value);
   return all;
 }
-
-std::vector<char*> null_terminated(std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1);
-  std::ranges::transform(texts, pointers.begin(), [](std::string& each) { return each.data(); });
-  return pointers;
-}
-
-/// For the functions of `posix_spawn`, which return their error.
-void check_spawn(int error) {
-  if (error != 0) detail::fail(std::generic_category().message(error));
-}
-
-template <class T, int (*Init)(T*), int (*Destroy)(T*)>
-struct SpawnObject {
-  SpawnObject() { check_spawn(Init(&value)); }
-  SpawnObject(SpawnObject const&) = delete;
-  SpawnObject& operator=(SpawnObject const&) = delete;
-  ~SpawnObject() { Destroy(&value); }
-
-  T value{};
-};
-
-using SpawnActions = SpawnObject<posix_spawn_file_actions_t, posix_spawn_file_actions_init,
-                                 posix_spawn_file_actions_destroy>;
-using SpawnAttributes =
-    SpawnObject<posix_spawnattr_t, posix_spawnattr_init, posix_spawnattr_destroy>;
 
 }  // namespace
 
@@ -115,7 +87,7 @@ RunEnd ProgramRunner::run(Variables const& variables, std::string const& output,
 
 pid_t ProgramRunner::spawn(Variables const& variables, std::string const& output) try {
   detail::Descriptor const input = input_.start();
-  SpawnActions actions;
+  detail::SpawnActions actions;
   check_spawn(posix_spawn_file_actions_adddup2(&actions.value, input.get(), STDIN_FILENO));
   check_spawn(posix_spawn_file_actions_addopen(&actions.value, STDOUT_FILENO, output.c_str(),
                                                O_WRONLY | O_CREAT | O_APPEND, 0600));
@@ -123,18 +95,14 @@ pid_t ProgramRunner::spawn(Variables const& variables, std::string const& output
 
   // In a process group of its own, the program gets a Ctrl-C once, from this process. A second one
   // would make mpirun quit without stopping its ranks.
-  SpawnAttributes attributes;
+  detail::SpawnAttributes attributes;
   sigset_t const watched = watched_signals();
   check_spawn(posix_spawnattr_setflags(
       &attributes.value, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF));
   check_spawn(posix_spawnattr_setsigmask(&attributes.value, &mask_before_));
   check_spawn(posix_spawnattr_setsigdefault(&attributes.value, &watched));
 
-  std::vector<std::string> environment = environment_with(variables);
-  pid_t child = 0;
-  check_spawn(posix_spawnp(&child, command_.front().c_str(), &actions.value, &attributes.value,
-                           null_terminated(command_).data(), null_terminated(environment).data()));
-  return child;
+  return detail::spawn_program(command_, environment_with(variables), actions, attributes);
 } catch (Error const& error) {
   std::string const& program = command_.front();
   bool const needs_path =

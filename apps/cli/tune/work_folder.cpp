@@ -1,7 +1,7 @@
 #include "cli/tune/work_folder.hpp"
 
 #include <cerrno>
-#include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include <unistd.h>
@@ -11,7 +11,7 @@
 
 namespace berth::apps::tuner {
 
-WorkFolder::WorkFolder(std::string const& cache) {
+detail::TemporaryFolder make_work_folder(std::string const& cache) {
   std::filesystem::path parent = std::filesystem::weakly_canonical(cache).parent_path();
   while (!std::filesystem::exists(parent)) parent = parent.parent_path();
   if ((access(cache.c_str(), W_OK) != 0 && errno != ENOENT) ||
@@ -24,17 +24,7 @@ WorkFolder::WorkFolder(std::string const& cache) {
   if (parent.native().find_first_of(",%") != std::string::npos) {
     parent = std::filesystem::absolute(std::filesystem::temp_directory_path());
   }
-  std::string name = parent / ".berth-tune-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    std::string const cause = std::generic_category().message(errno);
-    detail::fail("cannot make a folder in ", detail::printable(parent.native()), ": ", cause);
-  }
-  path_ = name;
-}
-
-WorkFolder::~WorkFolder() {
-  std::error_code left_behind;
-  std::filesystem::remove_all(path_, left_behind);
+  return {parent, ".berth-tune-"};
 }
 
 }  // namespace berth::apps::tuner
