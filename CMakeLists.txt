@@ -21,6 +21,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/BerthBackends.cmake)
 include(cmake/BerthHeaders.cmake)
+include(cmake/BerthKernelTest.cmake)
 include(cmake/BerthTargets.cmake)
 
 # The library is plain C++: all device code is in templates, so it suits every GPU architecture.

@@ -4,6 +4,7 @@ target_sources(berth_launch PRIVATE
   backends/gpu/pattern_launch.cpp
   backends/gpu/process_state.cpp
   backends/gpu/ticket_pool.cpp
+  backends/gpu/user_kernel.cpp
   backends/gpu/workspace_pool.cpp
   backends/host/fiber.cpp
   backends/host/fiber_stacks.cpp
@@ -16,7 +17,9 @@ target_sources(berth_launch PRIVATE
   backends/patterns/scatter/host.cpp
   backends/patterns/scatter/host_planner.cpp
   backends/patterns/scatter/outcomes.cpp
-  backends/patterns/scatter/ownership.cpp)
+  backends/patterns/scatter/ownership.cpp
+  backends/recording/kernel_catalog.cpp
+  backends/recording/recording.cpp)
 # With link-time optimisation, the note in this file could be parted from the variable it names.
 set_source_files_properties(backends/gpu/process_state.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 
@@ -24,7 +27,8 @@ if(BERTH_HAS_OPENMP)
   target_sources(berth_launch PRIVATE backends/openmp/openmp.cpp)
 endif()
 if(BERTH_HAS_CUDA)
-  target_sources(berth_launch PRIVATE backends/cuda/driver.cpp backends/cuda/runtime.cpp)
+  target_sources(berth_launch PRIVATE backends/cuda/driver.cpp backends/cuda/runtime.cpp
+                 backends/cuda/user_kernel.cpp)
 endif()
 if(BERTH_HAS_HIP)
   target_sources(berth_launch PRIVATE backends/hip/runtime.cpp)

@@ -20,7 +20,7 @@ configure_package_config_file(cmake/BerthConfig.cmake.in ${PROJECT_BINARY_DIR}/B
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/BerthConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/BerthConfig.cmake ${PROJECT_BINARY_DIR}/BerthConfigVersion.cmake
-              cmake/BerthCudaStandard.cmake cmake/BerthKokkosBinding.cmake
+              cmake/BerthCudaStandard.cmake cmake/BerthKernelTest.cmake cmake/BerthKokkosBinding.cmake
               cmake/BerthIntercept.cmake cmake/BerthInterceptBinding.cmake
         DESTINATION ${berth_package_dir})
 if(BERTH_HAS_HIP)

@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 
 #include <berth/core/identity.hpp>
+#include <berth/core/kernel_name.hpp>
 #include <berth/core/support/hash.hpp>
 #include <berth/core/support/intern.hpp>
 
@@ -53,7 +54,31 @@ class KernelNames {
   std::map<std::string, std::vector<KnownKernel>> kernels_;
 };
 
+/// The result lasts, and a zero byte follows it.
+char const* distinct_name(std::string const& readable, KnownKernel kernel) {
+  static auto& names = *new KernelNames;  // Never destroyed, so static objects can still launch.
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an interned text ends in a zero byte
+  return intern(names.distinct(readable, std::move(kernel))).data();
+}
+
+KernelType& type_of_function(std::string_view symbol, KnownKernel kernel, void const* code) {
+  static auto& mutex = *new std::mutex;
+  static auto& types = *new std::map<std::pair<char const*, void const*>, KernelType>;
+  char const* const name = distinct_name(readable_function_name(symbol), std::move(kernel));
+  std::scoped_lock const lock(mutex);
+  return types.try_emplace({name, code}, name, code).first->second;
+}
+
 }  // namespace
+
+KernelType& type_of_global_function(std::string_view symbol, void const* function) {
+  return type_of_function(symbol, locate(std::string(symbol), function), function);
+}
+
+KernelType& type_of_loaded_kernel(std::string_view symbol, KernelFacts const& facts) {
+  std::size_t const digest = mixed_hash(facts.registers, facts.static_shared, facts.local_memory);
+  return type_of_function(symbol, {std::string(symbol), "(loaded)", digest}, nullptr);
+}
 
 std::string_view KernelType::name() {
   if (char const* const known = name_.load(std::memory_order_acquire)) return known;
@@ -63,10 +88,8 @@ std::string_view KernelType::name() {
     raw += tag_();
     readable += '/' + readable_type_name(tag_());
   }
-  static auto& names = *new KernelNames;  // Never destroyed, so static objects can still launch.
-  std::string_view const name = intern(names.distinct(readable, locate(std::move(raw), this)));
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): an interned text ends in a zero byte
-  name_.store(name.data(), std::memory_order_release);
+  char const* const name = distinct_name(readable, locate(std::move(raw), this));
+  name_.store(name, std::memory_order_release);
   return name;
 }
 

@@ -16,6 +16,13 @@ std::string blocks(std::int64_t count) {
   return std::to_string(count) + (count == 1 ? " block" : " blocks");
 }
 
+/// Such as " (32 x 8)"; nothing if it has one dimension.
+std::string sides(Dim3 const& size) {
+  if (size.y <= 1 && size.z <= 1) return {};
+  return " (" + std::to_string(size.x) + " x " + std::to_string(size.y) +
+         (size.z > 1 ? " x " + std::to_string(size.z) : "") + ")";
+}
+
 void print_schedule(std::ostream& out, LaunchPlan const& plan) {
   bool const teams = plan.request.teams;
   row(out, "schedule");
@@ -64,13 +71,21 @@ void print_carveout(std::ostream& out, LaunchPlan const& plan) {
 }
 
 void print_gpu_rows(std::ostream& out, LaunchPlan const& plan) {
-  row(out, "grid") << blocks(plan.grid_size) << (plan.capped_grid ? " (capped)\n" : "\n");
-  row(out, "block") << plan.block_size << " threads, " << plan.kernel.registers
-                    << " registers each";
+  row(out, "grid") << blocks(plan.grid_size) << sides(plan.grid)
+                   << (plan.capped_grid ? " (capped)\n" : "\n");
+  row(out, "block") << plan.block_size << " threads" << sides(plan.block) << ", "
+                    << plan.kernel.registers << " registers each";
   if (plan.vendor == GpuVendor::amd && plan.kernel.scalar_registers > 0) {
     out << ", " << plan.kernel.scalar_registers << " scalar registers a warp";
   }
   out << '\n';
+  if (plan.kernel.local_memory > 0 || plan.kernel.spilled_registers > 0) {
+    row(out, "local memory") << plan.kernel.local_memory << " B a thread";
+    if (auto const spilled = plan.kernel.spilled_registers) {
+      out << "; spilled registers: " << *spilled;
+    }
+    out << '\n';
+  }
   row(out, "shared memory") << plan.kernel.static_shared << " B static + "
                             << plan.dynamic_shared - plan.padding << " B dynamic + " << plan.padding
                             << " B padding\n";
@@ -179,6 +194,8 @@ std::ostream& operator<<(std::ostream& out, LaunchPlan const& plan) {
   text << "on " << plan.device << '\n';
   if (plan.delegated()) {
     print_delegated(text, plan);
+  } else if (plan.request.own.block) {
+    print_gpu_rows(text, plan);
   } else {
     print_own(text, plan);
   }

@@ -92,6 +92,9 @@ struct LaunchPlan {
   detail::KernelName named{};  ///< Not public: see `kernel_name`.
   bool overlap =
       false;  ///< Whether its blocks may start, and wait, while the previous kernel ends.
+  // Of a user's own kernel. `grid_size` and `block_size` are their products. Else all is 0.
+  Dim3 grid{0, 0, 0};
+  Dim3 block{0, 0, 0};
 
   /// The functor's type and work tag, readable.
   [[nodiscard]] constexpr std::string_view kernel_name() const { return named.text; }

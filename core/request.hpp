@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include <berth/core/kernel_shape.hpp>
 #include <berth/core/support/integers.hpp>
 
 namespace berth {
@@ -68,11 +69,20 @@ struct ScatterRequest {
   friend constexpr bool operator==(ScatterRequest const&, ScatterRequest const&) = default;
 };
 
+/// What a GridPolicy says of a user's own kernel.
+struct OwnKernelRequest {
+  std::optional<Dim3> block{};  ///< Without a hint. Any other launch has none.
+  bool strides = false;         ///< Whether any smaller x of the grid will do.
+  bool reshapes = false;        ///< Whether the policy has shapes for other blocks.
+
+  friend constexpr bool operator==(OwnKernelRequest const&, OwnKernelRequest const&) = default;
+};
+
 }  // namespace detail
 
 /// The planner's input. A property's `apply` edits it. For the counts, 0 means "not asked for".
 struct LaunchRequest {
-  std::int64_t items = 0;  ///< Indices, cells or teams.
+  std::int64_t items = 0;  ///< Indices, cells or teams; or the blocks of a user's own kernel.
   int block_size = 0;
   int dynamic_shared = 0;  ///< Bytes per block that the kernel itself uses.
   std::optional<int> occupancy_percent{};
@@ -110,6 +120,7 @@ struct LaunchRequest {
   // The bytes of a team's scratch memory of level 1, which on a GPU lies in global memory.
   std::int64_t level1_per_team = 0;
   std::int64_t level1_per_member = 0;
+  detail::OwnKernelRequest own{};
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

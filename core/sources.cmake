@@ -5,6 +5,7 @@ target_sources(berth_launch PRIVATE
   core/plan.cpp
   core/planner/host_planner.cpp
   core/planner/outcomes.cpp
+  core/planner/user_kernel.cpp
   core/properties/resolve.cpp
   core/settings.cpp
   core/support/glob.cpp

@@ -21,6 +21,12 @@ berth_example(tuning ${BERTH_CHOSEN_SPACE} "terms: .*Tuned.*Each sum is 12000")
 berth_example(own_operation ${BERTH_CHOSEN_SPACE} "variant +t.*-per-row.*sum is 1500")
 berth_example(charge_deposition ${BERTH_CHOSEN_SPACE} "method.*The grid holds a charge of 200,")
 
+if(BERTH_APPS_GPU)
+  berth_example(own_kernel ${BERTH_APPS_GPU} "\\(32 x 8\\).*blocks were resident.*ends in 3 and 2")
+else()
+  berth_skipped_test(example.own_kernel "a GPU back end")
+endif()
+
 if(BERTH_BUILD_PROGRAMS)
   # Without a GPU, this one turns to the host.
   berth_example(histogram Serial "^6 rows, 3 features.*\n +7 +4 +0.5 +1.25\n.*feature 7 is present and at most 0.5,"

@@ -39,7 +39,7 @@ struct Sorting {
 
 /// `storage` is resized to what the sort needs, and must live until the space has done it.
 template <class Space, class Key>
-  requires(!GpuExecutionSpace<Space>)
+  requires(!Space::is_gpu)
 void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& /*storage*/,
                  ThreadCount threads = {}) {
   constexpr int digit_bits = 9;
@@ -78,6 +78,14 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
     });
     std::swap(sorting.items, sorting.spare);
   }
+}
+
+/// A GPU sorts with its vendor's library, so there is no launch of Berth's to plan.
+template <class Key>
+void sort_by_key(Recording const& /*space*/, Sorting<Key>& sorting,
+                 Buffer<std::byte, Recording>& /*storage*/, ThreadCount /*threads*/ = {}) {
+  Buffer<std::byte, Serial> unused(Serial{}, 0);
+  sort_by_key(Serial{}, sorting, unused);
 }
 
 #if BERTH_GPU_COMPILER

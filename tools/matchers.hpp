@@ -39,6 +39,27 @@ inline PlanMatcher HasGridSize(::testing::Matcher<std::int64_t> const& blocks) {
   return ::testing::Field("grid_size", &LaunchPlan::grid_size, blocks);
 }
 
+inline PlanMatcher HasRegisters(::testing::Matcher<int> const& per_thread) {
+  using ::testing::Field;
+  return Field("kernel", &LaunchPlan::kernel,
+               Field("registers", &KernelFacts::registers, per_thread));
+}
+
+/// Bytes per thread. On NVIDIA's GPUs, this is all that is known of spills.
+inline PlanMatcher HasLocalMemory(::testing::Matcher<int> const& bytes) {
+  using ::testing::Field;
+  return Field("kernel", &LaunchPlan::kernel,
+               Field("local_memory", &KernelFacts::local_memory, bytes));
+}
+
+/// It never matches where they are not known: only the compiled kernels of AMD's GPUs tell them.
+inline PlanMatcher HasSpilledRegisters(::testing::Matcher<int> const& per_thread) {
+  using ::testing::Field;
+  return Field(
+      "kernel", &LaunchPlan::kernel,
+      Field("spilled_registers", &KernelFacts::spilled_registers, ::testing::Optional(per_thread)));
+}
+
 inline PlanMatcher IsLimitedBy(::testing::Matcher<Limit> const& limit) {
   return ::testing::Field("limit", &LaunchPlan::limit, limit);
 }

@@ -99,7 +99,7 @@ include(backends/wide/tests.cmake)
 foreach(folder IN ITEMS
         core policies
         backends/amd backends/gpu backends/guest backends/host backends/kokkos backends/launch
-        backends/portable backends/scatter
+        backends/portable backends/recording backends/scatter
         tools/cache tools/extend tools/hints tools/inspect tools/intercept tools/profile tools/tune
         kernels/bvh kernels/gemm kernels/histogram kernels/public_only kernels/spread
         apps perf_tests docs floating_point package)

@@ -7,6 +7,7 @@
 #include <berth/backends/launch/backend.hpp>
 #include <berth/core/support/portability.hpp>
 
+struct CUfunc_st;    // What a CUfunction points to.
 struct CUstream_st;  // What a cudaStream_t points to.
 
 namespace berth {
@@ -16,6 +17,7 @@ namespace berth {
 class Cuda : public detail::GpuSpace<Cuda, CUstream_st*> {
  public:
   using GpuSpace::GpuSpace;
+  using function_type = CUfunc_st*;  ///< A CUfunction.
 
   static constexpr std::string_view name() { return "Cuda"; }
 

@@ -4,67 +4,13 @@
 #include <cstdlib>
 #include <string_view>
 
-#include <cuda.h>
-#include <cudaTypedefs.h>
-#include <cuda_runtime_api.h>
-
-#define BERTH_DETAIL_API(Name) cuda##Name
-#define BERTH_DETAIL_API_HAS_USER_OBJECTS 1
-
 #include <berth/backends/cuda/driver.hpp>
-#include <berth/backends/gpu/common_runtime.hpp>
+#include <berth/backends/cuda/entry_points.hpp>
 #include <berth/core/support/hash.hpp>
 #include <berth/core/support/thread_cache.hpp>
 
 namespace berth::detail::cuda_driver {
 namespace {
-
-/// The driver's function `name`, in the form that it had in CUDA 12.0.
-template <class Pointer>
-Pointer entry_point(char const* name) {
-  void* address = nullptr;
-  cudaDriverEntryPointQueryResult found{};
-#if CUDART_VERSION >= 12050
-  auto const result =
-      cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableLegacyStream, &found);
-#else
-  auto const result = cudaGetDriverEntryPoint(name, &address, cudaEnableLegacyStream, &found);
-#endif
-  cuda_api::check(result, "looking up ", name);
-  if (found != cudaDriverEntryPointSuccess) fail("the NVIDIA driver has no ", name);
-  return reinterpret_cast<Pointer>(address);
-}
-
-/// A function of the driver that throws Error if it fails.
-template <class Pointer>
-class Checked {
- public:
-  explicit Checked(char const* name) : name_(name), function_(entry_point<Pointer>(name)) {}
-
-  void operator()(auto... arguments) const {
-    CUresult const result = function_(arguments...);
-    if (result == CUDA_SUCCESS) return;
-    char const* text = nullptr;
-    if (entry_point<PFN_cuGetErrorName_v6000>("cuGetErrorName")(result, &text) != CUDA_SUCCESS) {
-      text = "an unknown error";
-    }
-    fail(name_, " failed: ", text);
-  }
-
- private:
-  char const* name_;
-  Pointer function_;
-};
-
-/// The same, but null if the runtime finds no driver, or has shut down.
-template <class Pointer>
-Pointer entry_point_if_any(char const* name) {
-  try {
-    return entry_point<Pointer>(name);
-  } catch (Error const&) {
-    return nullptr;
-  }
-}
 
 /// The runtime gives the thread a context first, if it has none.
 CUfunction look_up_function(void const* kernel) {
@@ -78,16 +24,6 @@ struct KnownFunction {
   std::uint64_t context;
   CUfunction function;
 };
-
-CUfunction function_of(void const* kernel) {
-  std::uint64_t const context = current_context();
-  if (context == 0) return look_up_function(kernel);
-  return ThreadCache<KnownFunction>::with_entry(
-      [&] { return mixed_hash(reinterpret_cast<std::uintptr_t>(kernel), context); },
-      [&](KnownFunction const& each) { return each.kernel == kernel && each.context == context; },
-      [&] { return KnownFunction{kernel, context, look_up_function(kernel)}; },
-      [](KnownFunction const& known) { return known.function; });
-}
 
 void set_attribute(void const* kernel, CUfunction_attribute attribute, int value) {
   static Checked<PFN_cuFuncSetAttribute_v9000> const set("cuFuncSetAttribute");
@@ -138,6 +74,16 @@ int assumed_version() {
   return limit == nullptr || *limit == '\0' ? version() : std::min(version(), parse_version(limit));
 }
 
+CUfunction function_of(void const* kernel) {
+  std::uint64_t const context = current_context();
+  if (context == 0) return look_up_function(kernel);
+  return ThreadCache<KnownFunction>::with_entry(
+      [&] { return mixed_hash(reinterpret_cast<std::uintptr_t>(kernel), context); },
+      [&](KnownFunction const& each) { return each.kernel == kernel && each.context == context; },
+      [&] { return KnownFunction{kernel, context, look_up_function(kernel)}; },
+      [](KnownFunction const& known) { return known.function; });
+}
+
 void set_max_dynamic_shared(void const* kernel, int bytes) {
   set_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
 }
@@ -146,7 +92,7 @@ void set_carveout(void const* kernel, int percent) {
   set_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent);
 }
 
-void launch(void const* kernel, LaunchConfig const& shape, void** arguments, CUstream_st* stream) {
+void launch(CUfunction function, LaunchConfig const& shape, void** arguments, CUstream_st* stream) {
   static auto const start = entry_point<PFN_cuLaunchKernelEx_v11060>("cuLaunchKernelEx");
   std::array<CUlaunchAttribute, 2> attributes{};
   unsigned count = 0;
@@ -165,7 +111,7 @@ void launch(void const* kernel, LaunchConfig const& shape, void** arguments, CUs
                               .attrs = attributes.data(),
                               .numAttrs = count};
   // The runtime numbers its errors as the driver does, and users know them by the runtime's names.
-  cuda_api::check(static_cast<cudaError_t>(start(&config, function_of(kernel), arguments, nullptr)),
+  cuda_api::check(static_cast<cudaError_t>(start(&config, function, arguments, nullptr)),
                   "cuLaunchKernelEx");
 }
 

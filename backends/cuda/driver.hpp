@@ -7,6 +7,7 @@
 
 #include <berth/backends/gpu/runtime.hpp>
 
+struct CUfunc_st;
 struct CUstream_st;
 
 // From this version on, a carveout can be passed with a launch.
@@ -23,14 +24,17 @@ int version();
 /// The same, but at most what BERTH_CUDA_DRIVER says. Throws Error if that is no version.
 int assumed_version();
 
+/// Unlike the runtime, it looks the kernel up only once in each thread and context.
+CUfunc_st* function_of(void const* kernel);
+
 // These set an attribute of a kernel on the current device. Unlike `cudaFuncSetAttribute`, they
 // leave the thread's pending error alone.
 void set_max_dynamic_shared(void const* kernel, int bytes);
 void set_carveout(void const* kernel, int percent);
 
-/// Unlike the runtime, it looks the kernel up only once in each thread and context. With an older
-/// toolkit or driver than BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE, the carveout must be the default.
-void launch(void const* kernel, LaunchConfig const& shape, void** arguments, CUstream_st* stream);
+/// With an older toolkit or driver than BERTH_DETAIL_LAUNCH_CARVEOUT_SINCE, the carveout must be
+/// the default.
+void launch(CUfunc_st* function, LaunchConfig const& shape, void** arguments, CUstream_st* stream);
 
 // These throw nothing, and neither number is ever used twice in a process.
 /// Of the calling thread's context; 0 if it has none.

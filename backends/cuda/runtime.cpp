@@ -13,6 +13,7 @@
 
 #include <berth/backends/cuda/cuda.hpp>
 #include <berth/backends/cuda/driver.hpp>
+#include <berth/backends/cuda/user_kernel.hpp>
 #include <berth/backends/gpu/common_runtime.hpp>
 #include <berth/backends/gpu/process_state.hpp>
 #include <berth/core/device/known_devices.hpp>
@@ -103,7 +104,8 @@ class CudaRuntime final : public CommonRuntime<Platform> {
     return {.registers = given.numRegs,
             .static_shared = static_shared,
             .max_block_size = given.maxThreadsPerBlock,
-            .compiled_for = given.ptxVersion};
+            .compiled_for = given.ptxVersion,
+            .local_memory = static_cast<int>(given.localSizeBytes)};
   }
 
   void launch(void const* kernel, LaunchConfig const& shape, void** arguments,
@@ -115,7 +117,18 @@ class CudaRuntime final : public CommonRuntime<Platform> {
       lock = std::unique_lock(process_state().attributes_of(kernel));
       cuda_driver::set_carveout(kernel, std::exchange(passed.carveout_percent, default_carveout));
     }
-    cuda_driver::launch(kernel, passed, arguments, native(stream));
+    cuda_driver::launch(cuda_driver::function_of(kernel), passed, arguments, native(stream));
+  }
+
+  KernelFacts read_kernel(UserKernel kernel, DeviceFacts const& /*device*/) override {
+    return cuda_driver::read_kernel(kernel);
+  }
+
+  std::string_view symbol_of(UserKernel kernel) override { return cuda_driver::symbol_of(kernel); }
+
+  void launch_user_kernel(UserKernel kernel, LaunchConfig const& config, KernelArguments arguments,
+                          Stream stream) override {
+    cuda_driver::launch_user_kernel(kernel, config, arguments, native(stream), carveout_on_kernel_);
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {

@@ -28,8 +28,8 @@ __device__ __forceinline__ T* shared_values(int offset = 0) {
   return reinterpret_cast<T*>(first);
 }
 
-// A `Block` below is one of these two. It numbers a block's threads in the order in which they fill
-// its warps.
+// A `Block` below is one of these three. It numbers a block's threads in the order in which they
+// fill its warps.
 
 struct Block1D {
   static __device__ __forceinline__ unsigned thread() { return threadIdx.x; }
@@ -41,6 +41,13 @@ struct Block2D {
     return threadIdx.y * blockDim.x + threadIdx.x;
   }
   static __device__ __forceinline__ unsigned size() { return blockDim.x * blockDim.y; }
+};
+
+struct Block3D {
+  static __device__ __forceinline__ unsigned thread() {
+    return threadIdx.z * Block2D::size() + Block2D::thread();
+  }
+  static __device__ __forceinline__ unsigned size() { return Block2D::size() * blockDim.z; }
 };
 
 template <class Block = Block1D>

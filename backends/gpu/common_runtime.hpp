@@ -40,7 +40,7 @@ inline auto native(Stream stream) {
   return static_cast<BERTH_DETAIL_API(Stream_t)>(stream);
 }
 
-inline dim3 as_dim3(Extent const& extent) {
+inline dim3 as_dim3(Dim3 const& extent) {
   return {extent.x, extent.y, extent.z};
 }
 

@@ -1,10 +1,8 @@
-// Picks the kernel for a policy and a functor, and hands it to the launcher.
+// Takes the address of a launch's kernel, and hands it to the launcher with its arguments.
 #pragma once
 
 #include <bit>
 #include <memory>
-#include <string_view>
-#include <type_traits>
 
 #include <berth/backends/gpu/foreign_team_loop.hpp>
 #include <berth/backends/gpu/kernels.hpp>
@@ -14,29 +12,41 @@
 #include <berth/backends/patterns/reduce/gpu_kernel.hpp>
 #include <berth/backends/patterns/scan/gpu_kernel.hpp>
 #include <berth/backends/patterns/scatter/gpu_kernel.hpp>
-#include <berth/policies/properties/launch_bounds.hpp>
 #include <berth/policies/team_policy.hpp>
 
 namespace berth::detail {
 
+/// The `Code` of KernelsOf for a real GPU: the kernels' addresses.
 template <class Space>
-class GpuBackend {
+struct DeviceCode {
+  static constexpr int widest_warp = Vendor::widest_warp;
+
+  template <class Functor, class Loop>
+  static constexpr bool fits() {
+    return sizeof(Functor) <= Vendor::max_functor_bytes &&
+           sizeof(Functor) + sizeof(Loop) + sizeof(WorkDistribution) <= Vendor::max_parameter_bytes;
+  }
+
+  template <class Functor, class Loop>
+  [[gnu::always_inline]] static void const* plain() {
+    return reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
+  }
+
+  template <class Functor, class Loop, class Bounds>
+  [[gnu::always_inline]] static void const* bounded() {
+    return reinterpret_cast<void const*>(
+        &bounded_kernel<Vendor, Functor, Loop, Bounds::max_threads, Bounds::min_blocks>);
+  }
+
+  // All three are inlined, so that they cannot be bound to different shared libraries.
+  [[gnu::always_inline]] static GpuLauncher* launcher() { return &Space::launcher(); }
+};
+
+template <class Space>
+class GpuBackend : public KernelsOf<DeviceCode<Space>> {
  public:
   static LaunchPlan plan(Space const& space, Kernel const& kernel, LaunchRequest const& request) {
     return kernel.launcher->plan(space.device(), kernel, request);
-  }
-
-  template <class Functor, Policy P>
-  static Kernel loop_kernel() {
-    using Loop =
-        decltype(make_loop<typename P::work_tag>(std::declval<P>().domain(), LaunchPlan{}));
-    Kernel variants = variants_of<Functor, P, Loop>();
-    if constexpr (!RunsTeams<Loop> && !P::property_set::template has<LaunchBoundsCategory> &&
-                  fits_parameters<Functor, Loop>) {
-      variants.one_item = reinterpret_cast<void const*>(
-          &plain_kernel<Vendor, Functor, OneItem<decltype(Loop::map)>>);
-    }
-    return variants;
   }
 
   template <class Tag, class Domain, class Functor>
@@ -54,13 +64,6 @@ class GpuBackend {
     return kernel.launcher->probe(space.queue(), kernel, plan, std::addressof(functor), &loop);
   }
 
-  template <Pattern pattern, Policy P, class Reduction>
-  static Kernel combining_kernel() {
-    using Loop = decltype(make_pattern_loop<pattern>(std::declval<P>().domain(), LaunchPlan{},
-                                                     std::declval<Reduction>()));
-    return variants_of<typename Reduction::functor_type, P, Loop, pattern>();
-  }
-
   template <Pattern pattern, class Domain, class Reduction>
   static void run_combining(Space const& space, Kernel const& kernel, LaunchPlan const& plan,
                             Domain const& domain, Reduction const& reduction) {
@@ -75,11 +78,6 @@ class GpuBackend {
                                            Reduction const& reduction) {
     auto const loop = make_pattern_loop<pattern>(domain, plan, reduction);
     return kernel.launcher->probe(space.queue(), kernel, plan, reduction.functor, &loop);
-  }
-
-  template <class T, class Functor, Policy P>
-  static Kernel scatter_kernel() {
-    return variants_of<Functor, P, decltype(scatter_loop<T>(std::declval<P>(), LaunchPlan{}))>();
   }
 
   template <class T, Policy P>
@@ -128,41 +126,6 @@ class GpuBackend {
       using Loop = decltype(make_loop<void>(domain, plan));
       return ReduceLoop<Loop, Reduction>{make_loop<void>(domain, plan), reduction, {}};
     }
-  }
-
-  template <class Functor, class Loop>
-  static constexpr bool fits_parameters =
-      sizeof(Functor) <= Vendor::max_functor_bytes &&
-      sizeof(Functor) + sizeof(Loop) + sizeof(WorkDistribution) <= Vendor::max_parameter_bytes;
-
-  template <class Functor, Policy P, class Loop, Pattern pattern = Pattern::loop>
-  static Kernel variants_of() {
-    using Set = typename P::property_set;
-    constexpr bool fits = fits_parameters<Functor, Loop>;
-    static_assert(
-        fits,
-        "berth: the functor is larger than the kernel-parameter limit (32,000 bytes on "
-        "NVIDIA's GPUs, 3,500 on AMD's); put its data in a Buffer and capture the pointer");
-
-    Kernel variants{.launcher = &Space::launcher()};
-    if constexpr (fits && Set::template has<LaunchBoundsCategory>) {
-      using Bounds = typename Set::template Entry<LaunchBoundsCategory>::property;
-      variants.bound = Bounds::max_threads;
-      variants.bounded = reinterpret_cast<void const*>(
-          &bounded_kernel<Vendor, Functor, Loop, Bounds::max_threads, Bounds::min_blocks>);
-      // Preferred bounds give way to a larger team or to a requirement, and bounds of less than a
-      // warp to Deterministic. That takes a second kernel.
-      constexpr bool can_give_way =
-          (!Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required)) ||
-          (pattern != Pattern::loop && !RunsTeams<Loop> &&
-           Bounds::max_threads < Vendor::widest_warp);
-      if constexpr (can_give_way) {
-        variants.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
-      }
-    } else if constexpr (fits) {
-      variants.plain = reinterpret_cast<void const*>(&plain_kernel<Vendor, Functor, Loop>);
-    }
-    return variants;
   }
 };
 

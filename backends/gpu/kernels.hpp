@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <berth/backends/gpu/block_counter.hpp>
 #include <berth/backends/gpu/collectives.hpp>
 #include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/work_distribution.hpp>
@@ -243,3 +244,15 @@ __global__ void __launch_bounds__(MaxThreads, Owner::second_bound(MaxThreads, Mi
 }
 
 }  // namespace berth::detail
+
+namespace berth {
+
+/// For a kernel of your own. All threads of a block call it together. Unless the probe is empty,
+/// it counts the block, and keeps it resident for 150,000 cycles. Returns whether it did.
+__device__ __forceinline__ bool count_resident_block(BlockProbe probe) {
+  if (probe.counts == nullptr) return false;
+  detail::count_this_block<detail::Block3D>(probe.counts);
+  return true;
+}
+
+}  // namespace berth

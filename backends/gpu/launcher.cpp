@@ -33,7 +33,7 @@ WorkDistribution distribution_of(DeviceFacts const& device, LaunchPlan const& pl
           .warps = static_cast<std::uint32_t>(warps)};
 }
 
-Extent block_of(LaunchPlan const& plan) {
+Dim3 block_of(LaunchPlan const& plan) {
   if (!plan.request.teams || !plan.request.foreign) return {static_cast<unsigned>(plan.block_size)};
   return {static_cast<unsigned>(plan.request.vector_length), static_cast<unsigned>(plan.team_size)};
 }
@@ -157,25 +157,12 @@ LaunchPlan GpuLauncher::plan_variant(int device, void const* variant, LaunchRequ
 }
 
 LaunchPlan GpuLauncher::plan(int device, Kernel const& kernel, LaunchRequest const& request) {
-  bool const bounded = kernel.takes_bounds(facts(device), request);
-  bool const tries_one_item = kernel.one_item != nullptr && request.items_per_thread <= 1 &&
-                              request.schedule != ScheduleKind::dynamic;
-  void const* const looping = bounded ? kernel.bounded : kernel.plain;
-  LaunchPlan plan =
-      plan_variant(device, tries_one_item ? kernel.one_item : looping, request, !tries_one_item);
-  if (bounded) plan.variant = bounded_variant;
-  if (!tries_one_item) return plan;
-
-  // Now and then the compiler gives the loop fewer registers, with which it may meet a hint.
-  bool const loop_may_fit =
-      std::ranges::count(plan.outcomes, Status::clamped, &Outcome::status) > 0 &&
-      kernel_facts(device, looping).registers < plan.kernel.registers;
-  if (loop_may_fit || wants_item_loop(plan)) {
-    plan = plan_variant(device, looping, request, true);
-  } else {
-    plan.variant = one_item_variant;
-  }
-  return plan;
+  return plan_best_variant(
+      facts(device), kernel, request,
+      [&](void const* variant, bool has_item_loop) {
+        return plan_variant(device, variant, request, has_item_loop);
+      },
+      [&](void const* variant) { return kernel_facts(device, variant).registers; });
 }
 
 void GpuLauncher::enqueue(Queue queue, Kernel const& kernel, LaunchPlan const& plan,

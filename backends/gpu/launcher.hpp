@@ -11,8 +11,10 @@
 #include <berth/backends/gpu/combining.hpp>
 #include <berth/backends/gpu/index_fault.hpp>
 #include <berth/backends/gpu/runtime.hpp>
+#include <berth/backends/gpu/variants.hpp>
 #include <berth/backends/patterns/reduce/target.hpp>
 #include <berth/core/plan.hpp>
+#include <berth/core/planner/user_kernel.hpp>
 #include <berth/core/support/function_ref.hpp>
 
 namespace berth {
@@ -29,34 +31,6 @@ namespace detail {
 class FaultTable;
 class WorkspacePool;
 struct WorkDistribution;
-
-// The names of a Kernel's variants in a plan.
-inline constexpr std::string_view bounded_variant = "bounded";
-inline constexpr std::string_view one_item_variant = "one_item";
-
-/// The compiled variants of one functor and policy. Each takes a functor, a domain and a
-/// WorkDistribution.
-struct Kernel {
-  void const* plain = nullptr;    ///< Null if the launch bounds can never give way.
-  void const* bounded = nullptr;  ///< Null if there are no launch bounds.
-  int bound = 0;
-  void const* one_item = nullptr;  ///< As `plain`, without the loop over items. May be null.
-  /// The one to plan and launch them with. Each shared library has a CUDA runtime that knows only
-  /// its own kernels, and the loader may bind a template that two libraries have to either one's
-  /// code. So a caller's `Space::launcher()` need not be that of the code that took the addresses.
-  GpuLauncher* launcher = nullptr;
-
-  [[nodiscard]] bool takes_bounds(DeviceFacts const& device, LaunchRequest const& request) const {
-    return plain == nullptr ||
-           (request.max_block_size == bound && bounds_apply(request, device.warp_size));
-  }
-
-  /// The variant that `GpuLauncher::plan` chose.
-  [[nodiscard]] void const* chosen_by(LaunchPlan const& plan) const {
-    if (plan.variant.empty()) return plain;
-    return plan.variant == one_item_variant ? one_item : bounded;
-  }
-};
 
 /// Safe to use from several threads. It keeps no setting per kernel: all that a hint changes is
 /// passed with the launch.
@@ -93,6 +67,14 @@ class GpuLauncher {
   /// Launches the kernel as planned, but to count its resident blocks and run no item.
   MeasuredOccupancy probe(Queue queue, Kernel const& kernel, LaunchPlan const& plan,
                           void const* functor, void const* domain);
+
+  // A user's own kernel takes these three steps. The driver is asked about a `__global__` function
+  // once in each thread, and about a handle every time.
+  [[nodiscard]] UserKernelInfo look_up(int device, UserKernel kernel) const;
+  [[nodiscard]] LaunchPlan plan(int device, KernelFacts const& kernel, LaunchRequest const& request,
+                                KernelShapes const& shapes) const;
+  void launch(Queue queue, UserKernel kernel, LaunchPlan const& plan,
+              KernelArguments arguments) const;
 
   void fence(Queue queue) const;
   [[nodiscard]] void* allocate(Queue queue, std::size_t bytes) const;

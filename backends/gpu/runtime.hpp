@@ -7,9 +7,11 @@
 #include <optional>
 #include <string>
 
+#include <berth/backends/gpu/user_kernel.hpp>
 #include <berth/core/device/facts.hpp>
 #include <berth/core/device/place.hpp>
 #include <berth/core/device/residency.hpp>
+#include <berth/core/kernel_shape.hpp>
 
 namespace berth::detail {
 
@@ -22,17 +24,10 @@ struct DeviceCensus {
   std::string why_none;
 };
 
-/// The size of a grid in blocks, or of a block in threads.
-struct Extent {
-  unsigned x = 1;
-  unsigned y = 1;
-  unsigned z = 1;
-};
-
 /// The shape of one kernel launch.
 struct LaunchConfig {
-  Extent grid{};
-  Extent block{};
+  Dim3 grid{};
+  Dim3 block{};
   std::size_t dynamic_shared = 0;  ///< Bytes per block.
   int carveout_percent = default_carveout;
   /// Whether it may start before the stream's previous kernel has ended. The kernel must wait.
@@ -62,6 +57,13 @@ class GpuRuntime {
   virtual void launch(void const* kernel, LaunchConfig const& config, void** arguments,
                       Stream stream) = 0;
   virtual void synchronize(Stream stream) = 0;
+
+  // For a user's own kernel. These three leave its attributes as they were.
+  virtual KernelFacts read_kernel(UserKernel kernel, DeviceFacts const& device) = 0;
+  /// The text lasts while the kernel stays loaded.
+  virtual std::string_view symbol_of(UserKernel kernel) = 0;
+  virtual void launch_user_kernel(UserKernel kernel, LaunchConfig const& config,
+                                  KernelArguments arguments, Stream stream) = 0;
 
   /// A number that no other stream ever has; none while the stream is being captured.
   virtual std::optional<std::uint64_t> identify(Stream stream) = 0;

@@ -7,10 +7,12 @@
 #include <berth/config.hpp>
 #include <berth/core/support/portability.hpp>
 
-// What a hipStream_t points to.
+// What a hipFunction_t and a hipStream_t point to.
 #if BERTH_HIP_ON_NVIDIA
+struct CUfunc_st;
 struct CUstream_st;
 #else
+struct ihipModuleSymbol_t;
 struct ihipStream_t;
 #endif
 
@@ -18,8 +20,10 @@ namespace berth {
 namespace detail {
 
 #if BERTH_HIP_ON_NVIDIA
+using HipFunction = CUfunc_st*;
 using HipStream = CUstream_st*;
 #else
+using HipFunction = ihipModuleSymbol_t*;
 using HipStream = ihipStream_t*;
 #endif
 
@@ -30,6 +34,7 @@ using HipStream = ihipStream_t*;
 class Hip : public detail::GpuSpace<Hip, detail::HipStream> {
  public:
   using GpuSpace::GpuSpace;
+  using function_type = detail::HipFunction;  ///< A hipFunction_t.
 
   static constexpr std::string_view name() { return "Hip"; }
 

@@ -91,6 +91,14 @@ class PlatformRuntime final : public HipRuntime {
   KernelFacts prepare_kernel(void const* kernel, DeviceFacts const& device) override {
     return cuda_.prepare_kernel(kernel, device);
   }
+  KernelFacts read_kernel(UserKernel kernel, DeviceFacts const& device) override {
+    return cuda_.read_kernel(kernel, device);
+  }
+  std::string_view symbol_of(UserKernel kernel) override { return cuda_.symbol_of(kernel); }
+  void launch_user_kernel(UserKernel kernel, LaunchConfig const& config, KernelArguments arguments,
+                          Stream stream) override {
+    cuda_.launch_user_kernel(kernel, config, arguments, stream);
+  }
   std::optional<std::uint64_t> identify(Stream stream) override { return cuda_.identify(stream); }
   void on_graph_destroyed(Stream stream, std::function<void()> release) override {
     cuda_.on_graph_destroyed(stream, std::move(release));
@@ -121,6 +129,10 @@ std::optional<hipPointerAttribute_t> look_up(void const* address) {
   if (given.type == hipMemoryTypeUnregistered) return std::nullopt;
 #endif
   return given;
+}
+
+hipFunction_t handle_of(UserKernel kernel) {
+  return static_cast<hipFunction_t>(const_cast<void*>(kernel.function));
 }
 
 hipMemoryType type_of(hipPointerAttribute_t const& memory) {
@@ -159,9 +171,48 @@ class PlatformRuntime final : public HipRuntime {
     int blocks = 0;
     BERTH_DETAIL_CALL(OccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel, device.warp_size,
                       0);
-    return with_scalar_registers(
-        device, {given.numRegs, static_cast<int>(given.sharedSizeBytes), given.maxThreadsPerBlock},
-        blocks);
+    return with_scalar_registers(device,
+                                 {.registers = given.numRegs,
+                                  .static_shared = static_cast<int>(given.sharedSizeBytes),
+                                  .max_block_size = given.maxThreadsPerBlock,
+                                  .local_memory = static_cast<int>(given.localSizeBytes)},
+                                 blocks);
+  }
+
+  KernelFacts read_kernel(UserKernel kernel, DeviceFacts const& device) override {
+    if (!kernel.is_handle) return prepare_kernel(kernel.function, device);
+    auto const get = [&](hipFunction_attribute attribute) {
+      int value = 0;
+      BERTH_DETAIL_CALL(FuncGetAttribute, &value, attribute, handle_of(kernel));
+      return value;
+    };
+    int blocks = 0;
+    BERTH_DETAIL_CALL(ModuleOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle_of(kernel),
+                      device.warp_size, 0);
+    return with_scalar_registers(device,
+                                 {.registers = get(HIP_FUNC_ATTRIBUTE_NUM_REGS),
+                                  .static_shared = get(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                                  .max_block_size = get(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                                  .local_memory = get(HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)},
+                                 blocks);
+  }
+
+  std::string_view symbol_of(UserKernel kernel) override {
+    char const* const symbol = kernel.is_handle ? hipKernelNameRef(handle_of(kernel))
+                                                : hipKernelNameRefByPtr(kernel.function, nullptr);
+    return symbol != nullptr ? symbol : "kernel";
+  }
+
+  void launch_user_kernel(UserKernel kernel, LaunchConfig const& config, KernelArguments arguments,
+                          Stream stream) override {
+    if (!kernel.is_handle) {
+      launch(kernel.function, config, arguments.values, stream);
+      return;
+    }
+    BERTH_DETAIL_CALL(ModuleLaunchKernel, handle_of(kernel), config.grid.x, config.grid.y,
+                      config.grid.z, config.block.x, config.block.y, config.block.z,
+                      static_cast<unsigned>(config.dynamic_shared), native(stream),
+                      arguments.values, nullptr);
   }
 
   /// A stream's address will do, since destroying a stream waits for its work.

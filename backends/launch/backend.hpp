@@ -11,7 +11,7 @@ namespace berth::detail {
 ///     void run_loop<Tag>(space, kernel, plan, domain, functor);
 ///     void run_combining<Pattern>(space, kernel, plan, domain, reduction);
 ///
-/// `kernel` is empty unless the space is a real GPU, whose back end also makes it. A GPU's
+/// `kernel` is empty on the host. A GPU's back end and Recording's make it, as a KernelsOf. A GPU's
 /// specialisation exists only in files that its compiler translates.
 template <class Space>
 struct Backend;
@@ -31,12 +31,17 @@ inline constexpr bool signature_hidden =
     false;
 #endif
 
+/// Whether it is a GridPolicy.
+template <class P>
+concept OfGrid = Policy<P> && requires(P const& policy) { policy.with_grid_stride(); };
+
 /// Callers go on only if this is true, so a mistake gives one message and no errors after it.
 template <Policy P>
 constexpr bool check_compiler() {
   constexpr bool compiled = CanLaunchHere<typename P::execution_space>;
   static_assert(compiled, "berth: to launch on a GPU, compile this file with that GPU's compiler");
-  return compiled;
+  static_assert(!OfGrid<P>, "berth: a GridPolicy is for launch_kernel, and takes no functor");
+  return compiled && !OfGrid<P>;
 }
 
 }  // namespace berth::detail

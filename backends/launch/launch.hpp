@@ -36,7 +36,7 @@ void launch(std::string_view label, P const& policy, Op const& operation) {
   if constexpr (!P::property_set::any_required && !observes_itself<Space>) {
     LaunchRequest const request = detail::request_of(policy, operation);
     if (request.learning == Learning::none && !hooks.in_use(Space::is_gpu)) [[likely]] {
-      LaunchIdentity const identity{label, &kernel_type_of<Op, typename P::work_tag>()};
+      LaunchIdentity const identity = identity_of<P>(label, operation);
       if constexpr (requires { operation.run_unplanned(identity, request); }) {
         operation.run_unplanned(identity, request);
       } else {

@@ -50,6 +50,15 @@ KernelType& kernel_type_of() {
   }
 }
 
+template <Policy P, class Op>
+LaunchIdentity identity_of(std::string_view label, [[maybe_unused]] Op const& operation) {
+  if constexpr (requires { operation.run_time_type(); }) {
+    return {label, &operation.run_time_type()};
+  } else {
+    return {label, &kernel_type_of<Op, typename P::work_tag>()};
+  }
+}
+
 /// The policy of a launch that scatters, as the properties see it, so that those for scatters
 /// apply.
 template <Policy P>
@@ -130,8 +139,8 @@ template <Policy P, Operation Op, class Use>
 [[gnu::noinline]] auto with_description(std::string_view label, P const& policy,
                                         Op const& operation, Use const& use) {
   PlannerOf<Op> const planner{operation};
-  DescribedPolicy<PropertyTarget<P, Op>, P> described(
-      policy, {label, &kernel_type_of<Op, typename P::work_tag>()}, traits_of<Op>(), planner);
+  DescribedPolicy<PropertyTarget<P, Op>, P> described(policy, identity_of<P>(label, operation),
+                                                      traits_of<Op>(), planner);
   LaunchDescription& launch = described.launch();
   detail::describe_work(operation, launch.work);
   if constexpr (requires { operation.box_rank(); }) launch.box_rank = operation.box_rank();

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <mutex>
 #include <string_view>
 #include <vector>
 
+#include <berth/backends/gpu/variants.hpp>
 #include <berth/backends/host/memory.hpp>
 #include <berth/backends/host/run.hpp>
 #include <berth/backends/launch/backend.hpp>
+#include <berth/backends/recording/kernel_catalog.hpp>
 #include <berth/core/device/known_devices.hpp>
 #include <berth/core/hooks.hpp>
-#include <berth/core/planner/planner.hpp>
+#include <berth/core/planner/user_kernel.hpp>
 #include <berth/core/support/intern.hpp>
 
 namespace berth {
@@ -28,6 +31,17 @@ class Recording {
     detail::validate(device, kernel);
     state_->device.name = detail::intern(device.name);
   }
+
+  /// Plans each launch with the facts of its own kernel among `kernels`, which `compiled_kernels`
+  /// reads from a binary. A launch throws Error unless exactly one of them fits.
+  template <std::same_as<std::vector<CompiledKernel>> Kernels>
+  Recording(DeviceFacts const& device, Kernels const& kernels) : Recording(device) {
+    state_->catalog = std::make_unique<detail::KernelCatalog>(device, kernels);
+  }
+
+  /// The launches with this label take the compiled kernel whose name or symbol `glob` matches,
+  /// whatever their functor is. Throws Error if none does.
+  void name_kernel(std::string_view label, std::string_view glob) const;
 
   [[nodiscard]] DeviceFacts const& facts() const { return state_->device; }
   [[nodiscard]] int max_scratch() const { return detail::shared_room(facts(), state_->kernel); }
@@ -71,6 +85,7 @@ class Recording {
 
     DeviceFacts device;
     KernelFacts kernel;
+    std::unique_ptr<detail::KernelCatalog> catalog;  ///< If so, `kernel` is not used.
     std::mutex mutex;
     std::vector<LaunchPlan> launches;
   };
@@ -81,12 +96,42 @@ class Recording {
 template <>
 struct detail::Memory<Recording> : HostMemory<Recording> {};
 
-template <>
-struct detail::Backend<Recording> {
-  static LaunchPlan plan(Recording const& space, Kernel const& /*kernel*/,
-                         LaunchRequest const& request) {
-    return plan_launch(space.state_->device, space.state_->kernel, request);
+namespace detail {
+
+/// The `Code` of KernelsOf for Recording: what a KernelCatalog finds the kernels by.
+struct PosedCode {
+  static constexpr int widest_warp = 64;
+
+  template <class Functor, class Loop>
+  static constexpr bool fits() {
+    return true;
   }
+
+  template <class Functor, class Loop>
+  static void const* plain() {
+    return &PosedKernel<Functor, Loop>::raw_name;
+  }
+
+  template <class Functor, class Loop, class Bounds>
+  static void const* bounded() {
+    return &PosedKernel<Functor, Loop, Bounds::max_threads, Bounds::min_blocks>::raw_name;
+  }
+
+  static GpuLauncher* launcher() { return nullptr; }
+};
+
+}  // namespace detail
+
+template <>
+struct detail::Backend<Recording> : KernelsOf<PosedCode> {
+  static LaunchPlan plan(Recording const& space, Kernel const& kernel,
+                         LaunchRequest const& request);
+
+  // For a user's own kernel, as in GpuLauncher.
+  static UserKernelInfo look_up(Recording const& space, std::string_view label,
+                                KernelType& signature);
+  static LaunchPlan plan(Recording const& space, KernelFacts const& kernel,
+                         LaunchRequest const& request, KernelShapes const& shapes);
 
   template <class Tag, class Domain, class Functor>
   static void run_loop(Recording const& /*space*/, Kernel const& /*kernel*/, LaunchPlan const& plan,

@@ -65,6 +65,24 @@ constexpr SettingOutcome occupancy_outcome(LaunchRequest const& request, BlockOp
   return {Status::honoured, shortfall == 0 ? "met exactly" : "rounded to whole blocks"};
 }
 
+/// Adds the padding and the carveout that leave exactly `chosen.blocks` resident, if any do.
+constexpr bool hold_by_padding(DeviceFacts const& device, KernelFacts const& kernel,
+                               Residency& chosen) {
+  int const own = own_shared(device, kernel, chosen.dynamic_shared);
+  auto const carveout =
+      smallest_carveout(device, {.blocks = chosen.blocks,
+                                 .limit = block_limit(device, kernel, chosen.block_size),
+                                 .own = own});
+  if (!carveout) return false;
+  if (carveout->own > own) {
+    chosen.padding = carveout->own - kernel.static_shared - chosen.dynamic_shared;
+  }
+  chosen.dynamic_shared += chosen.padding;
+  if (has_carveout(device.vendor)) chosen.carveout_percent = carveout->percent;
+  chosen.carveout = carveout->bytes;
+  return true;
+}
+
 constexpr Residency choose_residency(DeviceFacts const& device, KernelFacts const& kernel,
                                      LaunchRequest const& request) {
   validate(device, kernel);
@@ -83,28 +101,16 @@ constexpr Residency choose_residency(DeviceFacts const& device, KernelFacts cons
                    .limit = block.blocks() < block.most ? Limit::hint : limit,
                    .occupancy = occupancy_outcome(request, block, chooser.shortfall(block), limit),
                    .block = chooser.block_size_outcome(block)};
-  if (!request.occupancy_percent) return chosen;
-
-  auto const carveout = smallest_carveout(
-      device,
-      {.blocks = block.blocks(), .limit = block_limit(device, kernel, block.size), .own = own});
-  if (!carveout) {
+  if (request.occupancy_percent && !hold_by_padding(device, kernel, chosen)) {
     chosen.held_by_grid = block.blocks() < block.most;
-    return chosen;
   }
-  if (carveout->own > own) chosen.padding = carveout->own - kernel.static_shared - block.shared;
-  chosen.dynamic_shared += chosen.padding;
-  if (has_carveout(device.vendor)) chosen.carveout_percent = carveout->percent;
-  chosen.carveout = carveout->bytes;
   return chosen;
 }
 
-/// The cheap rest of planning, once `choose_residency` has validated the arguments.
-constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
-                                   LaunchRequest const& request, Residency const& chosen,
-                                   bool has_item_loop = true) {
-  // Field by field: with designated initializers, GCC clears the plan twice on every launch.
-  LaunchPlan plan;
+/// Sets all of a new plan but its grid and its outcomes. It goes field by field: with designated
+/// initializers, GCC clears the plan twice on every launch.
+constexpr void fill_plan(DeviceFacts const& device, KernelFacts const& kernel,
+                         LaunchRequest const& request, Residency const& chosen, LaunchPlan& plan) {
   plan.block_size = chosen.block_size;
   plan.dynamic_shared = chosen.dynamic_shared;
   plan.carveout_percent = chosen.carveout_percent;
@@ -122,6 +128,14 @@ constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const&
   plan.kernel = kernel;
   plan.request = request;
   plan.vendor = device.vendor;
+}
+
+/// The cheap rest of planning, once `choose_residency` has validated the arguments.
+constexpr LaunchPlan complete_plan(DeviceFacts const& device, KernelFacts const& kernel,
+                                   LaunchRequest const& request, Residency const& chosen,
+                                   bool has_item_loop = true) {
+  LaunchPlan plan;
+  fill_plan(device, kernel, request, chosen, plan);
   size_grid(device, has_item_loop, plan);
   plan.overlap = request.overlap.value_or(true) && overlap_obstacle(device, plan).empty();
   report_settings<PlannedBy::gpu>(plan, [&]<Setting group>(About<group> about) {

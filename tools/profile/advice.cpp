@@ -105,6 +105,21 @@ std::string on_few_items(Row const& row) {
                  ", half or more have nothing to do. Split the work into more items."});
 }
 
+/// A few bytes are usual: `printf` and the slow paths of `sin` and `cos` take some.
+std::string on_local_memory(Row const& row, LaunchPlan const& plan) {
+  constexpr int usual_bytes = 64;
+  int const bytes = plan.kernel.local_memory;
+  if (bytes <= usual_bytes || row.total() < worth_advice) return {};
+  bool const bounded = plan.request.max_block_size > 0 && plan.vendor == GpuVendor::nvidia;
+  return joined({"each thread has ", counted(bytes, "byte"), " of local memory, beside ",
+                 counted(plan.kernel.registers, "register"),
+                 ": spilled registers, or arrays with indices that are not constant. Try ",
+                 bounded ? "looser LaunchBounds"
+                         : (plan.vendor == GpuVendor::amd ? "launch bounds of 256 threads"
+                                                          : "splitting the kernel"),
+                 ", or unroll the loops over such arrays."});
+}
+
 }  // namespace
 
 std::vector<Row const*> longest_first(Profile const& profile) {
@@ -129,6 +144,7 @@ std::vector<Finding> advise(Profile const& profile) {
     add("merge", on_merge(*row));
     add("small_work", on_small_work(*row));
     add("few_items", on_few_items(*row));
+    add("local_memory", on_local_memory(*row, *row->plan));
     for (HintTally const& hint : row->hints) add("hint", on_hint(*row, hint));
   }
   return findings;

@@ -41,6 +41,7 @@ std::string plan_json(LaunchPlan const& plan) {
     object.integer("grid_size", plan.grid_size)
         .integer("block_size", plan.block_size)
         .integer("registers", plan.kernel.registers)
+        .integer("local_memory", plan.kernel.local_memory)
         .integer("dynamic_shared", plan.dynamic_shared)
         .integer("resident_blocks", plan.resident_blocks)
         .raw("occupancy", with_decimals(plan.predicted_occupancy(), 2))

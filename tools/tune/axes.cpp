@@ -79,12 +79,22 @@ SettingAxis axis_over(Setting setting, std::span<int const> values) {
   return axis;
 }
 
+/// Whether it is a user's own kernel, and its policy leaves no room for the setting.
+bool fixed_by_grid_policy(Setting setting, LaunchRequest const& work) {
+  if (!work.own.block) return false;
+  if (setting == Setting::block_size) return !work.own.reshapes || work.deterministic;
+  if (setting == Setting::items_per_thread) return !work.own.strides || work.deterministic;
+  return setting == Setting::dynamic;
+}
+
 /// The table's candidates, or those that depend on the launch. It has only the default if the
 /// setting cannot change this launch.
 SettingAxis usual_axis(SettingRow const& row, LaunchPlan const& plan, int box_rank) {
   LaunchRequest const& work = plan.request;
   bool const other_side = row.planned_by == (plan.on_host() ? PlannedBy::gpu : PlannedBy::host);
-  if (other_side || (row.changes_order && work.deterministic)) return {};
+  if (other_side || (row.changes_order && work.deterministic) ||
+      fixed_by_grid_policy(row.setting, work))
+    return {};
   SettingAxis listed =
       axis_over(row.setting, std::span(row.candidates.values).first(row.candidates.size));
   switch (row.setting) {

@@ -62,6 +62,11 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   if (work.deterministic) append(text, "deterministic");
   if (work.learning == Learning::occupancy) append(text, "occupancy alone");
   if (work.learning == Learning::all_but_threads) append(text, "fixed threads");
+  if (auto const& block = work.own.block) {
+    append(text, "block " + as_text(block->x) + "x" + as_text(block->y) + "x" + as_text(block->z));
+  }
+  if (work.own.strides) append(text, "grid stride");
+  if (work.own.reshapes) append(text, "any block");
   add("variants", work.variants);
   add("box", box_rank);
   add("tile cells", work.favoured_block_size);

@@ -102,7 +102,7 @@ template <>
 struct berth::detail::Backend<samples::Gpu> {
   static LaunchPlan plan(auto const&... arguments);
   template <class Functor, class P>
-  static Kernel loop_kernel();
+  static Kernel loop_kernel(std::string_view label);
   template <class Tag>
   static MeasuredOccupancy probe_loop(auto const&... arguments);
 };

@@ -78,6 +78,11 @@ int main() try {
   berth::parallel_scatter(range, [](int, berth::Scatter<float> const&) {}, std::span(&sum, 1));
 #elif defined(SCATTER_INTO_CONST)
   berth::parallel_scatter(range, [](int, auto const&) {}, std::span<int const>(&sum, 1));
+#elif defined(GRID_WITH_A_FUNCTOR)
+  berth::Recording const posing(berth::known_device("h100"));
+  berth::parallel_for(berth::GridPolicy(posing, 1, 1), [](int) {});
+#elif defined(KERNEL_ON_THE_HOST)
+  berth::launch_kernel(berth::GridPolicy(berth::Serial{}, 1, 1), +[](int) {}, 1);
 #elif defined(RESULT_OUT_OF_REACH)
   berth::Buffer<int, berth::GPU> far(1);
   berth::parallel_reduce(range, [](int, int&) {}, far);

@@ -12,7 +12,7 @@ foreach(name IN ITEMS
         BERTH_HAS_HIP BERTH_HIP_PLATFORM BERTH_HIP_INCLUDE_DIR CMAKE_HIP_COMPILER CMAKE_HIP_ARCHITECTURES
         CMAKE_GENERATOR CMAKE_BUILD_TYPE CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS
         CMAKE_CUDA_COMPILER CMAKE_CUDA_HOST_COMPILER CMAKE_CUDA_FLAGS CMAKE_CUDA_ARCHITECTURES CUDAToolkit_BIN_DIR
-        CMAKE_PREFIX_PATH CMAKE_NM CMAKE_CPACK_COMMAND GIT_EXECUTABLE
+        CMAKE_PREFIX_PATH CMAKE_NM CMAKE_CPACK_COMMAND GIT_EXECUTABLE BERTH_CUOBJDUMP GTest_DIR
         Kokkos_DIR Kokkos_ENABLE_CUDA Kokkos_COMPILE_LANGUAGE)
   string(APPEND settings "set(${name} [[${${name}}]])\n")
 endforeach()
@@ -77,6 +77,13 @@ if(NOT BERTH_HAS_KOKKOS)
 endif()
 berth_package_test(intercept intercept "${no_kokkos}" -DWORK=${package_work}/installed)
 set_tests_properties(package.intercept PROPERTIES FIXTURES_REQUIRED package_installed RESOURCE_LOCK gpu)
+
+set(no_cuobjdump "${no_install}")
+if(NOT BERTH_HAS_CUDA OR NOT BERTH_CUOBJDUMP)
+  set(no_cuobjdump "CUDA and cuobjdump")
+endif()
+berth_package_test(launch_test launch_test "${no_cuobjdump}" -DWORK=${package_work}/installed)
+set_property(TEST package.launch_test PROPERTY FIXTURES_REQUIRED package_installed)
 
 set(unlike "${no_install}")
 if(NOT BERTH_HAS_CUDA)

@@ -19,8 +19,8 @@ class ForOperation : public PatternOperation<P> {
  public:
   using kernel_type = Functor;
 
-  ForOperation(P const& policy, Functor const& functor)
-      : PatternOperation<P>(policy, loop_kernel()), functor_(functor) {}
+  ForOperation(P const& policy, Functor const& functor, std::string_view label = {})
+      : PatternOperation<P>(policy, loop_kernel(label)), functor_(functor) {}
 
   void run(LaunchPlan const& plan) const {
     Backend<Space>::template run_loop<Tag>(this->space(), this->kernel(), plan,
@@ -45,9 +45,9 @@ class ForOperation : public PatternOperation<P> {
   }
 
  private:
-  static Kernel loop_kernel() {
-    if constexpr (GpuExecutionSpace<Space>) {
-      return Backend<Space>::template loop_kernel<Functor, P>();
+  static Kernel loop_kernel([[maybe_unused]] std::string_view label) {
+    if constexpr (Space::is_gpu) {
+      return Backend<Space>::template loop_kernel<Functor, P>(label);
     } else {
       return {};
     }
@@ -59,15 +59,16 @@ class ForOperation : public PatternOperation<P> {
 template <>
 struct OperationFor<Pattern::loop> {
   template <Policy P, class Functor>
-  static auto make(std::string_view /*label*/, [[maybe_unused]] P const& policy,
+  static auto make([[maybe_unused]] std::string_view label, [[maybe_unused]] P const& policy,
                    [[maybe_unused]] Functor const& functor) {
     constexpr bool compiled = check_compiler<P>();
-    constexpr bool callable = signature_hidden<Functor> || P::template accepts<Functor>;
+    constexpr bool callable = OfGrid<P> || signature_hidden<Functor> ||
+                              requires { requires P::template accepts<Functor>; };
     static_assert(callable,
                   "berth: the functor needs a const operator() that takes the policy's work tag, "
                   "if it has one, and then its indices or its team member");
     if constexpr (compiled && callable) {
-      return ForOperation<P, Functor>(policy, functor);
+      return ForOperation<P, Functor>(policy, functor, label);
     } else {
       return NoOperation{};
     }

@@ -76,8 +76,8 @@ class CombiningOperation : public PatternOperation<P> {
  public:
   using kernel_type = typename Reduction::functor_type;
 
-  CombiningOperation(P const& policy, Reduction const& reduction)
-      : PatternOperation<P>(policy, combining_kernel()), reduction_(reduction) {}
+  CombiningOperation(P const& policy, Reduction const& reduction, std::string_view label)
+      : PatternOperation<P>(policy, combining_kernel(label)), reduction_(reduction) {}
 
   void describe(LaunchRequest& work) const {
     work.pattern = pattern;
@@ -99,9 +99,9 @@ class CombiningOperation : public PatternOperation<P> {
   }
 
  private:
-  static Kernel combining_kernel() {
-    if constexpr (GpuExecutionSpace<Space>) {
-      return Backend<Space>::template combining_kernel<pattern, P, Reduction>();
+  static Kernel combining_kernel([[maybe_unused]] std::string_view label) {
+    if constexpr (Space::is_gpu) {
+      return Backend<Space>::template combining_kernel<pattern, P, Reduction>(label);
     } else {
       return {};
     }
@@ -122,7 +122,8 @@ struct OperationFor<pattern> {
     using Reduction = decltype(reduction());
     if constexpr (check_pattern<pattern, P, Functor, Reduction, Results...>()) {
       LaunchIdentity const identity{label, &KernelTypeOf<Functor, typename P::work_tag>::value};
-      return CombiningOperation<pattern, P, Reduction>(policy, naming_errors(identity, reduction));
+      return CombiningOperation<pattern, P, Reduction>(policy, naming_errors(identity, reduction),
+                                                       label);
     } else {
       return NoOperation{};
     }

@@ -29,10 +29,11 @@ class ScatterOperation {
   using kernel_type = Functor;
   static constexpr OperationTraits traits{.scatters = true};
 
-  ScatterOperation(P const& policy, Functor const& functor, std::span<T> target)
+  ScatterOperation(P const& policy, Functor const& functor, std::span<T> target,
+                   [[maybe_unused]] std::string_view label = {})
       : policy_(policy), functor_(functor), target_(target) {
-    if constexpr (GpuExecutionSpace<Space>) {
-      kernel_ = Backend<Space>::template scatter_kernel<T, Functor, P>();
+    if constexpr (Space::is_gpu) {
+      kernel_ = Backend<Space>::template scatter_kernel<T, Functor, P>(label);
     }
   }
 

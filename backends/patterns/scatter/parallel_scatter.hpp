@@ -56,8 +56,8 @@ struct ScatterEntryPoint {
         if (!target.span_is_contiguous()) fail("the target of a scatter must be contiguous");
       }
       using Scatter = ScatterOperation<P, Functor, TargetValue<Target>>;
-      return perform<action>(label, policy,
-                             Scatter(policy, functor, std::span(target.data(), target.size())));
+      return perform<action>(
+          label, policy, Scatter(policy, functor, std::span(target.data(), target.size()), label));
     } else {
       return ActionResult<action>();
     }

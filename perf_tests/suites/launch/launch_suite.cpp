@@ -44,6 +44,46 @@ void time_launches(Harness& harness, Space const& space, bool hinted) {
   harness.compare({.name = name, .clock = Clock::wall}, lineup.contenders);
 }
 
+#if BERTH_GPU_COMPILER
+
+__global__ void mark_through_shared(int* out) {
+  extern __shared__ int ones[];
+  unsigned const thread = threadIdx.y * blockDim.x + threadIdx.x;
+  ones[thread] = 1;
+  __syncthreads();
+  out[blockIdx.x * 256 + thread] = ones[255 - thread];
+}
+
+void time_own_kernel(Harness& harness, apps::Gpu const& space) {
+  std::string const name = "own-kernel/hint";
+  if (!harness.wants(name)) return;
+  Buffer<int, apps::Gpu> marks(space, Mark::items);
+  Lineup<apps::Gpu> lineup{space, [&] { marks.zero(); },
+                           [&] { return marks.to_host() == std::vector(Mark::items, 1); }};
+  constexpr unsigned blocks = Mark::items / 256;
+  constexpr unsigned bytes = 256 * sizeof(int);
+  auto const hinted = [&](unsigned shared) {
+    return prefer(GridPolicy(space, blocks, {32, 8}, shared), DesiredOccupancy{25});
+  };
+  lineup.add("berth",
+             [&] { launch_kernel("mark", hinted(bytes), mark_through_shared, marks.data()); });
+  // For each of these launches, Berth raises the kernel's limit on shared memory and restores it.
+  lineup.add("berth/over-limit",
+             [&] { launch_kernel("mark", hinted(60'000), mark_through_shared, marks.data()); });
+#if BERTH_APPS_CUDA
+  cudaFunction_t handle = nullptr;
+  apps::check(cudaGetFuncBySymbol(&handle, reinterpret_cast<void const*>(mark_through_shared)));
+  lineup.add("berth/handle", [&] { launch_kernel("mark", hinted(bytes), handle, marks.data()); });
+#endif
+  lineup.add("raw", [&] {
+    mark_through_shared<<<blocks, dim3(32, 8), bytes, space.stream()>>>(marks.data());
+    apps::check(GPU_API(GetLastError)());
+  });
+  harness.compare({.name = name, .clock = Clock::wall}, lineup.contenders);
+}
+
+#endif
+
 template <class Real>
 struct FillInputs {
   Real* b;
@@ -120,6 +160,9 @@ void run_launch_suite(Harness& harness) {
   apps::on_space(harness.options().space, [&]<class Space>(Space const& space) {
     time_launches(harness, space, false);
     time_launches(harness, space, true);
+#if BERTH_GPU_COMPILER
+    if constexpr (Space::is_gpu) time_own_kernel(harness, space);
+#endif
     int const largest = Space::is_gpu ? 28 : 24;
     for (int const log_items : {largest - 8, largest - 4, largest}) {
       time_triad<float>(harness, space, log_items);

@@ -53,8 +53,9 @@ void doubt_items_per_thread(Learner& learner, LaunchPlan const& plan, Place cons
 }
 
 CacheKey key_for(TunedCall const& call, LaunchPlan const& plan) {
-  return key_of(call.context.identity.name(), call.context.place, call.context.identity.kernel,
-                plan, call.box_rank, call.context.identity.kernel->name());
+  return key_of(call.context.identity.name(), call.context.place,
+                call.context.identity.kernel->code(), plan, call.box_rank,
+                call.context.identity.kernel->name());
 }
 
 /// The entry under `key`, if this launch can take its settings.

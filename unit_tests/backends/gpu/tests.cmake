@@ -2,9 +2,24 @@ berth_gpu_tests(
   backends/gpu/occupancy_test.cpp
   backends/gpu/overlap_test.cpp
   backends/gpu/patterns_test.cpp
-  backends/gpu/streams_test.cpp)
+  backends/gpu/streams_test.cpp
+  backends/gpu/user_kernel_test.cpp)
+
+if(BERTH_HAS_CUDA AND TARGET CUDA::nvrtc)
+  target_sources(cuda_tests PRIVATE backends/gpu/nvrtc_test.cpp)
+  target_link_libraries(cuda_tests PRIVATE CUDA::nvrtc)
+else()
+  berth_skipped_test(cuda.LoadedKernels NVRTC)
+endif()
 
 find_program(BERTH_CUOBJDUMP cuobjdump HINTS ${CUDAToolkit_BIN_DIR})
+if(BERTH_HAS_CUDA AND BERTH_CUOBJDUMP)
+  target_sources(cuda_tests PRIVATE backends/gpu/file_facts_test.cpp)
+  target_link_options(cuda_tests PRIVATE LINKER:--wrap=__cudaRegisterFunction)
+else()
+  berth_skipped_test(cuda.FileFacts "CUDA and cuobjdump")
+endif()
+
 # The preset with unity builds does not optimise device code.
 if(BERTH_HAS_CUDA AND BERTH_CUOBJDUMP AND NOT CMAKE_UNITY_BUILD)
   add_test(NAME cuda.wait_first

@@ -33,7 +33,7 @@ endforeach()
 
 # The occupancy's tests once more, as on a driver that takes no carveout with a launch.
 if(BERTH_HAS_CUDA)
-  gtest_discover_tests(cuda_tests TEST_PREFIX cuda.driver_12_4. TEST_FILTER "*Occupancy*:*StaysPending"
+  gtest_discover_tests(cuda_tests TEST_PREFIX cuda.driver_12_4. TEST_FILTER "*Occupancy*:*StaysPending:UserKernels.*:LoadedKernels.Have*"
                        TEST_LIST old_driver_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 RESOURCE_LOCK gpu ENVIRONMENT BERTH_CUDA_DRIVER=12.4)
   if(BERTH_BUILD_PROGRAMS)

@@ -43,6 +43,7 @@ class FakeRuntime final : public GpuRuntime {
   std::map<void const*, int> homes;  ///< The addresses that count as device memory.
   std::size_t bytes_left = std::size_t{1} << 30;
   std::function<void()> on_synchronize = [] { unexpected(); };
+  std::string symbol = "fake";  ///< Of every user's kernel.
   std::string driver_version = "1.0";
   double queued_seconds = 0;  ///< When the work so far will end. An event records this.
   double done_seconds = 0;    ///< How far the device has come.
@@ -70,6 +71,18 @@ class FakeRuntime final : public GpuRuntime {
     std::scoped_lock const lock(mutex_);
     auto const& work = *static_cast<WorkDistribution*>(arguments[2]);
     launches.push_back({current, config, work.tickets, work.level1});
+  }
+
+  KernelFacts read_kernel(UserKernel kernel, DeviceFacts const& device) override {
+    return prepare_kernel(kernel.function, device);
+  }
+
+  std::string_view symbol_of(UserKernel /*kernel*/) override { return symbol; }
+
+  void launch_user_kernel(UserKernel /*kernel*/, LaunchConfig const& config,
+                          KernelArguments /*arguments*/, Stream /*stream*/) override {
+    if (fail_launches) throw Error("the fake failed");
+    launches.push_back({current, config, nullptr, {}});
   }
 
   std::optional<std::uint64_t> identify(Stream stream) override {

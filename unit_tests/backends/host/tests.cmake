@@ -5,4 +5,5 @@ berth_host_tests(
   backends/host/launcher_test.cpp
   backends/host/patterns_test.cpp
   backends/host/recording_test.cpp
+  backends/host/user_kernel_test.cpp
   backends/host/workspace_test.cpp)

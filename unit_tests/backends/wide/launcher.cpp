@@ -32,6 +32,14 @@ class WideRuntime final : public GpuRuntime {
     cuda_.launch(kernel, alone, arguments, stream);
   }
 
+  KernelFacts read_kernel(UserKernel kernel, DeviceFacts const& /*device*/) override {
+    return cuda_.read_kernel(kernel, real_);
+  }
+  std::string_view symbol_of(UserKernel kernel) override { return cuda_.symbol_of(kernel); }
+  void launch_user_kernel(UserKernel kernel, LaunchConfig const& config, KernelArguments arguments,
+                          Stream stream) override {
+    cuda_.launch_user_kernel(kernel, config, arguments, stream);
+  }
   DeviceCensus count_devices() override { return cuda_.count_devices(); }
   int current_device() override { return cuda_.current_device(); }
   void set_device(int device) override { cuda_.set_device(device); }

@@ -39,7 +39,7 @@ struct berth::detail::Backend<berth::test::FakeGpu> {
   static inline test::FakeKernel const* kernel = &test::light;
 
   template <class Functor, Policy P>
-  static Kernel loop_kernel() {
+  static Kernel loop_kernel(std::string_view /*label*/) {
     return {.plain = kernel, .launcher = &test::FakeGpu::launcher()};
   }
 

@@ -1,0 +1,35 @@
+// The GPU code whose facts compiled_test.cpp reads.
+
+#include "backends/recording/launches.hpp"
+#include "common/gpu.hpp"
+
+namespace library {
+
+template void build_tree(berth::apps::Gpu const&);
+
+std::vector<berth::LaunchPlan> plan_all_on_gpu() {
+  if (berth::apps::Gpu::device_count() == 0) return {};
+  return plan_all(berth::apps::Gpu{});
+}
+
+// NOLINTBEGIN(misc-use-internal-linkage): else the compiler would drop them
+
+__global__ void smooth(float* never) {
+  Marked<void>{never}.mark<256>();
+}
+
+__global__ void smooth(float* never, int /*more*/) {
+  Marked<void>{never}.mark<512>();
+}
+
+template <int Bytes>
+__global__ void sharpen(float* never) {
+  Marked<void>{never}.mark<Bytes>();
+}
+
+template __global__ void sharpen<768>(float*);
+template __global__ void sharpen<1024>(float*);
+
+// NOLINTEND(misc-use-internal-linkage)
+
+}  // namespace library

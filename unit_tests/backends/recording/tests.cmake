@@ -1,0 +1,41 @@
+# The tests compiled.cuda and compiled.hip plan launches with the facts of real kernels. They pose as
+# an H100 and an MI250X, so those kernels are compiled for them, and optimised in every preset.
+
+function(berth_compiled_kernels_test gpu missing)
+  string(TOLOWER compiled.${gpu} name)
+  if(missing)
+    berth_skipped_test(${name} "${missing}")
+    return()
+  endif()
+  string(TOLOWER ${gpu}_kernels kernels)
+  add_library(${kernels} STATIC)
+  berth_gpu_sources(${kernels} ${gpu} backends/recording/kernels.cpp)
+  target_link_libraries(${kernels} PRIVATE Berth::berth)
+  berth_add_kernel_test(${name} KERNELS ${kernels} SOURCES backends/recording/compiled_test.cpp
+                        LIBRARIES ${kernels} GTest::gmock_main)
+  foreach(target IN ITEMS ${kernels} ${name})
+    berth_own_target(${target})
+    target_include_directories(${target} PRIVATE . ../apps)
+    set_target_properties(${target} PROPERTIES BERTH_GPU ${gpu})
+  endforeach()
+  berth_unoptimised(${name})
+
+  set(nvidia 90 ${BERTH_PRESENT_GPUS})
+  set(amd gfx90a ${BERTH_PRESENT_AMD_GPUS})
+  list(REMOVE_DUPLICATES nvidia)
+  list(REMOVE_DUPLICATES amd)
+  set_target_properties(${kernels} PROPERTIES CUDA_ARCHITECTURES "${nvidia}" HIP_ARCHITECTURES "${amd}"
+    CUDA_COMPILER_LAUNCHER "${CMAKE_COMMAND};-E;env;--unset=NVCC_APPEND_FLAGS")
+  target_compile_options(${kernels} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_device -O3>")
+endfunction()
+
+if(BERTH_HAS_CUDA AND BERTH_CUOBJDUMP)
+  berth_compiled_kernels_test(Cuda "")
+else()
+  berth_compiled_kernels_test(Cuda "CUDA and cuobjdump")
+endif()
+if(BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
+  berth_compiled_kernels_test(Hip "")
+else()
+  berth_compiled_kernels_test(Hip "HIP for AMD")
+endif()
