@@ -65,6 +65,15 @@ Entries those(Entries entries, Keep const& keep) {
   return entries;
 }
 
+/// A list is cut short, so those whose names begin most like `name` come first.
+template <class Entries>
+Entries nearest_first(Entries entries, std::string_view name) {
+  std::ranges::stable_sort(entries, std::greater(), [&](auto const* entry) {
+    return std::ranges::mismatch(name, entry->kernel.name).in1 - name.begin();
+  });
+  return entries;
+}
+
 }  // namespace
 
 KernelCatalog::Parts KernelCatalog::parts_of(std::span<std::string_view const> arguments) {
@@ -90,6 +99,8 @@ KernelCatalog::KernelCatalog(DeviceFacts const& device, std::span<CompiledKernel
     }
     entries_.push_back({std::move(kernel), std::move(parts)});
   }
+  std::ranges::stable_sort(entries_, {},
+                           [](Entry const& entry) -> auto& { return entry.kernel.name; });
 }
 
 void KernelCatalog::name_kernel(std::string_view label, std::string_view glob) {
@@ -152,7 +163,7 @@ KernelFacts KernelCatalog::find_for_functor(std::string_view label, char const* 
   if (found.size() == 1) return found.front()->kernel.facts;
   std::string const subject =
       glob.empty() ? "is of the functor " + wanted.functor : "matches '" + glob + "'";
-  if (named.empty()) return only_one(found, all, subject).facts;
+  if (named.empty()) return only_one(found, nearest_first(all, wanted.functor), subject).facts;
   return only_one(found, named,
                   subject + " and has this launch's tag, pattern, index type and bounds")
       .facts;
