@@ -66,7 +66,8 @@ class GridPolicy
   /// with any number of whole warps. Without a hint, it takes `usual_threads`.
   template <Integer Threads>
     requires detail::ShapeFunction<Function>
-  constexpr GridPolicy(Space const& space, Function const& shape, Threads usual_threads)
+  constexpr GridPolicy(Space const& space, std::type_identity_t<Function> const& shape,
+                       Threads usual_threads)
       : Base(space,
              Domain(shape(detail::checked("the threads of a block", usual_threads, 1)), shape)) {}
 

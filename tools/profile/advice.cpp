@@ -109,7 +109,8 @@ std::string on_few_items(Row const& row) {
 std::string on_local_memory(Row const& row, LaunchPlan const& plan) {
   constexpr int usual_bytes = 64;
   int const bytes = plan.kernel.local_memory;
-  if (bytes <= usual_bytes || row.total() < worth_advice) return {};
+  bool const users = !row.kernel.starts_with("berth::detail::");
+  if (bytes <= usual_bytes || row.total() < worth_advice || !users) return {};
   bool const bounded = plan.request.max_block_size > 0 && plan.vendor == GpuVendor::nvidia;
   return joined({"each thread has ", counted(bytes, "byte"), " of local memory, beside ",
                  counted(plan.kernel.registers, "register"),

@@ -45,6 +45,13 @@ extern std::vector<berth::Point<float>> const host_points;
 extern float const radius;
 }  // namespace neighbour_search_md
 
+namespace own_kernels_md {
+extern berth::Recording const gpu;
+extern float *const input, *const output;
+extern int const bytes;
+void blur(float const* from, float* to, int side);
+}  // namespace own_kernels_md
+
 namespace policies_md {
 struct Tag {};
 extern int const nx, ny, league_size, bytes;
@@ -88,13 +95,11 @@ struct Stencil {
 };
 }  // namespace tuning_md
 
-namespace tutorial_md {
-extern std::vector<float> const input;
+#define BERTH_KERNELS_FILE "libmy_library.a"
 
-namespace my_library {
-void search(berth::Recording const& space, std::vector<float> const& input);
+namespace tutorial_md::my_library {
+void fill(berth::Recording const& space, std::span<double> values);
 }
-}  // namespace tutorial_md
 
 }  // namespace samples
 

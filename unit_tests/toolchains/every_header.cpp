@@ -50,6 +50,18 @@ berth::LaunchPlan use_patterns(Space const& space, std::span<float> values) {
   return berth::explain(berth::prefer(range, berth::LaunchBounds<128>{}), EveryPattern{});
 }
 
+#if BERTH_GPU_COMPILER
+__global__ void own_kernel(int /*n*/, berth::BlockProbe probe) {
+  berth::count_resident_block(probe);
+}
+
+void use_own_kernel(Space const& space, Space::function_type handle) {
+  auto const shape = [](int threads) { return berth::KernelShape({4, 4}, threads); };
+  auto const best = berth::tune_kernel(berth::GridPolicy(space, shape, 64), own_kernel, 1, {});
+  berth::launch_kernel(berth::prefer(berth::GridPolicy(space, 1, 64), best), handle, 1);
+}
+#endif
+
 void use_search(Space const& space, std::span<berth::Point<float> const> points,
                 std::span<int> indices, std::span<float> distances) {
   auto const tree = berth::build_bvh(space, points);

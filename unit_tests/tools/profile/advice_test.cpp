@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include <berth/core/device/known_devices.hpp>
+#include <berth/core/planner/planner.hpp>
 #include <berth/tools/profile/advice.hpp>
 #include <berth/tools/profile/forks.hpp>
 
@@ -135,6 +137,20 @@ TEST_F(ProfileAdvice, SaysWhenTheMergeDominates) {
 TEST_F(ProfileAdvice, TellsTooFewItemsFromImbalance) {
   add(100, {.busy = {500, 500, -1, -1}, .items = 2});
   EXPECT_EQ(advice(), "few_items;");
+}
+
+TEST_F(ProfileAdvice, NamesLocalMemoryThatIsMoreThanUsual) {
+  add(100, {.busy = {100, 100}});
+  auto const advice_for = [&](char const* device, int bytes) {
+    row.plan = plan_launch(known_device(device), {.registers = 128, .local_memory = bytes},
+                           {.items = 1'000'000});
+    return advice();
+  };
+  EXPECT_EQ(advice_for("h100", 40), "");
+  EXPECT_EQ(advice_for("h100", 400), "local_memory;");
+  EXPECT_TRUE(says("400 bytes of local memory, beside 128 registers"));
+  EXPECT_EQ(advice_for("mi250x", 400), "local_memory;");
+  EXPECT_TRUE(says("launch bounds of 256 threads"));
 }
 
 }  // namespace

@@ -27,6 +27,10 @@ struct Grind {
   BERTH_FUNCTION void operator()(int i, int& sum) const { sum += i; }
 };
 
+__global__ void grind_block(Grind work) {
+  work(static_cast<int>(threadIdx.x));
+}
+
 GPU_API(Stream_t) own_stream() {
   GPU_API(Stream_t) stream = nullptr;
   check(GPU_API(StreamCreateWithFlags)(&stream, GPU_API(StreamNonBlocking)));
@@ -64,6 +68,7 @@ void run_scenes() {
   check(GPU_API(StreamEndCapture)(first.stream(), &graph));
   check(GPU_API(GraphDestroy)(graph));
 
+  launch_kernel(prefer(GridPolicy(second, 1, 32), DesiredOccupancy{25}), grind_block, light);
   parallel_for("last", other, light);
   second.fence();
   check(GPU_API(StreamDestroy)(second.stream()));

@@ -350,7 +350,9 @@ class Gpu(Profiling):
             self.assertEqual(row["timed_calls"], 0 if label == "captured" else row["calls"], label)
         self.assertEqual(self.launches["captured"]["captured_calls"], 1)
         streams = [slices for name, slices in self.tracks().items() if "stream" in name]
-        self.assertEqual(sorted(map(len, streams)), [3, 3003])
+        self.assertEqual(sorted(map(len, streams)), [3, 3004])
+        own = self.launches["berth::profile_probe::grind_block"]
+        self.assertEqual((own["plan"]["block_size"], own["hints"][0]["status"]), (32, "honoured"))
 
     def test_short_launches_are_sampled_and_a_reset_does_no_harm(self) -> None:
         self.profile("unit_tests/profile_gpu_probe reset", "json")
