@@ -38,6 +38,12 @@ endfunction()
 set(quick_to_compile $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 
 berth_program(berth-cli berth cli/main.cpp cli/cache.cpp cli/devices.cpp
+  cli/inspect/baseline.cpp
+  cli/inspect/command.cpp
+  cli/inspect/gates.cpp
+  cli/inspect/json.cpp
+  cli/inspect/rating.cpp
+  cli/inspect/table.cpp
   cli/tune/caches.cpp
   cli/tune/command.cpp
   cli/tune/comparison.cpp

@@ -88,8 +88,8 @@ struct LaunchTypes {
   std::string domain{};
   std::string variant{};  ///< Each of its parts begins with a comma.
 
-  [[nodiscard]] KernelName spelled() const {
-    KernelName result{std::string(functor), std::string(pattern) + ", " + domain + variant};
+  [[nodiscard]] NameAndForm spelled() const {
+    NameAndForm result{std::string(functor), std::string(pattern) + ", " + domain + variant};
     if (!tag.empty() && tag != "void") result.name.append("/").append(tag);
     return result;
   }
@@ -134,7 +134,7 @@ void read_berth_loop(Instance const& loop, LaunchTypes& launch) {
   }
 }
 
-std::optional<KernelName> berth_kernel_name(Instance const& kernel) {
+std::optional<NameAndForm> berth_kernel_name(Instance const& kernel) {
   bool const bounded = kernel.name() == "bounded_kernel";
   if (!kernel.in("berth::detail::") || (!bounded && kernel.name() != "plain_kernel")) return {};
   LaunchTypes launch{.functor = kernel[1]};
@@ -185,7 +185,7 @@ void read_kokkos_policy(Instance const& policy, LaunchTypes& launch) {
   }
 }
 
-std::optional<KernelName> kokkos_kernel_name(Instance const& kernel) {
+std::optional<NameAndForm> kokkos_kernel_name(Instance const& kernel) {
   constexpr std::string_view infix = "_parallel_launch_";
   auto const at = kernel.name().find(infix);
   Instance const driver(kernel[0]);
@@ -232,11 +232,11 @@ std::string readable_function_name(std::string_view symbol) {
   return shortened_name(function, simplified_name(function));
 }
 
-KernelName kernel_name(std::string_view signature) {
+NameAndForm kernel_name(std::string_view signature) {
   std::string const function = simplified_name(function_of(signature));
   Instance const kernel(function);
   if (auto name = berth_kernel_name(kernel)) return *name;
-  return kokkos_kernel_name(kernel).value_or(KernelName{.name = function});
+  return kokkos_kernel_name(kernel).value_or(NameAndForm{.name = function});
 }
 
 }  // namespace berth::detail

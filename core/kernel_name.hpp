@@ -14,7 +14,7 @@ std::string readable_function_name(std::string_view symbol);
 std::string_view without_file_prefix(std::string_view symbol);
 
 /// As in CompiledKernel.
-struct KernelName {
+struct NameAndForm {
   /// It is never shortened: the functor and the tag are as `full_type_name` gives them. So it is
   /// the name of their KernelType, unless one of them has over 200 bytes.
   std::string name{};
@@ -22,6 +22,6 @@ struct KernelName {
 };
 
 /// Takes a demangled symbol.
-KernelName kernel_name(std::string_view signature);
+NameAndForm kernel_name(std::string_view signature);
 
 }  // namespace berth::detail

@@ -1,4 +1,5 @@
 target_sources(berth_launch PRIVATE
+  core/device/compiled_kernel.cpp
   core/hooks.cpp
   core/identity.cpp
   core/kernel_name.cpp

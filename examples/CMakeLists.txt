@@ -92,6 +92,8 @@ else()
   berth_skipped_test(example.kokkos_port Kokkos)
 endif()
 
+include(inspect.cmake)
+
 # An example runs on OpenMP's threads or on the GPU, which the tests of occupancy need to themselves.
 get_property(examples DIRECTORY PROPERTY TESTS)
 set_tests_properties(${examples} PROPERTIES PROCESSORS ${berth_test_threads} RESOURCE_LOCK gpu)

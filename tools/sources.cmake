@@ -1,5 +1,3 @@
-target_sources(berth_launch PRIVATE core/device/compiled_kernel.cpp)
-
 target_sources(berth PRIVATE
   tools/extend/operation.cpp
   tools/hints/active_rules.cpp

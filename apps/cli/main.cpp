@@ -1,5 +1,5 @@
-// `berth`: lists devices, plans a launch from flags, tunes a program, and looks after tuning
-// caches.
+// `berth`: lists devices, plans a launch from flags, inspects compiled kernels, tunes a program,
+// and looks after tuning caches.
 
 #include <algorithm>
 #include <cstdlib>
@@ -17,6 +17,7 @@
 
 #include "cli/cache.hpp"
 #include "cli/devices.hpp"
+#include "cli/inspect/command.hpp"
 #include "cli/tune/command.hpp"
 #include "common/options.hpp"
 #include "common/program.hpp"
@@ -123,6 +124,43 @@ CLI::App& add_cache_commands(CLI::App& app, CacheOptions& options, bool& json) {
   return cache;
 }
 
+CLI::App& add_inspect_command(CLI::App& app, inspector::Options& options,
+                              std::optional<std::string>& device) {
+  constexpr int any = std::numeric_limits<int>::max();
+  CLI::App& inspect = *app.add_subcommand(
+      "inspect", "List the kernels of CUDA and HIP binaries, with their registers and occupancy");
+  inspect.footer(
+      "The exit status is 1 if a kernel fails a limit or is worse than in the baseline.");
+  inspect
+      .add_option("files", options.files, "Executables, libraries, object files or code objects")
+      ->required();
+  add_text(inspect, "--device", device,
+           "A known device, such as h100, or a present GPU's number (default: every architecture "
+           "of the file, each on its known device)");
+  add_integer(inspect, "--block-size,--block", options.block_size,
+              "Threads per block (default: the best that each kernel allows)", 1, 1024);
+  add_integer(inspect, "--dynamic-shared", options.dynamic_shared, "Bytes per block", 0, any);
+  inspect
+      .add_option("--kernel", options.kernels,
+                  "Only those whose name or symbol matches; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  inspect.add_option("--exclude", options.excluded, "Not those that match; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  inspect.add_option("--sort", options.sort, "By name, or with the worst first")
+      ->check(CLI::IsMember({"name", "registers", "spills", "occupancy"}))
+      ->capture_default_str();
+  add_real(inspect, "--min-occupancy", options.min_occupancy, "Fail if a kernel's is lower", 0, 100)
+      ->type_name("PERCENT");
+  add_integer(inspect, "--max-spills", options.max_spills,
+              "Fail if a kernel has more spilled registers (AMD) or bytes of local memory (NVIDIA)",
+              0, any);
+  add_text(inspect, "--baseline", options.baseline,
+           "Fail if a kernel is worse than in this file, which an earlier --json printed");
+  return inspect;
+}
+
 CLI::App& add_tune_command(CLI::App& app, tuner::Options& options) {
   CLI::App& tune = *app.add_subcommand(
       "tune", "Run a program several times, to tune it and to show what Berth gains for it");
@@ -156,7 +194,8 @@ int split_off_command(std::span<char const* const> words, std::vector<std::strin
 
 int run(int argc, char const* const* argv) {
   CLI::App app(
-      "Lists devices, shows how Berth would launch a kernel, tunes programs, and looks after "
+      "Lists devices, shows how Berth would launch a kernel, inspects compiled kernels, tunes "
+      "programs, and looks after "
       "tuning caches.",
       "berth");
   app.require_subcommand(1)->fallthrough();
@@ -170,7 +209,10 @@ int run(int argc, char const* const* argv) {
   add_plan_options(plan, options);
   tuner::Options tune_options;
   CLI::App& tune = add_tune_command(app, tune_options);
-  for (CLI::App* const each : {&app, &devices, &plan, &tune}) {
+  inspector::Options inspect_options;
+  std::optional<std::string> inspect_device;
+  CLI::App& inspect = add_inspect_command(app, inspect_options, inspect_device);
+  for (CLI::App* const each : {&app, &devices, &plan, &tune, &inspect}) {
     each->add_flag("--json", json, "Print JSON");
   }
 
@@ -183,6 +225,10 @@ int run(int argc, char const* const* argv) {
     // BERTH_HINTS and BERTH_PROFILE are meant for the program. With the handlers of `exit`, this
     // process would report that no rule matched, and write an empty profile.
     std::_Exit(run_program("berth", [&] { return tuner::tune_program(tune_options, json); }));
+  }
+  if (inspect.parsed()) {
+    if (inspect_device) inspect_options.device = find_device(*inspect_device);
+    return inspector::inspect_files(inspect_options, json);
   }
   if (devices.parsed()) return list_devices(verify, json);
   if (plan.parsed()) print_plan(options, json);

@@ -32,8 +32,9 @@ CLI::Option* add_integer(CLI::App& app, std::string const& name, Target& target,
 }
 
 /// The same for a real number. Its help shows the default.
-inline CLI::Option* add_real(CLI::App& app, std::string const& name, double& target,
-                             std::string const& help, double lowest, double highest) {
+template <class Target>
+CLI::Option* add_real(CLI::App& app, std::string const& name, Target& target,
+                      std::string const& help, double lowest, double highest) {
   auto const check = [=](std::string const& text) {
     double value = 0;
     auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

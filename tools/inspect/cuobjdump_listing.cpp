@@ -22,15 +22,19 @@ void CuobjdumpListing::read_line(std::string_view line) {
   if (line.starts_with("0x")) return;  // Machine code, which is most of the listing.
   if (line.starts_with("Fatbin ")) {
     cubin_ = {};
-    intermediate_ |= !line.starts_with("Fatbin elf");
+    has_lto_code_ |= line.starts_with("Fatbin nvvm");
   } else if (line.starts_with("arch = sm_")) {
     cubin_.architecture = leading_number(text_after(line, "sm_")).value_or(0);
   } else if (line.starts_with("64-bit ELF:") || line.starts_with("64bit elf:")) {
     read_elf_header(line);
   } else if (line.starts_with("\tCUDA Virtual SM:")) {
     cubin_.compiled_for = leading_number(text_after(line, "sm_")).value_or(0);
-  } else if (line.starts_with(".nv.info.")) {
-    function_ = text_after(line, ".nv.info.");
+  } else if (line.starts_with(".entry ") || line.starts_with(".visible .entry ") ||
+             line.starts_with(".weak .entry ")) {
+    std::string_view const symbol = text_after(line, ".entry ");
+    ptx_kernels_.emplace_back(symbol.substr(0, symbol.find_first_of("( ")));
+  } else if (line.starts_with('.')) {  // A section. From sm_100 on, others have attributes too.
+    function_ = line.starts_with(".nv.info.") ? text_after(line, ".nv.info.") : "";
   } else if (line.starts_with("\tAttribute:")) {
     in_launch_bounds_ = line.ends_with("EIATTR_MAX_THREADS") || line.ends_with("EIATTR_REQNTID");
   } else if (in_launch_bounds_ && line.starts_with("\tValue:")) {

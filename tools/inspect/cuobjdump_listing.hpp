@@ -1,4 +1,4 @@
-// Reads what `cuobjdump --dump-resource-usage` prints, with or without `--dump-elf`.
+// Reads what `cuobjdump --dump-resource-usage` prints, with `--dump-elf` or `--dump-ptx`.
 #pragma once
 
 #include <functional>
@@ -19,8 +19,9 @@ class CuobjdumpListing {
   /// Without --dump-elf, all kernels count as linked.
   [[nodiscard]] std::vector<CompiledKernel> const& linked() const { return linked_; }
   [[nodiscard]] std::vector<CompiledKernel> const& relocatable() const { return relocatable_; }
-  /// Whether there is PTX or LTO code.
-  [[nodiscard]] bool has_intermediate_code() const { return intermediate_; }
+  /// The symbols of the kernels in what --dump-ptx printed.
+  [[nodiscard]] std::vector<std::string> const& ptx_kernels() const { return ptx_kernels_; }
+  [[nodiscard]] bool has_lto_code() const { return has_lto_code_; }
 
  private:
   /// What is known of the cubin whose lines are being read.
@@ -38,7 +39,8 @@ class CuobjdumpListing {
   Cubin cubin_;
   std::string function_;  ///< The one that the last heading named.
   bool in_launch_bounds_ = false;
-  bool intermediate_ = false;
+  bool has_lto_code_ = false;
+  std::vector<std::string> ptx_kernels_;
   std::vector<CompiledKernel> linked_;
   std::vector<CompiledKernel> relocatable_;
 };

@@ -59,7 +59,7 @@ std::vector<std::string> demangle_externally(std::span<std::string const> symbol
 }  // namespace
 
 std::vector<std::string> name_kernels(std::span<CompiledKernel> kernels) {
-  std::map<std::string_view, KernelName> names;  // A symbol recurs for each architecture.
+  std::map<std::string_view, NameAndForm> names;  // A symbol recurs for each architecture.
   std::vector<std::string> refused;
   for (CompiledKernel const& each : kernels) {
     std::string_view const symbol = without_file_prefix(each.symbol);
@@ -83,7 +83,7 @@ std::vector<std::string> name_kernels(std::span<CompiledKernel> kernels) {
     }
   }
   for (CompiledKernel& each : kernels) {
-    KernelName const& found = names.at(without_file_prefix(each.symbol));
+    NameAndForm const& found = names.at(without_file_prefix(each.symbol));
     each.name = found.name;
     each.form = found.form;
   }

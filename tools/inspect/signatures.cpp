@@ -49,8 +49,11 @@ bool elf_is_complete(std::string_view file) {
   if (file.size() < sizeof(Elf64_Ehdr)) return false;
   auto const header = field_at<Elf64_Ehdr>(file, 0);
   if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB) return true;
-  return header.e_shoff <= file.size() &&
-         std::size_t{header.e_shnum} * header.e_shentsize <= file.size() - header.e_shoff;
+  auto const has_table = [&](std::size_t offset, std::size_t entries, std::size_t entry_size) {
+    return offset <= file.size() && entries * entry_size <= file.size() - offset;
+  };
+  return has_table(header.e_shoff, header.e_shnum, header.e_shentsize) &&
+         has_table(header.e_phoff, header.e_phnum, header.e_phentsize);
 }
 
 bool archive_is_complete(std::string_view file) {
