@@ -46,6 +46,9 @@ void time_launches(Harness& harness, Space const& space, bool hinted) {
 
 #if BERTH_GPU_COMPILER
 
+/// The handle has an instance of its own, since an attribute that is set through it slows the
+/// other.
+template <int Instance = 0>
 __global__ void mark_through_shared(int* out) {
   extern __shared__ int ones[];
   unsigned const thread = threadIdx.y * blockDim.x + threadIdx.x;
@@ -66,17 +69,17 @@ void time_own_kernel(Harness& harness, apps::Gpu const& space) {
     return prefer(GridPolicy(space, blocks, {32, 8}, shared), DesiredOccupancy{25});
   };
   lineup.add("berth",
-             [&] { launch_kernel("mark", hinted(bytes), mark_through_shared, marks.data()); });
+             [&] { launch_kernel("mark", hinted(bytes), mark_through_shared<>, marks.data()); });
   // For each of these launches, Berth raises the kernel's limit on shared memory and restores it.
   lineup.add("berth/over-limit",
-             [&] { launch_kernel("mark", hinted(60'000), mark_through_shared, marks.data()); });
+             [&] { launch_kernel("mark", hinted(60'000), mark_through_shared<>, marks.data()); });
 #if BERTH_APPS_CUDA
   cudaFunction_t handle = nullptr;
-  apps::check(cudaGetFuncBySymbol(&handle, reinterpret_cast<void const*>(mark_through_shared)));
+  apps::check(cudaGetFuncBySymbol(&handle, reinterpret_cast<void const*>(mark_through_shared<1>)));
   lineup.add("berth/handle", [&] { launch_kernel("mark", hinted(bytes), handle, marks.data()); });
 #endif
   lineup.add("raw", [&] {
-    mark_through_shared<<<blocks, dim3(32, 8), bytes, space.stream()>>>(marks.data());
+    mark_through_shared<><<<blocks, dim3(32, 8), bytes, space.stream()>>>(marks.data());
     apps::check(GPU_API(GetLastError)());
   });
   harness.compare({.name = name, .clock = Clock::wall}, lineup.contenders);
