@@ -16,7 +16,7 @@ bool continues_a_name(std::string_view text, std::size_t at) {
 /// Replaces `name` wherever it is neither a part of a longer one nor a member of another.
 void replace_name(std::string& text, std::string_view name, std::string_view by) {
   for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos;) {
-    bool const begins = at == 0 || !(continues_a_name(text, at - 1) || text[at - 1] == ':');
+    bool const begins = at == 0 || (!continues_a_name(text, at - 1) && text[at - 1] != ':');
     if (begins && !continues_a_name(text, at + name.size())) {
       text.replace(at, name.size(), by);
       at += by.size();

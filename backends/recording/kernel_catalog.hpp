@@ -14,13 +14,16 @@
 
 namespace berth::detail {
 
+struct PosedType {
+  KernelType::RawName raw_name;
+};
+
 /// Has the template arguments of one of Berth's kernels, but for the vendor. `Bounds` are the two
 /// numbers of a bounded one.
 template <class Functor, class Loop, int... Bounds>
 struct PosedKernel {
-  /// Its address stands for the kernel.
-  [[gnu::visibility("hidden")]] static constexpr KernelType::RawName raw_name =
-      &raw_type_name<PosedKernel>;
+  /// Its address stands for the kernel. It is hidden for the reason that KernelTypeOf gives.
+  [[gnu::visibility("hidden")]] static constexpr PosedType type{&raw_type_name<PosedKernel>};
 };
 
 /// Safe to use from several threads. A lookup throws Error, with the candidates, unless exactly one

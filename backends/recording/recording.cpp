@@ -16,8 +16,8 @@ LaunchPlan Backend<Recording>::plan(Recording const& space, Kernel const& kernel
   auto const& state = *space.state_;
   if (state.catalog == nullptr) return plan_launch(state.device, state.kernel, request);
   auto const facts_of = [&](void const* variant) {
-    auto const raw_name = *static_cast<KernelType::RawName const*>(variant);
-    return state.catalog->find_for_functor(kernel.label, raw_name());
+    return state.catalog->find_for_functor(kernel.label,
+                                           static_cast<PosedType const*>(variant)->raw_name());
   };
   return plan_best_variant(
       state.device, kernel, request,

@@ -109,12 +109,12 @@ struct PosedCode {
 
   template <class Functor, class Loop>
   static void const* plain() {
-    return &PosedKernel<Functor, Loop>::raw_name;
+    return &PosedKernel<Functor, Loop>::type;
   }
 
   template <class Functor, class Loop, class Bounds>
   static void const* bounded() {
-    return &PosedKernel<Functor, Loop, Bounds::max_threads, Bounds::min_blocks>::raw_name;
+    return &PosedKernel<Functor, Loop, Bounds::max_threads, Bounds::min_blocks>::type;
   }
 
   static GpuLauncher* launcher() { return nullptr; }

@@ -105,20 +105,25 @@ std::string on_few_items(Row const& row) {
                  ", half or more have nothing to do. Split the work into more items."});
 }
 
+std::string_view cure_for_spills(LaunchPlan const& plan) {
+  constexpr int widest_for_all_registers = 256;
+  int const bound = plan.kernel.max_block_size;
+  if (plan.vendor == GpuVendor::amd && (bound == 0 || bound > widest_for_all_registers)) {
+    return "launch bounds of 256 threads";
+  }
+  return plan.request.max_block_size > 0 ? "looser LaunchBounds" : "splitting the kernel";
+}
+
 /// A few bytes are usual: `printf` and the slow paths of `sin` and `cos` take some.
 std::string on_local_memory(Row const& row, LaunchPlan const& plan) {
   constexpr int usual_bytes = 64;
   int const bytes = plan.kernel.local_memory;
   bool const users = !row.kernel.starts_with("berth::detail::");
   if (bytes <= usual_bytes || row.total() < worth_advice || !users) return {};
-  bool const bounded = plan.request.max_block_size > 0 && plan.vendor == GpuVendor::nvidia;
   return joined({"each thread has ", counted(bytes, "byte"), " of local memory, beside ",
                  counted(plan.kernel.registers, "register"),
                  ": spilled registers, or arrays with indices that are not constant. Try ",
-                 bounded ? "looser LaunchBounds"
-                         : (plan.vendor == GpuVendor::amd ? "launch bounds of 256 threads"
-                                                          : "splitting the kernel"),
-                 ", or unroll the loops over such arrays."});
+                 cure_for_spills(plan), ", or unroll the loops over such arrays."});
 }
 
 }  // namespace

@@ -61,8 +61,9 @@ struct KernelEntryPoint {
 
  private:
   template <class Signature, OfGrid P, class... Arguments>
-  [[gnu::visibility("hidden")]] auto enter(std::string_view label, P const& policy,
-                                           UserKernel kernel, Arguments const&... arguments) const {
+  [[nodiscard, gnu::visibility("hidden")]] auto enter(std::string_view label, P const& policy,
+                                                      UserKernel kernel,
+                                                      Arguments const&... arguments) const {
     using Space = typename P::execution_space;
     static_assert(Space::is_gpu, "berth: a kernel of your own needs a GPU's space, or Recording");
     if constexpr (Space::is_gpu) {

@@ -35,7 +35,7 @@ struct TuneCall {
 
 struct TuneKernel : KernelEntryPoint<TuneCall> {
   /// The options must outlive the result.
-  [[nodiscard]] KernelEntryPoint<TuneCall> with(TuneOptions const& options) const {
+  [[nodiscard]] static KernelEntryPoint<TuneCall> with(TuneOptions const& options) {
     return {{&options}};
   }
 };

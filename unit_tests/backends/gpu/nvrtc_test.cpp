@@ -51,11 +51,12 @@ class Module {
   }
   Module(Module const&) = delete;
   Module& operator=(Module const&) = delete;
-  ~Module() { DRIVER_CALL(cuModuleUnload, module_); }
+  ~Module() { EXPECT_EQ(unload_(module_), CUDA_SUCCESS); }
 
   [[nodiscard]] CUfunction kernel() const { return kernel_; }
 
  private:
+  decltype(cuModuleUnload)* unload_ = from_driver<decltype(cuModuleUnload)>("cuModuleUnload");
   CUmodule module_ = nullptr;
   CUfunction kernel_ = nullptr;
 };

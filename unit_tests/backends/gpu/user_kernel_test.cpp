@@ -39,6 +39,7 @@ __global__ void count_visits(int* visits, int n) {
 
 std::vector<int> mirrored(int blocks, int threads) {
   std::vector<int> expected;
+  expected.reserve(static_cast<std::size_t>(blocks) * static_cast<std::size_t>(threads));
   for (int i = 0; i < blocks * threads; ++i) {
     expected.push_back(i / threads * threads + threads - 1 - i % threads);
   }
@@ -134,6 +135,7 @@ TEST_F(UserKernels, LaunchFromSeveralThreads) {
   std::atomic<int> failures = 0;
   Buffer<int, Gpu> out(gpu, 4 * 64);
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int each = 0; each < 4; ++each) {
     threads.emplace_back([&, each] {
       int const words = 4000 + each * 4000;

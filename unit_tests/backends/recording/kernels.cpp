@@ -12,7 +12,8 @@ std::vector<berth::LaunchPlan> plan_all_on_gpu() {
   return plan_all(berth::apps::Gpu{});
 }
 
-// NOLINTBEGIN(misc-use-internal-linkage): else the compiler would drop them
+// With internal linkage the compiler would drop them, and only device code writes to `never`.
+// NOLINTBEGIN(misc-use-internal-linkage, readability-non-const-parameter)
 
 __global__ void smooth(float* never) {
   Marked<void>{never}.mark<256>();
@@ -30,6 +31,6 @@ __global__ void sharpen(float* never) {
 template __global__ void sharpen<768>(float*);
 template __global__ void sharpen<1024>(float*);
 
-// NOLINTEND(misc-use-internal-linkage)
+// NOLINTEND(misc-use-internal-linkage, readability-non-const-parameter)
 
 }  // namespace library
