@@ -24,6 +24,11 @@ struct GpuCaller {
 #if defined(__NVCC__) && BERTH_ON_DEVICE
 #define BERTH_DETAIL_CALLER_CHECK
 #define BERTH_DETAIL_CALLER_FUNCTION __device__ __forceinline__
+#elif BERTH_ON_DEVICE
+// Clang may leave a large functor as a function that its kernels share. It would then get only the
+// registers of the kernel that has fewest, and its spills would count for none of them.
+#define BERTH_DETAIL_CALLER_CHECK
+#define BERTH_DETAIL_CALLER_FUNCTION __attribute__((flatten)) BERTH_INLINE_FUNCTION
 #else
 #define BERTH_DETAIL_CALLER_CHECK BERTH_DETAIL_UNCHECKED
 #define BERTH_DETAIL_CALLER_FUNCTION BERTH_INLINE_FUNCTION

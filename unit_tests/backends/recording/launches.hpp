@@ -17,7 +17,7 @@ template <int Values>
 struct Hog {
   float* never = nullptr;
 
-  BERTH_INLINE_FUNCTION void operator()(std::int64_t /*i*/) const {
+  BERTH_FUNCTION void operator()(std::int64_t /*i*/) const {
     berth::apps::hog_registers<Values>(never);
   }
 };
