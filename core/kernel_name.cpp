@@ -109,21 +109,10 @@ std::string bounded_by(std::string_view threads, std::string_view blocks) {
   return std::string(", bounded ").append(digits(threads)).append("x").append(digits(blocks));
 }
 
-/// Takes a loop of backends/gpu/dispatch.hpp. Where loops nest, the outer one has the tag.
-void read_berth_loop(Instance const& loop, LaunchTypes& launch) {
-  auto const tag_of_reduction = [](std::string_view reduction) {
-    return Instance(Instance(reduction)[0])[1];
-  };
+/// Takes a loop over a range, a box or teams.
+void read_berth_domain(Instance const& loop, LaunchTypes& launch) {
   std::string_view const name = loop.name();
-  if (name == "ReduceLoop" || name == "ScatterLoop") {
-    read_berth_loop(Instance(loop[0]), launch);
-    launch.pattern = name == "ReduceLoop" ? "reduce" : "scatter";
-    launch.tag = name == "ReduceLoop" ? tag_of_reduction(loop[1]) : loop[1];
-  } else if (name == "ScanLoop") {
-    launch.pattern = "scan";
-    launch.domain = range_of(loop[0]);
-    launch.tag = tag_of_reduction(loop[1]);
-  } else if (name == "ItemLoop" || name == "OneItem") {
+  if (name == "ItemLoop" || name == "OneItem") {
     Instance const map(loop[0]);
     launch.domain = map.name() == "BoxMap" ? box_of(Instance(map[1]), map[2]) : range_of(map[1]);
     launch.tag = map[0];
@@ -131,6 +120,25 @@ void read_berth_loop(Instance const& loop, LaunchTypes& launch) {
   } else if (name == "TeamLoop" || name == "ForeignTeamLoop") {
     launch.domain = "teams";
     launch.tag = loop[0];
+  }
+}
+
+/// Takes a loop of backends/gpu/variants.hpp. Where loops nest, the outer one has the tag.
+void read_berth_loop(Instance const& loop, LaunchTypes& launch) {
+  auto const tag_of_reduction = [](std::string_view reduction) {
+    return Instance(Instance(reduction)[0])[1];
+  };
+  std::string_view const name = loop.name();
+  if (name == "ReduceLoop" || name == "ScatterLoop") {
+    read_berth_domain(Instance(loop[0]), launch);
+    launch.pattern = name == "ReduceLoop" ? "reduce" : "scatter";
+    launch.tag = name == "ReduceLoop" ? tag_of_reduction(loop[1]) : loop[1];
+  } else if (name == "ScanLoop") {
+    launch.pattern = "scan";
+    launch.domain = range_of(loop[0]);
+    launch.tag = tag_of_reduction(loop[1]);
+  } else {
+    read_berth_domain(loop, launch);
   }
 }
 

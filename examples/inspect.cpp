@@ -7,6 +7,8 @@
 
 #include <berth/berth.hpp>
 
+namespace {
+
 struct Fill {};
 struct Sum {};
 
@@ -37,11 +39,13 @@ struct Smooth {
   }
 };
 
+}  // namespace
+
 int main() try {
   using Space = berth::DefaultSpace;
   constexpr std::int64_t n = 100;
   Space const space;
-  berth::Buffer<double> values(space, n);
+  berth::Buffer<double, Space> values(space, n);
   double sum = 0;
   berth::parallel_for(berth::RangePolicy<Space, Fill>(space, 0, n), Ramp{values.data()});
   berth::parallel_for(berth::RangePolicy<Space>(space, 0, n), Smooth{values.data(), 10});

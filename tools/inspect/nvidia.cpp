@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <utility>
 #include <vector>
@@ -40,9 +41,10 @@ void note_left_out(CuobjdumpListing const& overview, BinaryContents& contents) {
   for (CompiledKernel const& each : overview.linked()) left_out.insert(each.symbol);
   for (CompiledKernel const& each : contents.kernels) left_out.erase(each.symbol);
   if (left_out.empty()) return;
+  auto const shortest = *std::ranges::min_element(left_out, {}, std::ranges::size);
   contents.notes.push_back(
       "has kernels only as PTX or for another architecture, which are left out: " +
-      readable_function_name(*left_out.begin()) +
+      readable_function_name(shortest) +
       (left_out.size() > 1 ? " and " + std::to_string(left_out.size() - 1) + " more" : ""));
 }
 

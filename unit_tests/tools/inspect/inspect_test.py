@@ -182,7 +182,7 @@ class Gates(InFolder):
 
     def test_a_fixed_block(self) -> None:
         for words, percent, limit in [
-            ([], 100, "warps"),
+            (["--dynamic-shared=0"], 100, "warps"),
             (["--block-size=32"], 50, "blocks"),
             (["--block-size=128"], 0, "launch bounds"),
             (["--block-size=64", "--dynamic-shared=100000"], 6.25, "shared memory"),
