@@ -221,7 +221,8 @@ std::optional<NameAndForm> kokkos_kernel_name(Instance const& kernel) {
 
 }  // namespace
 
-std::string_view without_file_prefix(std::string_view symbol) {
+std::string_view without_file_id(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find(".intern."));
   // "__nv_static_", the length of the file's text, '_', that text, '_', and the symbol.
   constexpr std::string_view prefix = "__nv_static_";
   if (!symbol.starts_with(prefix)) return symbol;
@@ -233,7 +234,7 @@ std::string_view without_file_prefix(std::string_view symbol) {
 }
 
 std::string readable_function_name(std::string_view symbol) {
-  symbol = without_file_prefix(symbol);
+  symbol = without_file_id(symbol);
   auto const signature = symbol.starts_with("_Z") ? demangled(symbol) : std::nullopt;
   std::string const function = signature ? function_of(*signature) : std::string(symbol);
   // The hash is of the simplified text, since a symbol can change from build to build.

@@ -10,8 +10,9 @@ namespace berth::detail {
 /// `image::blur<float>`. It is one line of at most 200 bytes, as that of a type is.
 std::string readable_function_name(std::string_view symbol);
 
-/// In relocatable code, nvcc puts a text that stands for the source file before a local symbol.
-std::string_view without_file_prefix(std::string_view symbol);
+/// In relocatable code, a local symbol has a text that stands for its source file: nvcc puts it
+/// before the symbol, and Clang after it.
+std::string_view without_file_id(std::string_view symbol);
 
 /// As in CompiledKernel.
 struct NameAndForm {

@@ -62,7 +62,7 @@ std::vector<std::string> name_kernels(std::span<CompiledKernel> kernels) {
   std::map<std::string_view, NameAndForm> names;  // A symbol recurs for each architecture.
   std::vector<std::string> refused;
   for (CompiledKernel const& each : kernels) {
-    std::string_view const symbol = without_file_prefix(each.symbol);
+    std::string_view const symbol = without_file_id(each.symbol);
     auto const [entry, is_new] = names.try_emplace(symbol);
     if (!is_new) continue;
     if (!symbol.starts_with("_Z")) {
@@ -83,13 +83,13 @@ std::vector<std::string> name_kernels(std::span<CompiledKernel> kernels) {
     }
   }
   for (CompiledKernel& each : kernels) {
-    NameAndForm const& found = names.at(without_file_prefix(each.symbol));
+    NameAndForm const& found = names.at(without_file_id(each.symbol));
     each.name = found.name;
     each.form = found.form;
   }
   if (mangled == 0) return {};
-  return {"has " + std::to_string(mangled) +
-          " kernels whose names stay mangled; long names need c++filt or llvm-cxxfilt"};
+  return {"has symbols that stay mangled (" + std::to_string(mangled) +
+          "); long ones need c++filt or llvm-cxxfilt"};
 }
 
 }  // namespace berth::detail

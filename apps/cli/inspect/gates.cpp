@@ -70,7 +70,7 @@ void compare_by_resources(Namesakes group, Options const& options) {
 /// Tells overloads apart by their parameters. Those whose parameters changed are paired last.
 void compare_namesakes(Namesakes const& group, Options const& options) {
   auto const signature = [](CompiledKernel const& kernel) {
-    return detail::full_type_name(detail::without_file_prefix(kernel.symbol));
+    return detail::full_type_name(detail::without_file_id(kernel.symbol));
   };
   std::map<std::string, Namesakes> overloads;
   for (auto const* const each : group.old) overloads[signature(*each)].old.push_back(each);

@@ -26,6 +26,7 @@ TEST(FunctionName, StaysAsItIsIfItIsNotMangled) {
 TEST(FunctionName, HasNothingThatChangesWithTheBuild) {
   EXPECT_EQ(readable_function_name("_ZN31_GLOBAL__N__338892fe_4_a_cu_dyn4anonEPi"), "anon");
   EXPECT_EQ(readable_function_name("__nv_static_20__338892fe_4_a_cu_dyn__Z4statPi"), "stat");
+  EXPECT_EQ(readable_function_name("_ZL4statPi.intern.3a81761eea1693cf"), "stat");
   EXPECT_EQ(readable_function_name("_Z3runIN29_INTERNAL_338892fe_4_a_cu_dyn1FEEvv"), "run<F>");
 }
 
