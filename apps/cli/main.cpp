@@ -156,6 +156,8 @@ CLI::App& add_inspect_command(CLI::App& app, inspector::Options& options,
   add_integer(inspect, "--max-spills", options.max_spills,
               "Fail if a kernel has more spilled registers (AMD) or bytes of local memory (NVIDIA)",
               0, any);
+  add_integer(inspect, "--max-local-memory", options.max_local_memory,
+              "Fail if a kernel has more bytes of local memory, which AMD calls scratch", 0, any);
   add_text(inspect, "--baseline", options.baseline,
            "Fail if a kernel is worse than in this file, which an earlier --json printed");
   return inspect;

@@ -3,6 +3,7 @@
 
 #include <berth/backends/recording/kernel_catalog.hpp>
 #include <berth/core/device/known_devices.hpp>
+#include <berth/core/kernel_name.hpp>
 #include <berth/core/support/glob.hpp>
 
 namespace berth::detail {
@@ -90,7 +91,7 @@ KernelCatalog::KernelCatalog(DeviceFacts const& device, std::span<CompiledKernel
   for (CompiledKernel& kernel : kernels_for(device, kernels)) {
     Parts parts;
     if (kernel.symbol.find("_kernel") != std::string::npos) {
-      std::string const name = full_type_name(kernel.symbol);
+      std::string const name = full_type_name(without_file_id(kernel.symbol));
       auto const arguments = template_arguments(name);
       if (!arguments.empty() && (name.starts_with("void berth::detail::plain_kernel<") ||
                                  name.starts_with("void berth::detail::bounded_kernel<"))) {
@@ -153,6 +154,9 @@ CompiledKernel const& KernelCatalog::only_one(Entries const& found, Entries cons
 KernelFacts KernelCatalog::find_for_functor(std::string_view label, char const* raw_name) const {
   std::string const name = full_type_name(raw_name);
   Parts const wanted = parts_of(template_arguments(name));
+  if (wanted.functor.empty()) {
+    fail("its kernel cannot be looked up, since its mangled name has over 1,000 bytes");
+  }
   std::string const glob = glob_for(label);
   Entries const all = matching(glob.empty() ? "*" : glob);
   Entries const named = those(all, [&](Entry const& entry) {
@@ -180,7 +184,7 @@ UserKernelInfo KernelCatalog::find_function(std::string_view label, KernelType& 
   std::string_view parameters = signature.name();
   parameters.remove_prefix(std::min(parameters.find('('), parameters.size()));
   Entries const fitting = those(found, [&](Entry const& entry) {
-    return full_type_name(entry.kernel.symbol).ends_with(parameters);
+    return full_type_name(without_file_id(entry.kernel.symbol)).ends_with(parameters);
   });
   if (!fitting.empty()) found = fitting;
   CompiledKernel const& kernel =

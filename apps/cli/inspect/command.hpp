@@ -19,6 +19,7 @@ struct Options {
   std::string sort = "name";
   std::optional<double> min_occupancy;
   std::optional<int> max_spills;
+  std::optional<int> max_local_memory;
   std::optional<std::string> baseline;
 };
 

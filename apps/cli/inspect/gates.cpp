@@ -107,6 +107,11 @@ void check_limits(Options const& options, std::span<RatedKernel> kernels) {
       each.failures.push_back(
           fmt::format("{} {} are more than {}", count, unit, *options.max_spills));
     }
+    int const bytes = each.kernel.facts.local_memory;
+    if (options.max_local_memory && bytes > *options.max_local_memory) {
+      each.failures.push_back(fmt::format("{} bytes of local memory are more than {}", bytes,
+                                          *options.max_local_memory));
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// Finds the kernels that fail --min-occupancy, --max-spills or --baseline.
+// Finds the kernels that fail a limit, such as --min-occupancy, or --baseline.
 #pragma once
 
 #include <span>

@@ -28,7 +28,7 @@ struct HighestOccupancy {
 struct RatedKernel {
   CompiledKernel kernel;
   std::optional<HighestOccupancy> occupancy{};  ///< Empty if no known device has its architecture.
-  std::vector<std::string> failures{};          ///< Of --min-occupancy and --max-spills.
+  std::vector<std::string> failures{};          ///< Of the limits, such as --min-occupancy.
   std::vector<std::string> regressions{};       ///< Since the baseline.
   bool in_baseline = false;
 };

@@ -103,7 +103,7 @@ void print_text(Report const& report, Options const& options) {
     print_new_kernels(report);
     print_findings("Worse than the baseline", report, &RatedKernel::regressions);
   }
-  if (options.min_occupancy || options.max_spills) {
+  if (options.min_occupancy || options.max_spills || options.max_local_memory) {
     print_findings("Beyond the limits", report, &RatedKernel::failures);
   }
 }

@@ -249,6 +249,9 @@ class Amd(InFolder):
         self.assertIn(f"heavy, gfx90a: {heavy['spilled_registers']} spilled registers", done.stdout)
         calls = self.kernel("calls", *words, "--max-spills=0")
         self.assertGreaterEqual(calls["local_memory"], 200)
+        self.inspect(*words, "--kernel=calls", f"--max-local-memory={calls['local_memory']}")
+        done = self.inspect(*words, "--kernel=calls", "--max-local-memory=0", status=1)
+        self.assertIn(f"calls, gfx90a: {calls['local_memory']} bytes of local memory", done.stdout)
 
     def test_every_kind_of_file(self) -> None:
         self.expect_any_name_and_stripped("amd.so", "mi250x")
