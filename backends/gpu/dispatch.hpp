@@ -88,27 +88,27 @@ class GpuBackend : public KernelsOf<DeviceCode<Space>> {
 
  private:
   template <class Tag, class Index>
-  static ItemLoop<RangeMap<Tag, Index>> make_loop(Interval<Index> const& range,
-                                                  LaunchPlan const& /*plan*/) {
+  static LoopOf<Tag, Interval<Index>> make_loop(Interval<Index> const& range,
+                                                LaunchPlan const& /*plan*/) {
     return {RangeMap<Tag, Index>(range)};
   }
 
   template <class Tag, class BoxRank, class Index>
-  static ItemLoop<BoxMap<Tag, BoxRank, Index>> make_loop(Box<BoxRank, Index> const& box,
-                                                         LaunchPlan const& /*plan*/) {
+  static LoopOf<Tag, Box<BoxRank, Index>> make_loop(Box<BoxRank, Index> const& box,
+                                                    LaunchPlan const& /*plan*/) {
     return {BoxMap<Tag, BoxRank, Index>(box)};
   }
 
   template <class Tag>
-  static TeamLoop<Tag> make_loop(League const& league, LaunchPlan const& plan) {
+  static LoopOf<Tag, League> make_loop(League const& league, LaunchPlan const& plan) {
     return {league.shape(plan),
             static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(league.vector_length))),
             slice_of(plan)};
   }
 
   template <class Tag, class Members>
-  static ForeignTeamLoop<Tag, Members> make_loop(ForeignLeague<Members> const& league,
-                                                 LaunchPlan const& plan) {
+  static LoopOf<Tag, ForeignLeague<Members>> make_loop(ForeignLeague<Members> const& league,
+                                                       LaunchPlan const& plan) {
     return {league.scratch(plan.request, plan.team_size), slice_of(plan)};
   }
 

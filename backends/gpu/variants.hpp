@@ -41,7 +41,10 @@ struct ForeignLeague;
 
 /// `type` is the loop over a domain. A domain of items also has the `map` to their indices.
 template <class Tag, class Domain>
-struct LoopOver {
+struct LoopOver;
+
+template <class Tag>
+struct LoopOver<Tag, League> {
   using type = TeamLoop<Tag>;
 };
 
@@ -61,6 +64,9 @@ struct LoopOver<Tag, Box<BoxRank, Index>> {
   using map = BoxMap<Tag, BoxRank, Index>;
   using type = ItemLoop<map>;
 };
+
+template <class Tag, class Domain>
+using LoopOf = typename LoopOver<Tag, Domain>::type;
 
 // The names of a Kernel's variants in a plan.
 inline constexpr std::string_view bounded_variant = "bounded";
