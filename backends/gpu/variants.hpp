@@ -108,13 +108,17 @@ class KernelsOf {
   template <class Tag, Policy P>
   using Over = LoopOver<Tag, std::remove_cvref_t<decltype(std::declval<P const&>().domain())>>;
 
+  /// Whether it runs neither Berth's teams nor another library's.
+  template <Policy P>
+  static constexpr bool of_items = requires { typename Over<void, P>::map; };
+
  public:
   template <class Functor, Policy P>
   static Kernel loop_kernel(std::string_view label) {
     using Loops = Over<typename P::work_tag, P>;
     using Loop = typename Loops::type;
     Kernel variants = variants_of<Functor, P, Loop>(label);
-    if constexpr (!OfTeams<P> && !P::property_set::template has<LaunchBoundsCategory> &&
+    if constexpr (of_items<P> && !P::property_set::template has<LaunchBoundsCategory> &&
                   Code::template fits<Functor, Loop>()) {
       variants.one_item = Code::template plain<Functor, OneItem<typename Loops::map>>();
     }
@@ -159,7 +163,7 @@ class KernelsOf {
       // warp to Deterministic. That takes a second kernel.
       constexpr bool can_give_way =
           (!Set::template is_required<LaunchBoundsCategory> && (OfTeams<P> || Set::any_required)) ||
-          (pattern != Pattern::loop && !OfTeams<P> && Bounds::max_threads < Code::widest_warp);
+          (pattern != Pattern::loop && of_items<P> && Bounds::max_threads < Code::widest_warp);
       if constexpr (can_give_way) variants.plain = Code::template plain<Functor, Loop>();
     } else if constexpr (fits) {
       variants.plain = Code::template plain<Functor, Loop>();
