@@ -24,9 +24,10 @@ struct GpuCaller {
 #if defined(__NVCC__) && BERTH_ON_DEVICE
 #define BERTH_DETAIL_CALLER_CHECK
 #define BERTH_DETAIL_CALLER_FUNCTION __device__ __forceinline__
-#elif BERTH_ON_DEVICE
+#elif BERTH_ON_DEVICE && defined(__OPTIMIZE__)
 // Clang may leave a large functor as a function that its kernels share. It would then get only the
 // registers of the kernel that has fewest, and its spills would count for none of them.
+// Without the optimiser, the unused function would stay, and Clang fails on its shared memory.
 #define BERTH_DETAIL_CALLER_CHECK
 #define BERTH_DETAIL_CALLER_FUNCTION __attribute__((flatten)) BERTH_INLINE_FUNCTION
 #else
