@@ -29,20 +29,18 @@ concept HandleArgument = std::is_trivially_copyable_v<T> && !std::is_array_v<T>;
 /// The calls are hidden, so that the loader cannot bind them to the copy in another shared library,
 /// whose runtime does not know the caller's kernels.
 template <class Use>
-struct KernelEntryPoint {
+struct [[gnu::visibility("hidden")]] KernelEntryPoint {
   /// The arguments are converted where the user wrote them, as for `<<<...>>>`.
   template <OfGrid P, class... Parameters>
-  [[gnu::visibility("hidden")]] auto operator()(
-      std::string_view label, P const& policy, void (*kernel)(Parameters...),
-      std::type_identity_t<Parameters> const&... arguments) const {
+  auto operator()(std::string_view label, P const& policy, void (*kernel)(Parameters...),
+                  std::type_identity_t<Parameters> const&... arguments) const {
     return enter<void(Parameters...)>(label, policy, {reinterpret_cast<void const*>(kernel), false},
                                       arguments...);
   }
 
   template <OfGrid P, class... Parameters>
-  [[gnu::visibility("hidden")]] auto operator()(
-      P const& policy, void (*kernel)(Parameters...),
-      std::type_identity_t<Parameters> const&... arguments) const {
+  auto operator()(P const& policy, void (*kernel)(Parameters...),
+                  std::type_identity_t<Parameters> const&... arguments) const {
     return (*this)(std::string_view{}, policy, kernel, arguments...);
   }
 
@@ -61,9 +59,8 @@ struct KernelEntryPoint {
 
  private:
   template <class Signature, OfGrid P, class... Arguments>
-  [[nodiscard, gnu::visibility("hidden")]] auto enter(std::string_view label, P const& policy,
-                                                      UserKernel kernel,
-                                                      Arguments const&... arguments) const {
+  [[nodiscard]] auto enter(std::string_view label, P const& policy, UserKernel kernel,
+                           Arguments const&... arguments) const {
     using Space = typename P::execution_space;
     static_assert(Space::is_gpu, "berth: a kernel of your own needs a GPU's space, or Recording");
     if constexpr (Space::is_gpu) {

@@ -33,7 +33,7 @@ struct TuneCall {
   }
 };
 
-struct TuneKernel : KernelEntryPoint<TuneCall> {
+struct [[gnu::visibility("hidden")]] TuneKernel : KernelEntryPoint<TuneCall> {
   /// The options must outlive the result.
   [[nodiscard]] static KernelEntryPoint<TuneCall> with(TuneOptions const& options) {
     return {{&options}};
