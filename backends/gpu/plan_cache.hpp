@@ -10,7 +10,7 @@ namespace berth::detail {
 
 /// What it costs a search, or a call to the driver, to know of one kernel and request.
 struct CachedPlan {
-  void const* kernel;  ///< Null for a user's own, whose facts stand for it.
+  void const* kernel;
   std::uint64_t launcher;
   int device;
   KernelFacts facts;

@@ -1,11 +1,11 @@
 // The part of GpuLauncher that is for users' own kernels.
 
 #include <berth/backends/gpu/launcher.hpp>
-#include <berth/backends/gpu/plan_cache.hpp>
 #include <berth/backends/launch/phases.hpp>
 #include <berth/core/properties/resolve.hpp>
 #include <berth/core/support/hash.hpp>
 #include <berth/core/support/intern.hpp>
+#include <berth/core/support/thread_cache.hpp>
 
 namespace berth::detail {
 namespace {
@@ -16,6 +16,14 @@ struct KnownUserKernel {
   int device;
   std::string_view symbol;  ///< Of a handle.
   UserKernelInfo info;
+};
+
+struct KnownResidency {
+  std::uint64_t launcher;
+  int device;
+  KernelFacts kernel;
+  BlockRequest block;
+  Residency residency;
 };
 
 }  // namespace
@@ -48,19 +56,21 @@ UserKernelInfo GpuLauncher::look_up(int device, UserKernel kernel) const {
 LaunchPlan GpuLauncher::plan(int device, KernelFacts const& kernel, LaunchRequest const& request,
                              KernelShapes const& shapes) const {
   DeviceFacts const& limits = facts(device);
-  return plan_user_kernel(limits, kernel, request, shapes, [&](LaunchRequest const& block) {
-    return PlanCache::with_entry(
-        [&] { return mixed_hash(kernel.registers, kernel.static_shared, device, hash_of(block)); },
-        [&](CachedPlan const& cached) {
-          return cached.kernel == nullptr && cached.launcher == serial_ &&
-                 cached.device == device && cached.facts == kernel && cached.request == block;
+  return plan_user_kernel(limits, kernel, request, shapes, [&](BlockRequest const& block) {
+    return ThreadCache<KnownResidency>::with_entry(
+        [&] {
+          return mixed_hash(device, kernel.registers, kernel.static_shared, block.threads,
+                            block.shared_bytes, block.occupancy_percent.value_or(-1));
+        },
+        [&](KnownResidency const& known) {
+          return known.launcher == serial_ && known.device == device && known.kernel == kernel &&
+                 known.block == block;
         },
         [&] {
-          return CachedPlan{
-              nullptr, serial_, device, kernel, choose_user_residency(limits, kernel, block),
-              block};
+          return KnownResidency{serial_, device, kernel, block,
+                                choose_user_residency(limits, kernel, block)};
         },
-        [](CachedPlan const& cached) { return cached.residency; });
+        [](KnownResidency const& known) { return known.residency; });
   });
 }
 

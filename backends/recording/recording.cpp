@@ -38,7 +38,7 @@ UserKernelInfo Backend<Recording>::look_up(Recording const& space, std::string_v
 
 LaunchPlan Backend<Recording>::plan(Recording const& space, KernelFacts const& kernel,
                                     LaunchRequest const& request, KernelShapes const& shapes) {
-  return plan_user_kernel(space.facts(), kernel, request, shapes, [&](LaunchRequest const& block) {
+  return plan_user_kernel(space.facts(), kernel, request, shapes, [&](BlockRequest const& block) {
     return choose_user_residency(space.facts(), kernel, block);
   });
 }

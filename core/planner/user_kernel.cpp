@@ -15,53 +15,50 @@ struct Excess {
   std::string_view set_by = "the device allows";
 };
 
-std::optional<Excess> excess_of_block(DeviceFacts const& device, KernelFacts const& kernel,
-                                      KernelShape const& shape) {
-  constexpr std::string_view what = "the number of threads in a block";
-  constexpr int deepest_nvidia_block = 64;
-  std::int64_t const threads = volume(shape.block);
-  if (threads > device.max_block_size) return Excess{what, threads, device.max_block_size};
-  if (device.vendor == GpuVendor::nvidia && shape.block.z > deepest_nvidia_block) {
-    return Excess{"the block's z", shape.block.z, deepest_nvidia_block};
-  }
-  if (int const largest = largest_block(device, kernel); threads > largest) {
-    return Excess{what, threads, largest,
-                  largest == warp_limit(device, kernel) * device.warp_size
-                      ? "the kernel's registers allow"
-                      : "the kernel's launch bounds allow"};
-  }
-  if (shape.shared_bytes <= shared_room(device, kernel)) return std::nullopt;
-  return Excess{
-      "the dynamic shared memory in bytes", shape.shared_bytes, shared_room(device, kernel),
-      kernel.static_shared > 0 ? "the kernel's static shared memory leaves" : "the device allows"};
-}
+constexpr std::string_view threads_in_a_block = "the number of threads in a block";
 
-std::optional<Excess> excess_of_grid(DeviceFacts const& device, KernelShape const& shape) {
+/// The limits that hold for every kernel. The block must have a thread.
+std::optional<Excess> excess_of_sides(DeviceFacts const& device, KernelShape const& shape) {
+  constexpr int deepest_nvidia_block = 64;
   constexpr std::int64_t tallest_nvidia_grid = 65'535;
-  auto const limit = [&](unsigned threads, bool is_x) {
-    if (device.vendor == GpuVendor::nvidia && !is_x) return tallest_nvidia_grid;
-    return largest_grid(device, static_cast<int>(threads));
-  };
-  for (Excess const& each : {Excess{"the grid's x", shape.grid.x, limit(shape.block.x, true)},
-                             Excess{"the grid's y", shape.grid.y, limit(shape.block.y, false)},
-                             Excess{"the grid's z", shape.grid.z, limit(shape.block.z, false)}}) {
-    if (each.value > each.limit) return each;
+  bool const nvidia = device.vendor == GpuVendor::nvidia;
+  Dim3 const& grid = shape.grid;
+  Dim3 const& block = shape.block;
+  if (volume(block) > device.max_block_size) {
+    return Excess{threads_in_a_block, volume(block), device.max_block_size};
   }
+  if (nvidia && block.z > deepest_nvidia_block) {
+    return Excess{"the block's z", block.z, deepest_nvidia_block};
+  }
+  auto const widest = largest_grid(device, static_cast<int>(block.x));
+  auto const tallest = [&](unsigned threads) {
+    return nvidia ? tallest_nvidia_grid : largest_grid(device, static_cast<int>(threads));
+  };
+  if (grid.x > widest) return Excess{"the grid's x", grid.x, widest};
+  if (grid.y > tallest(block.y)) return Excess{"the grid's y", grid.y, tallest(block.y)};
+  if (grid.z > tallest(block.z)) return Excess{"the grid's z", grid.z, tallest(block.z)};
   return std::nullopt;
 }
 
-/// The block must have a thread.
-std::optional<Excess> excess_of(DeviceFacts const& device, KernelFacts const& kernel,
-                                KernelShape const& shape) {
-  auto const excess = excess_of_block(device, kernel, shape);
-  return excess ? excess : excess_of_grid(device, shape);
+/// For a shape that cannot launch.
+Excess excess_of(DeviceFacts const& device, KernelFacts const& kernel, KernelShape const& shape) {
+  if (auto const excess = excess_of_sides(device, shape)) return *excess;
+  if (int const largest = largest_block(device, kernel); volume(shape.block) > largest) {
+    return {threads_in_a_block, volume(shape.block), largest,
+            largest == warp_limit(device, kernel) * device.warp_size
+                ? "the kernel's registers allow"
+                : "the kernel's launch bounds allow"};
+  }
+  return {
+      "the dynamic shared memory in bytes", shape.shared_bytes, shared_room(device, kernel),
+      kernel.static_shared > 0 ? "the kernel's static shared memory leaves" : "the device allows"};
 }
 
 class UserKernelPlanner {
  public:
   UserKernelPlanner(DeviceFacts const& device, KernelFacts const& kernel,
                     LaunchRequest const& request, KernelShapes const& shapes,
-                    FunctionRef<Residency(LaunchRequest const&)> residency)
+                    FunctionRef<Residency(BlockRequest const&)> residency)
       : device_(device),
         kernel_(kernel),
         request_(request),
@@ -109,62 +106,66 @@ class UserKernelPlanner {
   [[nodiscard]] bool strides() const { return request_.own.strides && !request_.deterministic; }
   [[nodiscard]] bool reshapes() const { return shapes_.for_threads && !request_.deterministic; }
 
-  [[nodiscard]] Option option(KernelShape const& shape) const {
+  /// It has no blocks if the shape cannot launch.
+  [[nodiscard]] Residency residency_of(KernelShape const& shape) const {
+    if (volume(shape.block) == 0 || excess_of_sides(device_, shape)) return {};
     // Only x is cut, so with more rows than multiprocessors no grid may give the count of blocks.
-    bool const can_cap = strides() && rows_of(shape.grid) <= device_.multiprocessors;
-    return {shape, residency_({.block_size = static_cast<int>(volume(shape.block)),
-                               .dynamic_shared = shape.shared_bytes,
-                               .occupancy_percent = request_.occupancy_percent,
-                               .own = {.strides = can_cap}})};
+    return residency_({static_cast<int>(volume(shape.block)), shape.shared_bytes,
+                       request_.occupancy_percent,
+                       strides() && rows_of(shape.grid) <= device_.multiprocessors});
   }
 
-  /// None if it cannot launch, so that no hint makes a launch fail.
-  [[nodiscard]] std::optional<KernelShape> shape_for(int threads) const {
+  /// None if the policy has no such shape that can launch, so that no hint makes a launch fail.
+  [[nodiscard]] std::optional<Option> option_for(int threads) const {
     if (!shapes_.for_threads) return std::nullopt;
     try {
       KernelShape const shape = (*shapes_.for_threads)(threads);
       bool const lacks_work = volume(shape.grid) == 0 && volume(shapes_.usual.grid) > 0;
-      if (volume(shape.block) == 0 || lacks_work || excess_of(device_, kernel_, shape)) {
-        return std::nullopt;
-      }
-      return shape;
+      Option const option{shape, residency_of(shape)};
+      return lacks_work || option.residency.blocks == 0 ? std::nullopt : std::optional(option);
     } catch (Error const&) {
       return std::nullopt;
     }
   }
 
   /// For the most whole warps, up to `threads`, that can launch.
-  [[nodiscard]] std::optional<KernelShape> largest_shape(std::int64_t threads) const {
+  [[nodiscard]] std::optional<Option> largest_option(std::int64_t threads) const {
     auto const most = static_cast<int>(std::min<std::int64_t>(threads, device_.max_block_size));
     for (int warps = std::max(most / device_.warp_size, 1); warps > 0; --warps) {
-      if (auto const shape = shape_for(warps * device_.warp_size)) return shape;
+      if (auto const found = option_for(warps * device_.warp_size)) return found;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] KernelShape unhinted_shape() const {
+  /// In place of a usual shape that cannot launch.
+  [[nodiscard]] Option smaller_option() const {
     KernelShape const& usual = shapes_.usual;
     if (volume(usual.block) == 0) {
       fail("a block needs a thread, but is ", usual.block.x, " x ", usual.block.y, " x ",
            usual.block.z);
     }
-    auto const excess = excess_of(device_, kernel_, usual);
-    if (!excess) return usual;
-    if (auto const smaller = largest_shape(volume(usual.block))) return *smaller;
-    fail(excess->what, " is ", excess->value, ", but ", excess->set_by, " at most ", excess->limit,
+    if (auto const smaller = largest_option(volume(usual.block))) return *smaller;
+    Excess const excess = excess_of(device_, kernel_, usual);
+    fail(excess.what, " is ", excess.value, ", but ", excess.set_by, " at most ", excess.limit,
          " on ", device_.name);
   }
 
+  /// It changes its result in place, since copies of it would be much of the cost of a launch.
   [[nodiscard]] Option choose() const {
-    KernelShape const unhinted = unhinted_shape();
-    if (!reshapes() || request_.block_size == volume(unhinted.block)) return option(unhinted);
-    if (request_.block_size > 0)
-      return option(largest_shape(request_.block_size).value_or(unhinted));
-    return wants_occupancy(request_) ? nearest_to_occupancy(unhinted) : option(unhinted);
+    Option chosen{shapes_.usual, residency_of(shapes_.usual)};
+    if (chosen.residency.blocks == 0) chosen = smaller_option();
+    if (reshapes() && request_.block_size != chosen.residency.block_size) {
+      if (request_.block_size > 0) {
+        chosen = largest_option(request_.block_size).value_or(chosen);
+      } else if (wants_occupancy(request_)) {
+        chosen = nearest_to_occupancy(chosen);
+      }
+    }
+    return chosen;
   }
 
   /// Of the blocks that meet the request about equally well, the most like the user's own.
-  [[nodiscard]] Option nearest_to_occupancy(KernelShape const& unhinted) const {
+  [[nodiscard]] Option nearest_to_occupancy(Option const& usual) const {
     int const asked = request_.occupancy_percent.value_or(100) * device_.max_warps;
     auto const rank = [&](Option const& each) {
       Residency const& residency = each.residency;
@@ -172,14 +173,13 @@ class UserKernelPlanner {
           std::abs(100 * residency.blocks * warps_in(device_, residency.block_size) - asked);
       return std::tuple(std::max(distance, BlockChooser::tolerance),
                         residency.occupancy.status != Status::honoured,
-                        std::abs(residency.block_size - volume(unhinted.block)));
+                        std::abs(residency.block_size - usual.residency.block_size));
     };
-    Option best = option(unhinted);
+    Option best = usual;
     if (rank(best) == std::tuple(BlockChooser::tolerance, false, 0)) return best;
     for (int threads = device_.warp_size; threads <= device_.max_block_size; threads *= 2) {
-      auto const shape = shape_for(threads);
-      if (!shape) continue;
-      if (Option const other = option(*shape); rank(other) < rank(best)) best = other;
+      auto const other = option_for(threads);
+      if (other && rank(*other) < rank(best)) best = *other;
     }
     return best;
   }
@@ -227,18 +227,22 @@ class UserKernelPlanner {
   KernelFacts const& kernel_;
   LaunchRequest const& request_;
   KernelShapes const& shapes_;
-  FunctionRef<Residency(LaunchRequest const&)> residency_;
+  FunctionRef<Residency(BlockRequest const&)> residency_;
 };
 
 }  // namespace
 
 Residency choose_user_residency(DeviceFacts const& device, KernelFacts const& kernel,
-                                LaunchRequest const& request) {
-  Residency const wanted = choose_residency(device, kernel, request);
-  if (!wanted.held_by_grid || request.own.strides) return wanted;
+                                BlockRequest const& block) {
+  int const most = resident_blocks(device, kernel, {block.threads, block.shared_bytes});
+  if (most == 0) return {};
+  Residency const wanted = choose_residency(device, kernel,
+                                            {.block_size = block.threads,
+                                             .dynamic_shared = block.shared_bytes,
+                                             .occupancy_percent = block.occupancy_percent});
+  if (!wanted.held_by_grid || block.can_cap_grid) return wanted;
 
   // The search ends, since the most blocks that fit need nothing to hold them.
-  int const most = residency(device, kernel, wanted.block_size, wanted.dynamic_shared);
   for (int distance = 1;; ++distance) {
     for (int const blocks : {wanted.blocks + distance, wanted.blocks - distance}) {
       if (blocks < 1) continue;
@@ -258,7 +262,7 @@ Residency choose_user_residency(DeviceFacts const& device, KernelFacts const& ke
 
 LaunchPlan plan_user_kernel(DeviceFacts const& device, KernelFacts const& kernel,
                             LaunchRequest const& request, KernelShapes const& shapes,
-                            FunctionRef<Residency(LaunchRequest const&)> residency) {
+                            FunctionRef<Residency(BlockRequest const&)> residency) {
   validate(request);
   return UserKernelPlanner(device, kernel, request, shapes, residency).plan();
 }

@@ -16,15 +16,25 @@ struct KernelShapes {
   std::optional<FunctionRef<KernelShape(int)>> for_threads{};
 };
 
-/// As `choose_residency`, for a request with a block size. Unless the kernel strides over its grid,
-/// it settles for the nearest count of blocks that needs no capped grid.
+/// All of a launch that its residency depends on.
+struct BlockRequest {
+  int threads = 0;
+  int shared_bytes = 0;
+  std::optional<int> occupancy_percent{};
+  bool can_cap_grid = false;
+
+  friend constexpr bool operator==(BlockRequest const&, BlockRequest const&) = default;
+};
+
+/// As `choose_residency`, but it has no blocks if none can launch. Unless it can cap the grid, it
+/// settles for the nearest count of blocks that needs no cap.
 Residency choose_user_residency(DeviceFacts const& device, KernelFacts const& kernel,
-                                LaunchRequest const& request);
+                                BlockRequest const& block);
 
 /// `residency` stands for `choose_user_residency`, so that a launcher can cache it. Throws Error,
 /// with the limit, if the kernel has no shape that can launch.
 LaunchPlan plan_user_kernel(DeviceFacts const& device, KernelFacts const& kernel,
                             LaunchRequest const& request, KernelShapes const& shapes,
-                            FunctionRef<Residency(LaunchRequest const&)> residency);
+                            FunctionRef<Residency(BlockRequest const&)> residency);
 
 }  // namespace berth::detail
