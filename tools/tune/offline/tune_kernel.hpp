@@ -35,8 +35,10 @@ struct TuneCall {
 
 struct [[gnu::visibility("hidden")]] TuneKernel : KernelEntryPoint<TuneCall> {
   /// The options must outlive the result.
-  [[nodiscard]] static KernelEntryPoint<TuneCall> with(TuneOptions const& options) {
-    return {{&options}};
+  [[nodiscard]] TuneKernel with(TuneOptions const& options) const {
+    TuneKernel copy = *this;
+    copy.use.options = &options;
+    return copy;
   }
 };
 
