@@ -2,7 +2,8 @@
 
 set(BERTH_HEADER_FOLDERS core policies backends tools kernels)
 set(BERTH_UMBRELLA_HEADERS tools/berth.hpp tools/extend.hpp tools/matchers.hpp kernels/bvh.hpp
-                           kernels/gemm.hpp kernels/histogram.hpp kernels/spread.hpp)
+                           kernels/gemm.hpp kernels/histogram.hpp kernels/neighbors.hpp
+                           kernels/spread.hpp)
 if(EXISTS ${PROJECT_SOURCE_DIR}/tools/kokkos.hpp)
   list(APPEND BERTH_UMBRELLA_HEADERS tools/kokkos.hpp tools/intercept.hpp)
 endif()

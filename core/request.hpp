@@ -42,6 +42,12 @@ constexpr std::string_view name_of(Method method) {
   return method_names.at(static_cast<std::size_t>(method));
 }
 
+/// The values of SearchMethod.
+enum class SearchStructure : std::uint8_t { automatic, cell_list, bvh, measure };
+
+inline constexpr std::array<std::string_view, 4> search_method_names{"Auto", "CellList", "Bvh",
+                                                                     "Measure"};
+
 /// The settings that are left to measurement.
 enum class Learning : std::uint8_t {
   none,
@@ -121,6 +127,7 @@ struct LaunchRequest {
   std::int64_t level1_per_team = 0;
   std::int64_t level1_per_member = 0;
   detail::OwnKernelRequest own{};
+  std::optional<detail::SearchStructure> search_method{};
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

@@ -42,6 +42,15 @@ struct SpreadMethodField {
   }
 };
 
+struct SearchMethodField {
+  static constexpr std::int64_t get(LaunchRequest const& request) {
+    return request.search_method ? static_cast<std::int64_t>(*request.search_method) : unset;
+  }
+  static constexpr void set(LaunchRequest& request, std::int64_t value) {
+    request.search_method = std::optional(static_cast<SearchStructure>(value));
+  }
+};
+
 /// The first side starts a new tile.
 template <std::size_t axis>
 struct TileField {

@@ -33,6 +33,7 @@ enum class Setting : std::uint8_t {
   min_blocks,
   deterministic,
   overlap,
+  search_method,
   none  ///< It has no row, and stays the last.
 };
 
@@ -141,6 +142,10 @@ inline constexpr SettingTable setting_table = with_all_groups({{
     // It has no candidates, since the events that time a launch keep it from overlapping.
     {.setting = Setting::overlap, .name = "overlap", .property = "Overlap",
      .field = field_of<OverlapField>, .planned_by = PlannedBy::gpu, .least = 0, .most = 1},
+    {.setting = Setting::search_method, .name = "search_method", .property = "SearchMethod",
+     .field = field_of<SearchMethodField>, .planned_by = PlannedBy::operation,
+     .most = static_cast<int>(SearchStructure::bvh), .value_names = search_method_names,
+     .changes_order = true},
 }});
 // clang-format on
 

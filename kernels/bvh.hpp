@@ -1,5 +1,5 @@
-// Neighbour search in three dimensions: `build_bvh`, and the searches of `Bvh`.
+// A tree over points that is built once: `build_bvh`, and the searches of `Bvh`.
+// <berth/neighbors.hpp> has the index for simulations.
 #pragma once
 
-#include <berth/kernels/bvh/build.hpp>
-#include <berth/kernels/bvh/tree.hpp>
+#include <berth/kernels/neighbors/bvh/tree.hpp>

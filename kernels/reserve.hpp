@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include <berth/extend.hpp>
 
@@ -19,6 +20,12 @@ void reserve(Buffer<T, Space>& buffer, Integer auto size) {
   buffer = Buffer<T, Space>(space, 0);  // Freed first, so that the two are never held together.
   buffer = Buffer<T, Space>(space, held < needed ? std::max(needed, held + held / 4) : needed,
                             Uninitialized{});
+}
+
+/// As `reserve`, but it never gives memory back.
+template <class T, class Space>
+void grow(Buffer<T, Space>& buffer, Integer auto size) {
+  if (std::cmp_less(buffer.size(), size)) reserve(buffer, size);
 }
 
 }  // namespace berth::detail::buffers

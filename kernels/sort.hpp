@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <future>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include <berth/extend.hpp>
 #include <berth/kernels/reserve.hpp>
@@ -37,17 +37,15 @@ struct Sorting {
   int bits;
 };
 
-/// `storage` is resized to what the sort needs, and must live until the space has done it.
-template <class Space, class Key>
-  requires(!Space::is_gpu)
-void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& /*storage*/,
-                 ThreadCount threads = {}) {
+template <class Space, class Key, class Storage>
+void sort_on_host(Space const& space, Sorting<Key>& sorting, Storage& storage, ThreadCount threads) {
   constexpr int digit_bits = 9;
   constexpr std::size_t digits = std::size_t{1} << digit_bits;
   constexpr std::size_t piece_size = 1 << 15;
   std::size_t const size = sorting.size;
   std::size_t const pieces = (size + piece_size - 1) / piece_size;
-  std::vector<std::size_t> places(pieces * digits);
+  buffers::grow(storage, pieces * digits * sizeof(std::size_t));
+  std::span const places(reinterpret_cast<std::size_t*>(storage.data()), pieces * digits);
 
   for (int shift = 0; shift < sorting.bits; shift += digit_bits) {
     Pairs<Key> const from = sorting.items;
@@ -80,12 +78,19 @@ void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Sp
   }
 }
 
+/// `storage` grows to what the sort needs, and must live until the space has done it.
+template <class Space, class Key>
+  requires(!Space::is_gpu)
+void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& storage,
+                 ThreadCount threads = {}) {
+  sort_on_host(space, sorting, storage, threads);
+}
+
 /// A GPU sorts with its vendor's library, so there is no launch of Berth's to plan.
 template <class Key>
 void sort_by_key(Recording const& /*space*/, Sorting<Key>& sorting,
-                 Buffer<std::byte, Recording>& /*storage*/, ThreadCount /*threads*/ = {}) {
-  Buffer<std::byte, Serial> unused(Serial{}, 0);
-  sort_by_key(Serial{}, sorting, unused);
+                 Buffer<std::byte, Recording>& storage, ThreadCount /*threads*/ = {}) {
+  sort_on_host(Serial{}, sorting, storage, {});
 }
 
 #if BERTH_GPU_COMPILER
@@ -151,14 +156,11 @@ template <GpuExecutionSpace Space, class Key>
 [[gnu::visibility("hidden")]] void sort_by_key(Space const& space, Sorting<Key>& sorting,
                                                Buffer<std::byte, Space>& storage,
                                                ThreadCount /*threads*/ = {}) {
-  if (sorting.size == 0 || sorting.bits == 0) {
-    buffers::reserve(storage, 0);
-    return;
-  }
+  if (sorting.size == 0 || sorting.bits == 0) return;
   auto const sort = [&] {
     std::size_t bytes = 0;
     sort_on_gpu(nullptr, bytes, sorting, space.stream());
-    buffers::reserve(storage, bytes);
+    buffers::grow(storage, bytes);
     if (sort_on_gpu(storage.data(), bytes, sorting, space.stream()) != sorting.items.keys) {
       std::swap(sorting.items, sorting.spare);
     }

@@ -8,6 +8,11 @@ target_sources(berth PRIVATE
   kernels/histogram/job.cpp
   kernels/histogram/packing.cpp
   kernels/histogram/slicing.cpp
+  kernels/neighbors/bvh/morton.cpp
+  kernels/neighbors/cell_list/layout.cpp
+  kernels/neighbors/choice.cpp
+  kernels/neighbors/report.cpp
+  kernels/neighbors/sample.cpp
   kernels/spread/calibrate.cpp
   kernels/spread/choice.cpp
   kernels/spread/costs.cpp

@@ -6,7 +6,7 @@
 #include <iostream>
 #include <map>
 
-#include <berth/kernels/bvh/tree.hpp>
+#include <berth/kernels/neighbors/geometry.hpp>
 
 #include "common/options.hpp"
 #include "common/program.hpp"

@@ -1,5 +1,6 @@
-// Berth's launch layer. <berth/bvh.hpp> adds the neighbour search, <berth/spread.hpp> spreading,
-// <berth/histogram.hpp> gradient histograms, and <berth/matchers.hpp> the GoogleTest matchers.
+// Berth's launch layer. <berth/neighbors.hpp> adds the neighbour search, <berth/spread.hpp>
+// spreading, <berth/histogram.hpp> gradient histograms, and <berth/matchers.hpp> the GoogleTest
+// matchers.
 #pragma once
 
 #include <berth/backends/gpu/block_counter.hpp>
@@ -22,6 +23,7 @@
 #include <berth/policies/nested_ranges.hpp>
 #include <berth/policies/range_policy.hpp>
 #include <berth/policies/reducers.hpp>
+#include <berth/policies/search_policy.hpp>
 #include <berth/policies/single.hpp>
 #include <berth/policies/spread_policy.hpp>
 #include <berth/policies/team_policy.hpp>

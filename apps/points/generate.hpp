@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/neighbors/geometry.hpp>
 
 namespace berth::apps {
 

@@ -11,7 +11,7 @@
 
 #include <berth/core/error.hpp>
 #include <berth/core/support/floating_point.hpp>
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/neighbors/geometry.hpp>
 #include <berth/tools/text/decode.hpp>
 
 namespace berth::apps {

@@ -23,13 +23,19 @@ struct ForSpreading {
   static constexpr std::string_view scope = "it applies to a SpreadPolicy only";
 };
 
-/// A policy does not know that it will scatter, so these can be required of any but a SpreadPolicy.
-/// Another launch of it then throws Error.
+struct ForSearching {
+  template <class Target>
+  static constexpr bool applies_to = requires { typename Target::searching; };
+  static constexpr std::string_view scope = "it applies to a SearchPolicy only";
+};
+
+/// A policy does not know that it will scatter, so these can be required of any but a SpreadPolicy
+/// or a SearchPolicy. Another launch of it then throws Error.
 struct ForScattering {
   template <class Target>
   static constexpr bool applies_to = requires { typename Target::scattering; };
   template <class Target>
-  static constexpr bool may_apply_to = !ForSpreading::applies_to<Target>;
+  static constexpr bool may_apply_to = !ForSpreading::applies_to<Target> && !ForSearching::applies_to<Target>;
   static constexpr std::string_view scope = "it applies to scatters and histograms only";
 };
 

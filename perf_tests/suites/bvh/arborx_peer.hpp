@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/neighbors/geometry.hpp>
 
 namespace berth::bench::arborx {
 

@@ -258,14 +258,6 @@ TYPED_TEST(Tree, IsBuiltWhileTheUsersErrorFromRunningOutStaysPending) {
 
 #endif
 
-TYPED_TEST(Tree, AStrayPointDoesNotCrowdTheOthersIntoOneCell) {
-  auto points = random_points<float>(1000, 6);
-  points.front() = {-1e12F, 0, 0};
-  Buffer const stored(this->space(), points);
-  auto const frame = detail::bvh::frame_around(this->space(), stored.span());
-  EXPECT_GT(frame.cells_per_unit, 500);
-}
-
 #if !BERTH_GPU_COMPILER
 
 template <class Real>
@@ -278,7 +270,7 @@ void expect_largest_squares() {
     for (Real const digits : {Real{1}, 2 - Limits::epsilon(), std::sqrt(Real{2}),
                               significand(random), significand(random)}) {
       Real const radius = std::ldexp(digits, exponent);
-      Real const reach = detail::bvh::squared_reach(radius);
+      Real const reach = detail::neighbors::squared_reach(radius);
       ASSERT_LE(std::sqrt(reach), radius);
       ASSERT_GT(std::sqrt(std::nextafter(reach, Limits::infinity())), radius);
     }

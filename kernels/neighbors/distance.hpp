@@ -7,15 +7,22 @@
 #include <cstdint>
 #include <limits>
 
-#include <berth/kernels/bvh/bounds.hpp>
+#include <berth/kernels/neighbors/bounds.hpp>
 
-namespace berth::detail::bvh {
+namespace berth::detail::neighbors {
 
 /// Above the squared distance of any point from any query that `can_search_around` accepts.
 template <class Real>
 inline constexpr Real unbounded_reach = std::numeric_limits<Real>::max();
 
-/// Whether no squared distance from `centre` to a tree's points can overflow or be NaN.
+template <class Real>
+inline constexpr Real relative_rounding = std::numeric_limits<Real>::epsilon();
+
+/// The square of a shorter distance loses digits.
+template <class Real>
+inline constexpr Real least_distance = static_cast<Real>(sizeof(Real) == 4 ? 1.1e-19 : 1.5e-154);
+
+/// Whether no squared distance from `centre` to an index's points can overflow or be NaN.
 template <class Real>
 BERTH_INLINE_FUNCTION bool can_search_around(Point<Real> const& centre) {
   return has_coordinates_up_to(centre, 9 * max_coordinate<Real>);
@@ -42,13 +49,8 @@ BERTH_INLINE_FUNCTION Real square(Real a) {
 }
 
 template <class Real>
-BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& a, Point<Real> const& b) {
-  return extend::opaque(square(a.x - b.x) + square(a.y - b.y)) + square(a.z - b.z);
-}
-
-template <class Real>
-BERTH_INLINE_FUNCTION Real squared_distance(Point<Real> const& point, Bounds<Real> const& box) {
-  return squared_distance(point, box.clamp(point));
+BERTH_INLINE_FUNCTION Real squared_length(Point<Real> const& a) {
+  return extend::opaque(square(a.x) + square(a.y)) + square(a.z);
 }
 
 /// The correctly rounded root of a squared distance; infinity for `unbounded_reach`.
@@ -94,4 +96,4 @@ BERTH_INLINE_FUNCTION Real squared_reach(Real radius) {
   return Format::to_real(static_cast<Bits>(exponent - 1) * Format::least_normal + digits);
 }
 
-}  // namespace berth::detail::bvh
+}  // namespace berth::detail::neighbors

@@ -1,4 +1,4 @@
-// Axis-aligned boxes, and comparisons of coordinates.
+// Bounds around points, and comparisons of coordinates.
 #pragma once
 
 #include <cmath>
@@ -6,13 +6,31 @@
 #include <type_traits>
 
 #include <berth/extend.hpp>
-#include <berth/kernels/bvh/geometry.hpp>
+#include <berth/kernels/neighbors/geometry.hpp>
 
-namespace berth::detail::bvh {
+namespace berth::detail::neighbors {
 
 /// An index that fills a struct of coordinates without padding, which tools would report as unset.
 template <class Real>
 using IndexBeside = std::conditional_t<sizeof(Real) == sizeof(int), int, std::int64_t>;
+
+/// A point in the index's order, with its position in the user's.
+template <class Real>
+struct alignas(16) StoredPoint {
+  Point<Real> point;
+  IndexBeside<Real> index;
+};
+
+template <class Real>
+BERTH_INLINE_FUNCTION Real along(Point<Real> const& point, int axis) {
+  if (axis == 0) return point.x;
+  return axis == 1 ? point.y : point.z;
+}
+
+template <class Real>
+BERTH_INLINE_FUNCTION Point<Real> difference(Point<Real> const& to, Point<Real> const& from) {
+  return {to.x - from.x, to.y - from.y, to.z - from.z};
+}
 
 /// False if a coordinate is NaN.
 template <class Real>
@@ -67,4 +85,4 @@ struct Bounds {
   }
 };
 
-}  // namespace berth::detail::bvh
+}  // namespace berth::detail::neighbors

@@ -1,0 +1,164 @@
+// The tree as kernels see it, and the one traversal that all its searches use.
+#pragma once
+
+#include <berth/kernels/neighbors/distance.hpp>
+
+namespace berth::detail::neighbors {
+
+/// A subtree: a run of `count` stored points, or with a count of 0, the node at `index`.
+struct alignas(8) Link {
+  int index;
+  int count;
+};
+
+/// In place of a count, it ends a traversal.
+inline constexpr int no_more_links = -1;
+
+/// A node has the boxes of its children, not its own: one fetch decides about both, and leaves need
+/// no node. In float it is 64 bytes.
+template <class Real>
+struct alignas(16) Node {
+  Bounds<Real> box[2];
+  Link child[2];
+};
+
+/// What is seldom needed of a node. Node `i` separates the leaves `i` and `i + 1`.
+struct Split {
+  int position;   ///< Of the first stored point in its second child.
+  int level;      ///< Below that of its parent.
+  int parent;     ///< Twice the parent's index, plus 1 if this is its second child.
+  int other_end;  ///< While the boxes are fitted: the outermost leaf of the child that is done.
+};
+
+template <class Real>
+struct Tree {
+  Node<Real> const* nodes = nullptr;
+  Split const* splits = nullptr;
+  Link const* root = nullptr;  ///< Null if there are no points.
+};
+
+/// The subtrees that a traversal has put off. A tree over many scales can be deeper than the stack.
+/// Its last place then stands for all further subtrees, which are found again from the parents.
+template <class Key, bool Keyed>
+class TraversalStack {
+ public:
+  /// In place of a count: the index is that of a finished child, numbered as `Split::parent`.
+  static constexpr int climb = -2;
+
+  BERTH_INLINE_FUNCTION TraversalStack() { put(0, {0, no_more_links}, always_wanted()); }
+
+  /// `sibling` is the child that is visited first, numbered as `Split::parent`.
+  BERTH_INLINE_FUNCTION void push(Link link, Key key, int sibling) {
+    if (top_ < depth) {
+      put(top_++, link, key);
+      return;
+    }
+    if (top_ == depth) links_[depth + 1].index = sibling;
+    resume_after(sibling);
+  }
+
+  template <class Search>
+  BERTH_INLINE_FUNCTION Link pop([[maybe_unused]] Search const& search) {
+    --top_;
+    if constexpr (Keyed) {
+      while (!search.wants(keys_[top_])) --top_;
+    }
+    return links_[top_];
+  }
+
+  /// After a `climb` from a child of `node` was popped: goes on to its parent, unless the stack
+  /// overflowed at this node.
+  BERTH_INLINE_FUNCTION void climb_from(int node, Split const* splits) {
+    if (node != links_[depth + 1].index / 2) resume_after(splits[node].parent);
+  }
+
+ private:
+  static constexpr int depth = 62;
+
+  static BERTH_INLINE_FUNCTION Key always_wanted() {
+    if constexpr (Keyed) {
+      return -unbounded_reach<Key>;
+    } else {
+      return true;
+    }
+  }
+
+  BERTH_INLINE_FUNCTION void resume_after(int child) {
+    put(depth, {child, climb}, always_wanted());
+    top_ = depth + 1;
+  }
+
+  BERTH_INLINE_FUNCTION void put(int place, Link link, [[maybe_unused]] Key key) {
+    links_[place] = link;
+    if constexpr (Keyed) keys_[place] = key;
+  }
+
+  Link links_[depth + 2];
+  Key keys_[Keyed ? depth + 1 : 1];
+  int top_ = 1;
+};
+
+/// Calls `search.visit(begin, end)` for the points of each leaf that the search wants, until that
+/// returns false; and then returns false too.
+///
+/// `search.key(box, node, side)` rates a child. If that is a bool, it tells whether the child is
+/// wanted. If it is a distance, the nearer child comes first, and `search.wants(key)` tells; a
+/// key that is once unwanted must stay so.
+template <class Real, class Search>
+BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Search& search) {
+  using Key = decltype(search.key(Bounds<Real>{}, 0, 0));
+  constexpr bool nearest_first = !std::is_same_v<Key, bool>;
+  using Stack = TraversalStack<Key, nearest_first>;
+
+  struct Children {
+    Link first;
+    Link second;
+    Key second_key;
+    int first_side;
+    bool wants_first;
+    bool wants_second;
+  };
+  auto const children_of = [&](int index) -> Children {
+    Node<Real> const node = tree.nodes[index];
+    Key const left = search.key(node.box[0], index, 0);
+    Key const right = search.key(node.box[1], index, 1);
+    if constexpr (nearest_first) {
+      bool const swapped = right < left;
+      Key const further = larger(left, right);
+      return {swapped ? node.child[1] : node.child[0], swapped ? node.child[0] : node.child[1],
+              further, swapped ? 1 : 0, search.wants(smaller(left, right)), search.wants(further)};
+    } else {
+      return {left ? node.child[0] : node.child[1], node.child[1], true, 0, left || right,
+              left && right};
+    }
+  };
+
+  Stack stack;
+  // Returning early for a centre that cannot be searched would cost a GPU registers.
+  Link at = searchable && tree.root != nullptr ? *tree.root : Link{0, no_more_links};
+  while (true) {
+    // Nodes and leaves have a loop each, so that the lanes of a warp do the same kind of work.
+    while (at.count == 0) {
+      Children const children = children_of(at.index);
+      if (children.wants_second) {
+        stack.push(children.second, children.second_key, 2 * at.index + children.first_side);
+      }
+      at = children.wants_first ? children.first : stack.pop(search);
+    }
+    if (at.count > 0) {
+      if (!search.visit(at.index, at.index + at.count)) return false;
+    } else if (at.count == no_more_links) {
+      return true;
+    } else {
+      Children const children = children_of(at.index / 2);
+      stack.climb_from(at.index / 2, tree.splits);
+      if (children.wants_second && children.first_side == at.index % 2) {
+        at = children.second;
+        continue;
+      }
+    }
+    at = stack.pop(search);
+  }
+}
+
+}  // namespace berth::detail::neighbors

@@ -1,0 +1,117 @@
+// The cell list as kernels see it, and its traversal.
+//
+// Space is cut into cells, and a table tells where each cell's points begin. Where the points' box
+// has more cells than the table has slots, cell numbers wrap around along some axes, so that cells
+// far apart share a slot. A search then meets more points, and turns them down by their distance.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <berth/kernels/neighbors/distance.hpp>
+
+namespace berth::detail::neighbors {
+
+/// `count` slots from `first` on, which may wrap around.
+struct SlotRange {
+  int first;
+  int count;
+};
+
+template <class Real>
+struct CellAxis {
+  // Coordinates are clamped to these, so that a cell's number cannot overflow.
+  Real lower = 0;
+  Real upper = 0;
+  Real cells_per_unit = 0;
+  int slots = 1;
+  std::int64_t first_cell = 0;
+
+  /// It never falls as `x` grows, however the product is rounded. Searches rely on nothing else.
+  [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t cell(Real x) const {
+    Real const scaled = smaller(larger(x, lower), upper) * cells_per_unit;
+#if BERTH_ON_DEVICE
+    auto const below = static_cast<std::int64_t>(std::floor(scaled));
+#else
+    auto below = static_cast<std::int64_t>(scaled);  // Without SSE4, `floor` is several times slower.
+    below -= scaled < static_cast<Real>(below) ? 1 : 0;
+#endif
+    return static_cast<std::uint64_t>(below - first_cell);
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int slot(std::uint64_t cell) const {
+    auto const count = static_cast<std::uint64_t>(slots);
+    return static_cast<int>(cell < count ? cell : cell % count);
+  }
+
+  /// The slots of the cells from `from` to `to`, each once.
+  [[nodiscard]] BERTH_INLINE_FUNCTION SlotRange cover(Real from, Real to) const {
+    std::uint64_t const first = cell(from);
+    std::uint64_t const count = cell(to) - first + 1;
+    if (count >= static_cast<std::uint64_t>(slots)) return {0, slots};
+    return {slot(first), static_cast<int>(count)};
+  }
+};
+
+template <class Real>
+struct CellGrid {
+  CellAxis<Real> x;  ///< The fastest in the table, so a row of cells is one run of points.
+  CellAxis<Real> y;
+  CellAxis<Real> z;
+  Real side = 0;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int slots() const { return x.slots * y.slots * z.slots; }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int slot_of(Point<Real> const& point) const {
+    return (z.slot(z.cell(point.z)) * y.slots + y.slot(y.cell(point.y))) * x.slots +
+           x.slot(x.cell(point.x));
+  }
+};
+
+/// A box of slots.
+struct SlotBox {
+  SlotRange x;
+  SlotRange y;
+  SlotRange z;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int slots() const { return x.count * y.count * z.count; }
+};
+
+template <class Real>
+struct CellTable {
+  CellGrid<Real> grid;
+  int const* starts = nullptr;  ///< For each slot, and one more. Null if there is no cell list.
+
+  /// The slots of all points whose rounded distance from the origin can be at most `radius`.
+  template <class Origin>
+  [[nodiscard]] BERTH_INLINE_FUNCTION SlotBox around(Origin const& origin, Real radius) const {
+    Real const finite = smaller(radius, 16 * max_coordinate<Real>);
+    Bounds<Real> const box =
+        origin.surroundings(finite * (1 + 8 * relative_rounding<Real>) + least_distance<Real>);
+    return {grid.x.cover(box.lower.x, box.upper.x), grid.y.cover(box.lower.y, box.upper.y),
+            grid.z.cover(box.lower.z, box.upper.z)};
+  }
+};
+
+/// Calls `search.visit(begin, end)` for the points of each row of `box`, until that returns false;
+/// and then returns false too.
+template <class Real, class Search>
+BERTH_INLINE_FUNCTION bool traverse(CellTable<Real> const& table, SlotBox const& box, Search& search) {
+  CellGrid<Real> const& grid = table.grid;
+  // A row that wraps around has two pieces.
+  for (int x = box.x.first, left = box.x.count; left > 0; x = 0) {
+    int const length = left < grid.x.slots - x ? left : grid.x.slots - x;
+    left -= length;
+    BERTH_NO_UNROLL
+    for (int k = 0, z = box.z.first; k < box.z.count; ++k, z = z + 1 < grid.z.slots ? z + 1 : 0) {
+      BERTH_NO_UNROLL
+      for (int j = 0, y = box.y.first; j < box.y.count; ++j, y = y + 1 < grid.y.slots ? y + 1 : 0) {
+        int const* const row = table.starts + ((z * grid.y.slots + y) * grid.x.slots + x);
+        if (!search.visit(row[0], row[length])) return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace berth::detail::neighbors

@@ -1,0 +1,35 @@
+// Lays out a cell list's grid on the host, from a sample of the points.
+#pragma once
+
+#include <berth/kernels/neighbors/cell_list/grid.hpp>
+#include <berth/kernels/neighbors/sample.hpp>
+
+namespace berth::detail::neighbors {
+
+/// The most slots that a table for so many points has, however large their box is.
+int max_slots(int points);
+
+template <class Real>
+struct CellLayout {
+  CellGrid<Real> grid{};
+  bool aliases = false;  ///< Whether distant cells may share a slot.
+};
+
+/// For at least one point, and a side above 0.
+template <class Real>
+CellLayout<Real> lay_out_cells(Sample<Real> const& sample, double side);
+
+/// The side of a cube that holds about `count` points, if the bulk of them were spread evenly.
+template <class Real>
+double side_holding(Sample<Real> const& sample, int count);
+
+/// Estimates of the other points that the average point has in its slot.
+struct SlotCrowding {
+  double own_cell = 0;
+  double other_cells = 0;
+};
+
+template <class Real>
+SlotCrowding estimate_crowding(Sample<Real> const& sample, CellGrid<Real> const& grid);
+
+}  // namespace berth::detail::neighbors

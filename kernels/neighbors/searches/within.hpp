@@ -1,0 +1,133 @@
+// Finds the points within a radius of one centre, in a tree or a cell list.
+#pragma once
+
+#include <berth/kernels/neighbors/searches/callbacks.hpp>
+#include <berth/kernels/neighbors/searches/contents.hpp>
+
+namespace berth::detail::neighbors {
+
+/// All points within one radius. A radius that is negative or NaN holds none.
+template <class Real>
+struct Ball {
+  Real radius;
+  Real reach;  ///< The radius's `squared_reach`, or -1.
+
+  static BERTH_INLINE_FUNCTION Ball of(Real radius) {
+    return is_radius(radius) ? Ball{radius, squared_reach(radius)} : Ball{0, -1};
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Ball outer() const { return *this; }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach_of_point(int /*position*/) const { return reach; }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach_of_child(int /*child*/) const { return reach; }
+};
+
+/// The radii of an index's points.
+template <class Real>
+struct PointRadii {
+  Real const* point_reaches;
+  Real const* child_reaches;
+  Ball<Real> largest;
+};
+
+/// The points within the larger of the query's radius and their own.
+template <class Real>
+struct SymmetricBall {
+  Ball<Real> own;
+  PointRadii<Real> const& others;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Ball<Real> outer() const {
+    return {larger(own.radius, others.largest.radius), larger(own.reach, others.largest.reach)};
+  }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach_of_point(int position) const {
+    return larger(own.reach, others.point_reaches[position]);
+  }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach_of_child(int child) const {
+    return larger(own.reach, others.child_reaches[child]);
+  }
+};
+
+/// Which stored points a search looks at: all, or for each pair once, those after the query's own.
+struct AllPositions {
+  [[nodiscard]] static BERTH_INLINE_FUNCTION int clip(int begin) { return begin; }
+  [[nodiscard]] static BERTH_INLINE_FUNCTION bool admits(Split const& /*split*/, int /*side*/) {
+    return true;
+  }
+};
+
+struct PositionsAfter {
+  int own;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int clip(int begin) const { return begin > own ? begin : own + 1; }
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool admits(Split const& split, int side) const {
+    return side == 1 || split.position > own + 1;
+  }
+};
+
+#ifndef K_LOOP
+#define K_LOOP
+#endif
+template <class Index, class Origin, class Region, class Positions, class Found>
+struct WithinSearch {
+  using Real = typename Index::Real;
+
+  Index const& index;
+  Origin const& origin;
+  Region const& region;
+  Positions const& positions;
+  Found const& found;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool key(Bounds<Real> const& box, int node, int side) const {
+    return origin.squared_distance(box) <= region.reach_of_child(2 * node + side) &&
+           positions.admits(index.tree.splits[node], side);
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {
+    K_LOOP
+    for (int i = positions.clip(begin); i < end; ++i) {
+      StoredPoint<Real> const stored = index.points[i];
+      Point<Real> const displacement = origin.displacement(stored.point);
+      Real const squared = squared_length(displacement);
+      if (squared <= region.reach_of_point(i) && origin.sees(stored.point) &&
+          !found(Neighbor<Real>{static_cast<int>(stored.index), squared, displacement})) {
+        return false;
+      }
+    }
+    return true;
+  }
+};
+
+/// Calls `found(neighbor)` for each point in the region around `centre`, until it returns false.
+template <class Index, class Region, class Positions, class Found>
+BERTH_INLINE_FUNCTION void search_within(Index const& index, Point<typename Index::Real> centre,
+                                         Region const& region, Positions const& positions,
+                                         Found const& found) {
+  using Real = typename Index::Real;
+  Ball<Real> const outer = region.outer();
+  bool const remote = !can_search_around(centre);
+  if (remote) {
+    // Twice the largest coordinate of so remote a centre reaches every point.
+    if (!has_coordinates_up_to(centre, outer.radius / 2)) return;
+    centre = {};
+  }
+  auto const report = [&](Neighbor<Real> neighbor) {
+    if (remote) {
+      Real const unknown = extend::quiet_nan<Real>();
+      neighbor = {neighbor.index, unbounded_reach<Real>, {unknown, unknown, unknown}};
+    }
+    return found(neighbor);
+  };
+  for_each_image<Index::periodic>(
+      index.periods, centre, [&] { return outer.reach; },
+      [&](auto const& origin) {
+        WithinSearch<Index, std::remove_cvref_t<decltype(origin)>, Region, Positions, decltype(report)> const
+            search{index, origin, region, positions, report};
+        if constexpr (Index::may_have_cells) {
+          if (index.cells.starts != nullptr) {
+            return traverse(index.cells, index.cells.around(origin, outer.radius), search);
+          }
+        }
+        return traverse(index.tree, true, search);
+      });
+}
+
+}  // namespace berth::detail::neighbors
