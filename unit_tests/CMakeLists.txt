@@ -101,7 +101,7 @@ foreach(folder IN ITEMS
         backends/amd backends/gpu backends/guest backends/host backends/kokkos backends/launch
         backends/portable backends/recording backends/scatter
         tools/cache tools/extend tools/hints tools/inspect tools/intercept tools/profile tools/tune
-        kernels/bvh kernels/gemm kernels/histogram kernels/public_only kernels/spread
+        kernels/gemm kernels/histogram kernels/neighbors kernels/public_only kernels/spread
         apps perf_tests docs floating_point package)
   include(${folder}/tests.cmake)
 endforeach()

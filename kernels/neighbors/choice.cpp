@@ -7,6 +7,9 @@
 namespace berth::detail::neighbors {
 namespace {
 
+/// Points to a cell.
+constexpr double very_crowded = 1000;
+
 template <class Real>
 double radius_of(Job const& job, Sample<Real> const& sample) {
   return std::max(job.use.radius, double{sample.summary.largest_radius});
@@ -68,8 +71,11 @@ Choice<Real> choose(Job const& job, Sample<Real> const& sample, std::optional<Se
   if (radius_of(job, sample) == 0) return {.reason = "no radius was stated"};
   if (radii_differ(sample)) return {.reason = "the points' radii differ too much for one size of cell"};
   CellLayout<Real> const cells = cells_for(job, sample);
-  if (cells.aliases && is_mostly_aliased(estimate_crowding(sample, cells.grid))) {
+  if (is_mostly_aliased(cells.crowding)) {
     return {.reason = "too many points from distant cells would share a slot of the table"};
+  }
+  if (cells.crowding.own_cell > std::max(very_crowded, sample.population / 10.0)) {
+    return {.reason = "most points lie in a few cells"};
   }
   return {SearchMethod::CellList, "the radius is known, and the cells tell the points apart", cells};
 }
@@ -79,12 +85,10 @@ std::string class_of(Job const& job, Sample<Real> const& sample) {
   if (job.boxes || sample.population == 0) return {};
   double const radius = radius_of(job, sample);
   if (radius == 0 && job.use.nearest == 0) return {};
-  CellGrid<Real> const grid = cells_for(job, sample).grid;
-  SlotCrowding const crowding = estimate_crowding(sample, grid);
-  constexpr double hopeless = 1000;
+  SlotCrowding const crowding = cells_for(job, sample).crowding;
   // Only a fixed radius makes each search as long in a tree, by the points that it finds.
   bool const uneven = job.use.nearest > 0 || radii_differ(sample);
-  if (is_mostly_aliased(crowding) || (uneven && crowding.own_cell > hopeless)) return {};
+  if (is_mostly_aliased(crowding) || (uneven && crowding.own_cell > very_crowded)) return {};
 
   // The steps are coarse, since the estimate is noisy, and a new class is measured anew.
   long const crowded = std::lround(std::log2(std::max(crowding.own_cell / 8, 1.0)) / 3);

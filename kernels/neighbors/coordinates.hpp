@@ -32,7 +32,7 @@ inline int checked_point_count(std::size_t count) {
 }
 
 template <class Array>
-using ElementOf = std::remove_cvref_t<decltype(*std::declval<Array const&>().data())>;
+using ElementOf = std::remove_cvref_t<decltype(*std::declval<Array&>().data())>;
 
 /// A Kokkos View, or whatever is laid out and described as one.
 template <class Array>

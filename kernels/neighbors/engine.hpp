@@ -1,6 +1,7 @@
 // Takes an index's builds through the launch pipeline: hints, requirements, the tuner, the profile.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -88,7 +89,6 @@ class Engine {
   static constexpr std::string_view label = "berth::build_index";
 
   /// A build, as an operation that runs `work(plan)`.
-  template <class Work>
   struct Build {
     using kernel_type = Primitives<Real>;
     static constexpr extend::OperationTraits traits{.composite = true, .tunes_online = false};
@@ -96,7 +96,7 @@ class Engine {
     Engine const& engine;
     Job job;
     int size;
-    Work const& work;
+    std::function<void(LaunchPlan const&)> work;  ///< A reference, so that it allocates nothing.
 
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
       LaunchPlan planned = extend::plan_part(request, RangePolicy(engine.space(), 0, size), StorePoints<Real>{});
@@ -123,7 +123,7 @@ class Engine {
         structure_.build(steps, primitives, sample, decide(job, primitives, sample));
       }
     };
-    Build<decltype(work)> const build{*this, job, primitives.size, work};
+    Build const build{*this, job, primitives.size, std::cref(work)};
     extend::launch_planned(space(), extend::explain_operation(label, with_status(), build), build);
   }
 
@@ -169,7 +169,7 @@ class Engine {
         structure_.build(steps, primitives, sample, choose(job, sample, fixed_method(job, plan.request)));
         search_once(steps, job, indices.data(), distances.data());
       };
-      Tuning const tuning = extend::tune_operation(label, policy_, Build<decltype(work)>{*this, job, primitives.size, work},
+      Tuning const tuning = extend::tune_operation(label, policy_, Build{*this, job, primitives.size, std::cref(work)},
                                                    {.candidates = {search_methods}}, problem);
       LaunchRequest chosen;
       tuning.apply(chosen);

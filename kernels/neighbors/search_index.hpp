@@ -99,7 +99,7 @@ class SearchIndex {
   void set_box(Boundary const& box) { periods_ = detail::neighbors::periods_of<Real>(box); }
 
   /// Sets `order[place]` to the index of the point at that place. Points that are near each other
-  /// in this order are mostly so in space.
+  /// in space are mostly so in this order.
   void write_order(std::span<int> order) const { engine_.write_order(order); }
 
   /// Makes each point's place its index. Call it after sorting the particles by the order.

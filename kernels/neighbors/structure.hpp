@@ -38,7 +38,7 @@ class Structure {
         if (tiny) hierarchy_.check_spacing(steps, points_.data());
         if (is_tree()) hierarchy_.split(steps, order, points_.data(), NodeRoom::for_any_points);
       }
-      if (!is_tree()) cells_.build(steps, primitives, choice.cells.grid, workspace_, points_.data());
+      if (!is_tree()) cells_.build(steps, primitives, choice.cells, workspace_, points_.data());
     }
     finish(steps, primitives, sample);
   }

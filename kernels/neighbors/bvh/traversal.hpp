@@ -41,11 +41,19 @@ struct Tree {
 /// Its last place then stands for all further subtrees, which are found again from the parents.
 template <class Key, bool Keyed>
 class TraversalStack {
+  static constexpr int depth = 62;
+
  public:
+  /// Apart from the stack's height, which a GPU would otherwise keep in memory too.
+  struct Memory {
+    Link links[depth + 2];
+    Key keys[Keyed ? depth + 1 : 1];
+  };
+
   /// In place of a count: the index is that of a finished child, numbered as `Split::parent`.
   static constexpr int climb = -2;
 
-  BERTH_INLINE_FUNCTION TraversalStack() { put(0, {0, no_more_links}, always_wanted()); }
+  BERTH_INLINE_FUNCTION explicit TraversalStack(Memory& memory) : memory_(memory) { put(0, {0, no_more_links}, always_wanted()); }
 
   /// `sibling` is the child that is visited first, numbered as `Split::parent`.
   BERTH_INLINE_FUNCTION void push(Link link, Key key, int sibling) {
@@ -53,7 +61,7 @@ class TraversalStack {
       put(top_++, link, key);
       return;
     }
-    if (top_ == depth) links_[depth + 1].index = sibling;
+    if (top_ == depth) memory_.links[depth + 1].index = sibling;
     resume_after(sibling);
   }
 
@@ -61,20 +69,18 @@ class TraversalStack {
   BERTH_INLINE_FUNCTION Link pop([[maybe_unused]] Search const& search) {
     --top_;
     if constexpr (Keyed) {
-      while (!search.wants(keys_[top_])) --top_;
+      while (!search.wants(memory_.keys[top_])) --top_;
     }
-    return links_[top_];
+    return memory_.links[top_];
   }
 
   /// After a `climb` from a child of `node` was popped: goes on to its parent, unless the stack
   /// overflowed at this node.
   BERTH_INLINE_FUNCTION void climb_from(int node, Split const* splits) {
-    if (node != links_[depth + 1].index / 2) resume_after(splits[node].parent);
+    if (node != memory_.links[depth + 1].index / 2) resume_after(splits[node].parent);
   }
 
  private:
-  static constexpr int depth = 62;
-
   static BERTH_INLINE_FUNCTION Key always_wanted() {
     if constexpr (Keyed) {
       return -unbounded_reach<Key>;
@@ -89,12 +95,11 @@ class TraversalStack {
   }
 
   BERTH_INLINE_FUNCTION void put(int place, Link link, [[maybe_unused]] Key key) {
-    links_[place] = link;
-    if constexpr (Keyed) keys_[place] = key;
+    memory_.links[place] = link;
+    if constexpr (Keyed) memory_.keys[place] = key;
   }
 
-  Link links_[depth + 2];
-  Key keys_[Keyed ? depth + 1 : 1];
+  Memory& memory_;
   int top_ = 1;
 };
 
@@ -133,7 +138,8 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
     }
   };
 
-  Stack stack;
+  typename Stack::Memory memory;
+  Stack stack(memory);
   // Returning early for a centre that cannot be searched would cost a GPU registers.
   Link at = searchable && tree.root != nullptr ? *tree.root : Link{0, no_more_links};
   while (true) {

@@ -62,19 +62,34 @@ struct PlacePoints {
   }
 };
 
+template <class Real>
+struct FitChunks {
+  StoredPoint<Real> const* points;
+  int size;
+  Bounds<Real>* chunks;
+
+  BERTH_FUNCTION void operator()(int chunk) const {
+    Bounds<Real> box;
+    for (int i = chunk * chunk_size; i < size && i / chunk_size == chunk; ++i) box.include(StoredPoint<Real>(points[i]).point);
+    chunks[chunk] = box;
+  }
+};
+
 template <class Space, class Real>
 class CellList {
  public:
-  explicit CellList(Space const& space) : starts_(space, 0) {}
+  explicit CellList(Space const& space) : starts_(space, 0), chunks_(space, 0) {}
 
   /// Sorts at least one point into `points`. Those of a slot are in no fixed order, unless the
   /// steps are to be deterministic.
   void build(Steps<Space> const& steps, Primitives<Real> const& primitives,
-             CellGrid<Real> const& grid, Workspace<Space>& workspace, StoredPoint<Real>* points) {
+             CellLayout<Real> const& layout, Workspace<Space>& workspace, StoredPoint<Real>* points) {
     int const size = primitives.size;
     char const* knob = std::getenv("K_PLACE"); int const mode = knob ? std::atoi(knob) : 0;
     bool const sorts = steps.request.deterministic || mode == 2;
-    grid_ = grid;
+    CellGrid<Real> const& grid = layout.grid;
+    int const chunks = extend::divide_up(size, chunk_size);
+    buffers::grow(chunks_, chunks);
     buffers::grow(starts_, max_slots(size) + 1);
     Sorting sorting =
         workspace.prepare(size, static_cast<int>(std::bit_width(static_cast<unsigned>(grid.slots()))));
@@ -97,15 +112,20 @@ class CellList {
       parallel_for("berth::cell_list::place", steps.over(size),
                    PlacePoints<Real>{primitives, starts_.data(), slots, ranks, points});
     }
+    table_ = {grid, starts_.data(), chunks_.data()};
+    if (!layout.crowding.has_heap) return;
+    parallel_for("berth::cell_list::chunks", steps.over(chunks), FitChunks<Real>{points, size, chunks_.data()});
+    table_.longest_plain_run = 2 * chunk_size;
   }
 
   /// After `build`.
-  [[nodiscard]] CellTable<Real> table() const { return {grid_, starts_.data()}; }
-  [[nodiscard]] std::size_t size_bytes() const { return starts_.size_bytes(); }
+  [[nodiscard]] CellTable<Real> table() const { return table_; }
+  [[nodiscard]] std::size_t size_bytes() const { return starts_.size_bytes() + chunks_.size_bytes(); }
 
  private:
-  CellGrid<Real> grid_;
+  CellTable<Real> table_;
   Buffer<int, Space> starts_;
+  Buffer<Bounds<Real>, Space> chunks_;
 };
 
 }  // namespace berth::detail::neighbors

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include <berth/kernels/neighbors/distance.hpp>
 
@@ -77,10 +78,16 @@ struct SlotBox {
   [[nodiscard]] BERTH_INLINE_FUNCTION int slots() const { return x.count * y.count * z.count; }
 };
 
+/// Where a slot may hold thousands of points, such as a scanner's dropouts, each chunk of so many
+/// stored points has a box. A search that only passes through that slot then skips most of them.
+inline constexpr int chunk_size = 128;
+
 template <class Real>
 struct CellTable {
   CellGrid<Real> grid;
   int const* starts = nullptr;  ///< For each slot, and one more. Null if there is no cell list.
+  Bounds<Real> const* chunks = nullptr;
+  int longest_plain_run = std::numeric_limits<int>::max();  ///< A longer one goes by its chunks.
 
   /// The slots of all points whose rounded distance from the origin can be at most `radius`.
   template <class Origin>
@@ -93,8 +100,21 @@ struct CellTable {
   }
 };
 
+template <class Real, class Search>
+BERTH_INLINE_FUNCTION bool visit_row(CellTable<Real> const& table, int begin, int end, Search& search) {
+  BERTH_NO_UNROLL
+  for (int stop = end; begin < end; begin = stop, stop = end) {
+    if (end - begin > table.longest_plain_run) {
+      stop = begin - begin % chunk_size + chunk_size;
+      if (!search.may_find_in(table.chunks[begin / chunk_size])) continue;
+    }
+    if (!search.visit(begin, stop)) return false;
+  }
+  return true;
+}
+
 /// Calls `search.visit(begin, end)` for the points of each row of `box`, until that returns false;
-/// and then returns false too.
+/// and then returns false too. It may leave out those in a box that `search.may_find_in` denies.
 template <class Real, class Search>
 BERTH_INLINE_FUNCTION bool traverse(CellTable<Real> const& table, SlotBox const& box, Search& search) {
   CellGrid<Real> const& grid = table.grid;
@@ -107,7 +127,7 @@ BERTH_INLINE_FUNCTION bool traverse(CellTable<Real> const& table, SlotBox const&
       BERTH_NO_UNROLL
       for (int j = 0, y = box.y.first; j < box.y.count; ++j, y = y + 1 < grid.y.slots ? y + 1 : 0) {
         int const* const row = table.starts + ((z * grid.y.slots + y) * grid.x.slots + x);
-        if (!search.visit(row[0], row[length])) return false;
+        if (!visit_row(table, row[0], row[length], search)) return false;
       }
     }
   }

@@ -71,6 +71,34 @@ void make_coprime(std::array<CellAxis<Real>*, 3> const& axes) {
   }
 }
 
+template <class Real>
+SlotCrowding estimate_crowding(Sample<Real> const& sample, CellGrid<Real> const& grid, bool aliases) {
+  int most = 0;
+  auto const others_with_same = [&](auto const& key_of) {
+    sample.counter.reset(sample.points.size());
+    double pairs = 0;
+    for (auto const& point : sample.points) {
+      int const earlier = sample.counter.add(key_of(point));
+      pairs += earlier;
+      most = std::max(most, earlier + 1);
+    }
+    auto const size = static_cast<double>(sample.points.size());
+    return 2 * pairs * sample.population / (size * size);
+  };
+  // Unlike the grid's, these cells are not clamped.
+  auto const cell_of = [&](Point<Real> const& point) {
+    auto const bits = [](Real x, CellAxis<Real> const& axis) {
+      return std::bit_cast<std::uint64_t>(std::floor(double{x} * double{axis.cells_per_unit}));
+    };
+    return bits(point.x, grid.x) ^ std::rotl(bits(point.y, grid.y), 21) * 3 ^
+           std::rotl(bits(point.z, grid.z), 42) * 5;
+  };
+  double const in_slot = others_with_same(
+      [&](Point<Real> const& point) { return static_cast<std::uint64_t>(grid.slot_of(point)); });
+  double const in_cell = aliases && in_slot > 0 ? others_with_same(cell_of) : in_slot;
+  return {in_cell, std::max(in_slot - in_cell, 0.0), most >= 3};
+}
+
 }  // namespace
 
 int max_slots(int points) { return static_cast<int>(knob("K_SLOTS", 1) * std::clamp(points, 1 << 10, 1 << 30)); }
@@ -101,7 +129,7 @@ CellLayout<Real> lay_out_cells(Sample<Real> const& sample, double side) {
   // All points beyond the coordinates that an axis clamps to share its outermost cells.
   bool const clamps = Point<Real>{grid.x.lower, grid.y.lower, grid.z.lower} != bounds.lower ||
                       Point<Real>{grid.x.upper, grid.y.upper, grid.z.upper} != bounds.upper;
-  return {grid, wraps || clamps};
+  return {grid, wraps || clamps, estimate_crowding(sample, grid, wraps || clamps)};
 }
 
 template <class Real>
@@ -116,34 +144,9 @@ double side_holding(Sample<Real> const& sample, int count) {
                    std::cbrt(share * sides[0]) * std::cbrt(sides[1]) * std::cbrt(sides[2])});
 }
 
-template <class Real>
-SlotCrowding estimate_crowding(Sample<Real> const& sample, CellGrid<Real> const& grid) {
-  auto const others_with_same = [&](auto const& key_of) {
-    sample.counter.reset(sample.points.size());
-    double pairs = 0;
-    for (auto const& point : sample.points) pairs += sample.counter.add(key_of(point));
-    auto const size = static_cast<double>(sample.points.size());
-    return 2 * pairs * sample.population / (size * size);
-  };
-  // Unlike the grid's, these cells are not clamped.
-  auto const cell_of = [&](Point<Real> const& point) {
-    auto const bits = [](Real x, CellAxis<Real> const& axis) {
-      return std::bit_cast<std::uint64_t>(std::floor(double{x} * double{axis.cells_per_unit}));
-    };
-    return bits(point.x, grid.x) ^ std::rotl(bits(point.y, grid.y), 21) * 3 ^
-           std::rotl(bits(point.z, grid.z), 42) * 5;
-  };
-  double const in_slot = others_with_same(
-      [&](Point<Real> const& point) { return static_cast<std::uint64_t>(grid.slot_of(point)); });
-  double const in_cell = in_slot > 0 ? others_with_same(cell_of) : 0;
-  return {in_cell, std::max(in_slot - in_cell, 0.0)};
-}
-
 template CellLayout<float> lay_out_cells(Sample<float> const&, double);
 template CellLayout<double> lay_out_cells(Sample<double> const&, double);
 template double side_holding(Sample<float> const&, int);
 template double side_holding(Sample<double> const&, int);
-template SlotCrowding estimate_crowding(Sample<float> const&, CellGrid<float> const&);
-template SlotCrowding estimate_crowding(Sample<double> const&, CellGrid<double> const&);
 
 }  // namespace berth::detail::neighbors

@@ -9,10 +9,19 @@ namespace berth::detail::neighbors {
 /// The most slots that a table for so many points has, however large their box is.
 int max_slots(int points);
 
+/// Estimates from the sample.
+struct SlotCrowding {
+  // The other points that the average point has in its slot.
+  double own_cell = 0;
+  double other_cells = 0;
+  bool has_heap = false;  ///< Whether some slot holds many times the root of the number of points.
+};
+
 template <class Real>
 struct CellLayout {
   CellGrid<Real> grid{};
   bool aliases = false;  ///< Whether distant cells may share a slot.
+  SlotCrowding crowding{};
 };
 
 /// For at least one point, and a side above 0.
@@ -22,14 +31,5 @@ CellLayout<Real> lay_out_cells(Sample<Real> const& sample, double side);
 /// The side of a cube that holds about `count` points, if the bulk of them were spread evenly.
 template <class Real>
 double side_holding(Sample<Real> const& sample, int count);
-
-/// Estimates of the other points that the average point has in its slot.
-struct SlotCrowding {
-  double own_cell = 0;
-  double other_cells = 0;
-};
-
-template <class Real>
-SlotCrowding estimate_crowding(Sample<Real> const& sample, CellGrid<Real> const& grid);
 
 }  // namespace berth::detail::neighbors

@@ -31,9 +31,8 @@ struct SymmetricRadii {
   std::span<Real const> of_queries;
 
   [[nodiscard]] BERTH_INLINE_FUNCTION SymmetricBall<Real> region(std::int64_t item, int query) const {
-    return {of_queries.empty() ? Ball<Real>{0, of_points.point_reaches[item]}
-                               : Ball<Real>::of(of_queries.data()[query]),
-            of_points};
+    if (of_queries.empty()) return {{0, of_points.point_reaches[item]}, of_points};
+    return {Ball<Real>::of(of_queries.data()[query]), of_points};
   }
 };
 

@@ -18,6 +18,10 @@ struct NearestSearch {
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool wants(Real squared) const { return best.wants(squared); }
 
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool may_find_in(Bounds<Real> const& box) const {
+    return origin.squared_distance(box) <= best.reach();
+  }
+
   [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {
     for (int i = begin; i < end; ++i) {
       StoredPoint<Real> const stored = points[i];

@@ -33,7 +33,7 @@ struct PointRadii {
 template <class Real>
 struct SymmetricBall {
   Ball<Real> own;
-  PointRadii<Real> const& others;
+  PointRadii<Real> others;
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Ball<Real> outer() const {
     return {larger(own.radius, others.largest.radius), larger(own.reach, others.largest.reach)};
@@ -79,6 +79,10 @@ struct WithinSearch {
   [[nodiscard]] BERTH_INLINE_FUNCTION bool key(Bounds<Real> const& box, int node, int side) const {
     return origin.squared_distance(box) <= region.reach_of_child(2 * node + side) &&
            positions.admits(index.tree.splits[node], side);
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool may_find_in(Bounds<Real> const& box) const {
+    return origin.squared_distance(box) <= region.outer().reach;
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <ArborX.hpp>
+#include <ArborX_DBSCAN.hpp>
 #include <Kokkos_Core.hpp>
 
 #include <berth/tools/measure/stopwatch.hpp>
@@ -69,11 +70,24 @@ struct KeepLast {
   }
 };
 
+using Hierarchy = ArborX::BoundingVolumeHierarchy<Memory, ArborX::PairValueIndex<ArborX::Point<3>>>;
+
+Points view_of(std::span<Point<float>> points) {
+  return Points(reinterpret_cast<ArborX::Point<3>*>(points.data()), points.size());
+}
+
+template <class Queries, class Callback>
+void build_and_search(Points const& points, Queries const& queries, Callback const& callback) {
+  Hierarchy const tree(Space(), ArborX::Experimental::attach_indices(points));
+  tree.query(Space(), ArborX::Experimental::attach_indices(queries), callback);
+  Space().fence();
+}
+
 }  // namespace
 
 struct Tree::Parts {
   Points points;
-  ArborX::BoundingVolumeHierarchy<Memory, ArborX::PairValueIndex<ArborX::Point<3>>> tree;
+  Hierarchy tree;
 
   template <class Queries, class Callback>
   [[nodiscard]] double traverse(Queries const& queries, Callback const& callback,
@@ -86,7 +100,7 @@ struct Tree::Parts {
 };
 
 Tree::Tree(std::span<Point<float>> points) {
-  Points const view(reinterpret_cast<ArborX::Point<3>*>(points.data()), points.size());
+  Points const view = view_of(points);
   parts_ =
       std::make_unique<Parts>(Parts{view, {Space(), ArborX::Experimental::attach_indices(view)}});
   Space().fence();
@@ -102,6 +116,24 @@ double Tree::count_within(float radius, bool sorted, int* counts) const {
 double Tree::find_nearest(int k, bool sorted, int* last) const {
   return parts_->traverse(ArborX::Experimental::make_nearest(parts_->points, k), KeepLast{last},
                           sorted);
+}
+
+void build_and_count_within(std::span<Point<float>> points, float radius, int* counts) {
+  Points const view = view_of(points);
+  build_and_search(view, ArborX::Experimental::make_intersects(view, radius), Count{counts});
+}
+
+void build_and_find_nearest(std::span<Point<float>> points, int k, int* last) {
+  Points const view = view_of(points);
+  build_and_search(view, ArborX::Experimental::make_nearest(view, k), KeepLast{last});
+}
+
+void find_clusters(std::span<Point<float>> points, float linking_length, bool dense_boxes, int* labels) {
+  using ArborX::DBSCAN::Implementation;
+  Kokkos::View<int*, Memory> found(labels, points.size());
+  ArborX::dbscan(Space(), view_of(points), linking_length, 2, found,
+                 ArborX::DBSCAN::Parameters().setImplementation(dense_boxes ? Implementation::FDBSCAN_DenseBox : Implementation::FDBSCAN));
+  Space().fence();
 }
 
 }  // namespace berth::bench::arborx

@@ -1,5 +1,6 @@
 # The suite `bvh` of berth-bench, and ArborX where it is installed.
-berth_portable_sources(berth-bench suites/bvh/bvh_suite.cpp)
+berth_portable_sources(berth-bench suites/bvh/bvh_suite.cpp suites/bvh/steps.cpp
+                       suites/bvh/awkward_clouds.cpp)
 
 if(has_kokkos)
   find_package(ArborX 2.0 QUIET CONFIG)

@@ -1,7 +1,6 @@
 // One point set with its tree, and the checks of what a search of it finds.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <string>
@@ -10,71 +9,21 @@
 #include <berth/bvh.hpp>
 
 #include "points/generate.hpp"
+#include "suites/bvh/spot_check.hpp"
 
 namespace berth::bench {
 
-inline constexpr int nearest_count = 10;
+inline constexpr std::int64_t full_size = 10'000'000;
 
-inline double distance(Point<float> const& a, Point<float> const& b) {
-  double const x = double{a.x} - b.x;
-  double const y = double{a.y} - b.y;
-  double const z = double{a.z} - b.z;
-  return std::sqrt(x * x + y * y + z * z);
+inline std::string name_of(apps::Distribution distribution) {
+  return distribution == apps::Distribution::uniform ? "uniform" : "clustered";
 }
 
-/// The brute-force answers to some of the queries.
-class SpotCheck {
- public:
-  SpotCheck(std::vector<Point<float>> const& points, float radius) : points_(points), spots_(64) {
-    parallel_for("brute force", RangePolicy(DefaultHostSpace{}, std::size_t{0}, spots_.size()),
-                 [&](std::size_t i) {
-                   Spot& spot = spots_[i];
-                   spot.query = i * (points.size() - 1) / (spots_.size() - 1);
-                   std::vector<double> nearest(nearest_count, HUGE_VAL);
-                   for (auto const& point : points) {
-                     double const away = distance(point, points[spot.query]);
-                     spot.fewest += away <= radius * (1 - rounding) ? 1 : 0;
-                     spot.most += away <= radius * (1 + rounding) ? 1 : 0;
-                     if (away < nearest.back()) {
-                       nearest.back() = away;
-                       std::ranges::sort(nearest);
-                     }
-                   }
-                   spot.kth = nearest.back();
-                 });
-  }
-
-  [[nodiscard]] std::string counts(std::vector<int> const& found) const {
-    bool const right =
-        std::ranges::min(found) >= 1 && std::ranges::all_of(spots_, [&](Spot const& spot) {
-          return found[spot.query] >= spot.fewest && found[spot.query] <= spot.most;
-        });
-    return right ? "" : "a count differs from brute force";
-  }
-
-  /// `found` has `per_query` indices for each query, of which the last is the k-th nearest.
-  [[nodiscard]] std::string nearest(std::vector<int> const& found, std::size_t per_query) const {
-    bool const right = std::ranges::all_of(spots_, [&](Spot const& spot) {
-      auto const index = static_cast<std::size_t>(found[(spot.query + 1) * per_query - 1]);
-      return index < points_.size() && std::abs(distance(points_[index], points_[spot.query]) -
-                                                spot.kth) <= rounding * spot.kth;
-    });
-    return right ? "" : "a neighbour differs from brute force";
-  }
-
- private:
-  static constexpr double rounding = 1e-5;
-
-  struct Spot {
-    std::size_t query = 0;
-    int fewest = 0;
-    int most = 0;
-    double kth = 0;
-  };
-
-  std::vector<Point<float>> const& points_;
-  std::vector<Spot> spots_;
-};
+/// With fewer points the radius grows, so that a query finds about as many.
+inline float usual_radius(apps::Distribution distribution, std::int64_t points) {
+  return static_cast<float>((distribution == apps::Distribution::uniform ? 0.0062 : 0.002) *
+                            std::cbrt(double{full_size} / static_cast<double>(points)));
+}
 
 /// The same callback as ArborX gets.
 struct CountFound {
@@ -86,7 +35,6 @@ struct CountFound {
 /// The points are their own queries.
 template <class Space>
 class BvhData {
-  static constexpr std::int64_t full_size = 10'000'000;
   static constexpr std::int64_t usual_size = Space::is_gpu ? full_size : 200'000;
 
   std::vector<Point<float>> on_host_;
@@ -96,9 +44,7 @@ class BvhData {
   BvhData(Space const& space, apps::Distribution distribution, std::int64_t count)
       : on_host_(apps::to_float(apps::generate_points(
             static_cast<std::size_t>(count > 0 ? count : usual_size), distribution, 1))),
-        // With fewer points the radius grows, so that a query finds about as many.
-        radius(static_cast<float>((distribution == apps::Distribution::uniform ? 0.0062 : 0.002) *
-                                  std::cbrt(double{full_size} / static_cast<double>(size())))),
+        radius(usual_radius(distribution, size())),
         points(space, on_host_),
         tree(build_bvh(space, points.span())),
         order(tree.morton_order(points.span())),
@@ -154,15 +100,7 @@ class BvhData {
   Buffer<float, Space> distances;
 
  private:
-  static std::vector<int> result_of(std::function<void()> const& search,
-                                    Buffer<int, Space>& output) {
-    output.zero();
-    output.space().fence();
-    search();
-    return output.to_host();
-  }
-
-  SpotCheck spots_;
+  SpotCheck<float> spots_;
 };
 
 }  // namespace berth::bench

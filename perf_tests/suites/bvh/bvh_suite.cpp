@@ -10,6 +10,7 @@
 #include "harness/harness.hpp"
 #include "suites/bvh/arborx_peer.hpp"
 #include "suites/bvh/bvh_data.hpp"
+#include "suites/bvh/steps.hpp"
 #include "suites/kokkos/kokkos_peer.hpp"
 
 namespace berth::bench {
@@ -122,8 +123,7 @@ class Scene {
 
 template <class Space>
 void time_scene(Harness& harness, Space const& space, apps::Distribution distribution) {
-  bool const uniform = distribution == apps::Distribution::uniform;
-  std::string const name = uniform ? "uniform" : "clustered";
+  std::string const name = name_of(distribution);
   auto const case_name = [&](char const* search, bool sorted) {
     return search + name + (sorted ? "/sorted" : "/unsorted");
   };
@@ -150,6 +150,8 @@ void run_bvh_suite(Harness& harness) {
     time_scene(harness, space, apps::Distribution::uniform);
     time_scene(harness, space, apps::Distribution::clustered);
   });
+  time_whole_steps(harness);
+  time_awkward_clouds(harness);
 }
 
 }  // namespace berth::bench

@@ -21,5 +21,5 @@ if(BERTH_HAS_HIP AND NOT BERTH_HIP_ON_NVIDIA)
     backends/portable/scan_test.cpp
     backends/portable/team_test.cpp
     backends/scatter/scatter_test.cpp
-    kernels/bvh/bvh_test.cpp)
+    kernels/neighbors/bvh_test.cpp)
 endif()

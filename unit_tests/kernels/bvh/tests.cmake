@@ -1,1 +1,0 @@
-berth_portable_tests(kernels/bvh/bvh_test.cpp)
