@@ -64,5 +64,5 @@ if(BERTH_APPS_GPU)
 endif()
 
 berth_program(berth-neighbors berth-neighbors neighbors/main.cpp neighbors/report.cpp)
-berth_portable_sources(berth-neighbors neighbors/search.cpp)
+berth_portable_sources(berth-neighbors neighbors/search.cpp neighbors/cluster.cpp)
 set_source_files_properties(neighbors/main.cpp PROPERTIES COMPILE_OPTIONS ${quick_to_compile})

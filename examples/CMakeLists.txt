@@ -16,6 +16,7 @@ endfunction()
 
 berth_example(occupancy ${BERTH_CHOSEN_SPACE} "DesiredOccupancy.*12 squared is 144")
 berth_example(compaction ${BERTH_CHOSEN_SPACE} "333334 are kept, and the largest is 999999")
+berth_example(friends_of_friends ${BERTH_CHOSEN_SPACE} "method +CellList.*step 2: 64 clusters")
 berth_example(team_scratch ${BERTH_CHOSEN_SPACE} "starts with 299")
 berth_example(tuning ${BERTH_CHOSEN_SPACE} "terms: .*Tuned.*Each sum is 12000")
 berth_example(own_operation ${BERTH_CHOSEN_SPACE} "variant +t.*-per-row.*sum is 1500")

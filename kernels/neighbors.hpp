@@ -1,4 +1,5 @@
-// Neighbour search for simulations: `build_index`, and the searches of `SearchIndex` and `BoxIndex`.
+// Neighbour search for simulations: `build_index`, and the searches of `SearchIndex` and
+// `BoxIndex`.
 #pragma once
 
 #include <berth/kernels/bvh.hpp>

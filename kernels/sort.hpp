@@ -38,7 +38,8 @@ struct Sorting {
 };
 
 template <class Space, class Key, class Storage>
-void sort_on_host(Space const& space, Sorting<Key>& sorting, Storage& storage, ThreadCount threads) {
+void sort_on_host(Space const& space, Sorting<Key>& sorting, Storage& storage,
+                  ThreadCount threads) {
   constexpr int digit_bits = 9;
   constexpr std::size_t digits = std::size_t{1} << digit_bits;
   constexpr std::size_t piece_size = 1 << 15;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <string>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -30,7 +32,35 @@ struct Arguments {
   std::string radius;
   bool json = false;
   SearchOptions search;
+  std::string linking_length;
+  std::vector<std::string> periods;
+  ClusterOptions linking;
+  std::string labels_file;
 };
+
+/// `LENGTH`, `LOWER:UPPER` or `open`.
+std::optional<Period> parse_period(std::string const& text) {
+  if (text == "open") return std::nullopt;
+  std::size_t const colon = text.find(':');
+  bool const has_lower = colon != std::string::npos;
+  auto const lower = has_lower ? parse_number(text.substr(0, colon)) : 0.0;
+  auto const upper = parse_number(has_lower ? text.substr(colon + 1) : text);
+  if (!lower || !upper || !detail::is_finite(*lower) || !detail::is_finite(*upper) ||
+      *lower >= *upper) {
+    throw CLI::ValidationError(
+        "--periodic",
+        "a period must be LENGTH, LOWER:UPPER or open, and not empty, but is " + quote(text));
+  }
+  return Period{*lower, *upper};
+}
+
+PeriodicBox parse_box(std::vector<std::string> const& periods) {
+  if (periods.empty()) return {};
+  if (periods.size() != 1 && periods.size() != 3)
+    throw CLI::ValidationError("--periodic", "needs one period for all axes, or three");
+  return {parse_period(periods.front()), parse_period(periods[periods.size() / 2]),
+          parse_period(periods.back())};
+}
 
 void add_options(CLI::App& app, Arguments& arguments) {
   SearchOptions& search = arguments.search;
@@ -71,13 +101,35 @@ void add_options(CLI::App& app, Arguments& arguments) {
   add_integer(app, "--seed", arguments.seed, "Of the random points", std::uint64_t{0},
               std::numeric_limits<std::uint64_t>::max())
       ->needs(generate);
+  auto* const clusters =
+      app.add_option("--clusters", arguments.linking_length,
+                     "Find the friends-of-friends clusters for this linking length")
+          ->check(check_radius)
+          ->type_name("L")
+          ->excludes("--radius", "--nearest", "--sweep", "--unsorted");
+  app.add_option("--periodic", arguments.periods,
+                 "The clusters' box, for all axes or for each: LENGTH, LOWER:UPPER or open")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs(clusters);
+  app.add_option("--labels", arguments.labels_file,
+                 "Write each point's cluster to this file, one on each line")
+      ->type_name("FILE")
+      ->needs(clusters);
   app.callback([&] {
     if (arguments.file.empty() && !arguments.generate) {
       throw CLI::RequiredError("A file or --generate");
     }
-    if (arguments.radius.empty() && !search.nearest && !search.sweep) {
-      throw CLI::RequiredError("--radius or --nearest");
+    if (arguments.radius.empty() && !search.nearest && !search.sweep &&
+        arguments.linking_length.empty()) {
+      throw CLI::RequiredError("--radius, --nearest or --clusters");
     }
+    if (std::error_code ignored;
+        std::filesystem::equivalent(arguments.labels_file, arguments.file, ignored)) {
+      throw CLI::ValidationError("--labels", "it would overwrite the points");
+    }
+    arguments.linking = {parse_number(arguments.linking_length).value_or(0),
+                         parse_box(arguments.periods)};
     search.radius = parse_number(arguments.radius);
   });
 }
@@ -114,10 +166,16 @@ int run(int argc, char const* const* argv) {
   Cloud const points = arguments.generate
                            ? generate_points(*arguments.generate, distribution, arguments.seed)
                            : read_points(arguments.file, arguments.columns);
+  Input const input{arguments.generate ? "generated" : arguments.file, points.size()};
+  if (!arguments.linking_length.empty()) {
+    ClusterReport const report = cluster(points, options, arguments.linking);
+    if (!arguments.labels_file.empty()) write_labels(arguments.labels_file, report.labels);
+    print_clusters(input, options, arguments.linking, report, arguments.json);
+    return 0;
+  }
+
   if (options.nearest) check_nearest(static_cast<std::size_t>(*options.nearest), points.size());
   if (!options.radius && !options.nearest) options.radius = typical_radius(points, options);
-
-  Input const input{arguments.generate ? "generated" : arguments.file, points.size()};
   (arguments.json ? print_json : print_text)(input, options, search(points, options));
   return 0;
 }

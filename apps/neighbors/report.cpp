@@ -1,6 +1,9 @@
 #include "neighbors/report.hpp"
 
+#include <cerrno>
+#include <fstream>
 #include <iostream>
+#include <system_error>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -110,6 +113,38 @@ void print_json(Input const& input, SearchOptions const& options, SearchReport c
     json["nearest"].update(to_json(*report.nearest));
   }
   write_json(std::cout, json);
+}
+
+void print_clusters(Input const& input, SearchOptions const& options, ClusterOptions const& linking,
+                    ClusterReport const& report, bool as_json) {
+  if (!as_json) {
+    std::cout << fmt::format(
+        "{}: {} points, on {}\n\nlinking length {:g}: {} clusters, the largest of {} points; {} "
+        "points alone\n"
+        "found in {}, with SearchMethod::{}\n",
+        input.name, input.points, report.device, linking.linking_length, report.clusters,
+        report.largest, report.alone, detail::as_duration(report.seconds), report.method);
+    return;
+  }
+  write_json(std::cout, Json{{"input", input.name},
+                             {"points", input.points},
+                             {"space", report.space},
+                             {"device", report.device},
+                             {"precision", options.single_precision ? "float" : "double"},
+                             {"linking_length", linking.linking_length},
+                             {"clusters", report.clusters},
+                             {"largest", report.largest},
+                             {"alone", report.alone},
+                             {"method", report.method},
+                             {"seconds", report.seconds}});
+}
+
+void write_labels(std::string const& path, std::vector<int> const& labels) {
+  std::ofstream file(path);
+  for (int const label : labels) file << label << '\n';
+  file.close();
+  if (!file)
+    throw Error(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
 }
 
 }  // namespace berth::apps

@@ -16,4 +16,10 @@ struct Input {
 void print_text(Input const& input, SearchOptions const& options, SearchReport const& report);
 void print_json(Input const& input, SearchOptions const& options, SearchReport const& report);
 
+void print_clusters(Input const& input, SearchOptions const& options, ClusterOptions const& linking,
+                    ClusterReport const& report, bool as_json);
+
+/// One on each line. Throws Error if that fails.
+void write_labels(std::string const& path, std::vector<int> const& labels);
+
 }  // namespace berth::apps

@@ -96,8 +96,7 @@ SearchReport search_on(Space const& space, std::vector<Point<Real>> const& host,
   report.build_seconds = detail::steady_seconds() - build_start;
   report.tree_bytes = tree.size_bytes();
 
-  auto const order =
-      options.unsorted ? Buffer<int, Space>(space, 0) : tree.morton_order(points.span());
+  auto const order = options.unsorted ? Buffer<int, Space>(space, 0) : tree.order();
   Queries<Real> const queries{points.span(), order.span()};
   RangePolicy const range(space, 0, static_cast<int>(host.size()));
 

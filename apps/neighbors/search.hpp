@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <berth/core/plan.hpp>
+#include <berth/policies/search_policy.hpp>
 #include <berth/tools/measure/timing.hpp>
 
 #include "points/generate.hpp"
@@ -22,6 +23,11 @@ struct SearchOptions {
   bool sweep = false;
   bool single_precision = false;
   bool unsorted = false;
+};
+
+struct ClusterOptions {
+  double linking_length = 0;
+  PeriodicBox box{};
 };
 
 struct SweepRow {
@@ -50,5 +56,20 @@ struct SearchReport {
 
 /// Searches around every point.
 SearchReport search(Cloud const& points, SearchOptions const& options);
+
+struct ClusterReport {
+  std::string space;
+  std::string device;
+  std::string method;
+  double seconds = 0;  ///< For building the index and clustering.
+  std::vector<int> labels;
+  std::int64_t clusters = 0;  ///< Of two points or more.
+  std::int64_t alone = 0;
+  std::int64_t largest = 0;
+};
+
+/// Friends of friends. Of `options`, it takes the space, the precision and the occupancy.
+ClusterReport cluster(Cloud const& points, SearchOptions const& options,
+                      ClusterOptions const& linking);
 
 }  // namespace berth::apps

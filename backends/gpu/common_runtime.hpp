@@ -93,8 +93,8 @@ class CommonRuntime : public GpuRuntime {
   }
 
   void deallocate_pinned(void* memory) override {
-    check(beside_captures([&] { return Platform::free_mapped(memory); }),
-          "freeing pinned host memory");
+    Result const result = beside_captures([&] { return Platform::free_mapped(memory); });
+    if (result != Platform::unloading) check(result, "freeing pinned host memory");
   }
 
   void deallocate(void* memory) override {

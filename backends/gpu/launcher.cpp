@@ -298,9 +298,16 @@ void* GpuLauncher::allocate(Queue queue, std::size_t bytes) const {
   return memory;
 }
 
-void GpuLauncher::deallocate(Queue queue, void* memory) const noexcept {
+void* GpuLauncher::allocate_pinned(Queue queue, std::size_t bytes) const {
+  void* memory = nullptr;
+  on_device(queue.device, [&] { memory = runtime_.allocate_pinned(bytes); });
+  return memory;
+}
+
+void GpuLauncher::deallocate(Queue queue, void* memory, bool pinned) const noexcept {
   try {
-    on_device(queue.device, [&] { runtime_.deallocate(memory); });
+    on_device(queue.device,
+              [&] { pinned ? runtime_.deallocate_pinned(memory) : runtime_.deallocate(memory); });
   } catch (std::exception const& error) {
     // A destructor cannot throw, and the failure may be the only sign of a kernel's fault.
     std::fprintf(stderr, "berth: %s\n", error.what());

@@ -78,7 +78,8 @@ class GpuLauncher {
 
   void fence(Queue queue) const;
   [[nodiscard]] void* allocate(Queue queue, std::size_t bytes) const;
-  void deallocate(Queue queue, void* memory) const noexcept;
+  [[nodiscard]] void* allocate_pinned(Queue queue, std::size_t bytes) const;
+  void deallocate(Queue queue, void* memory, bool pinned = false) const noexcept;
   void zero(Queue queue, void* memory, std::size_t bytes) const;
   /// Complete when it returns.
   void copy(Queue queue, void* to, void const* from, std::size_t bytes) const;

@@ -36,9 +36,10 @@ BERTH_INLINE_FUNCTION Point<Real> difference(Point<Real> const& to, Point<Real> 
 template <class Real>
 BERTH_INLINE_FUNCTION bool has_coordinates_up_to(Point<Real> const& point, Real limit) {
   using Format = extend::FloatBits<Real>;
-  auto const most = Format::of_magnitude(limit);
-  return Format::of_magnitude(point.x) <= most && Format::of_magnitude(point.y) <= most &&
-         Format::of_magnitude(point.z) <= most;
+  // Without a branch, so that a GPU loads all three at once.
+  auto const higher = [](auto a, auto b) { return a > b ? a : b; };
+  return higher(higher(Format::of_magnitude(point.x), Format::of_magnitude(point.y)),
+                Format::of_magnitude(point.z)) <= Format::of_magnitude(limit);
 }
 
 template <class Real>

@@ -18,7 +18,8 @@ double radius_of(Job const& job, Sample<Real> const& sample) {
 template <class Real>
 CellLayout<Real> cells_for(Job const& job, Sample<Real> const& sample) {
   double const radius = radius_of(job, sample);
-  return lay_out_cells(sample, radius > 0 ? radius : side_holding(sample, std::max(job.use.nearest / 2, 4)));
+  return lay_out_cells(
+      sample, radius > 0 ? radius : side_holding(sample, std::max(job.use.nearest / 2, 4)));
 }
 
 /// Whether a search would mostly meet points that only share a slot with its own.
@@ -32,20 +33,23 @@ bool is_mostly_aliased(SlotCrowding const& crowding) {
 template <class Real>
 bool radii_differ(Sample<Real> const& sample) {
   constexpr double largest_ratio = 1.6;
-  return double{sample.summary.largest_radius} * sample.population > largest_ratio * sample.summary.radius_sum;
+  return double{sample.summary.largest_radius} * sample.population >
+         largest_ratio * double{sample.summary.radius_sum};
 }
 
 }  // namespace
 
 void check_use(SearchUse const& use) {
-  if (!is_radius(use.radius)) extend::fail("the radius must be 0 or more, but is ", std::to_string(use.radius));
+  if (!is_radius(use.radius))
+    extend::fail("the radius must be 0 or more, but is ", std::to_string(use.radius));
   extend::checked("the number of nearest points", use.nearest, 0);
 }
 
 std::optional<SearchMethod> fixed_method(Job const& job, LaunchRequest const& request) {
   if (!request.search_method) return std::nullopt;
   SearchMethod const asked(*request.search_method);
-  if (asked == SearchMethod::Auto || (job.boxes && asked == SearchMethod::CellList)) return std::nullopt;
+  if (asked == SearchMethod::Auto || (job.boxes && asked == SearchMethod::CellList))
+    return std::nullopt;
   return asked;
 }
 
@@ -69,15 +73,18 @@ Choice<Real> choose(Job const& job, Sample<Real> const& sample, std::optional<Se
   if (job.boxes) return {.reason = "only a tree holds boxes"};
   if (job.use.nearest > 0) return {.reason = "a tree finds the nearest points at any density"};
   if (radius_of(job, sample) == 0) return {.reason = "no radius was stated"};
-  if (radii_differ(sample)) return {.reason = "the points' radii differ too much for one size of cell"};
+  if (radii_differ(sample))
+    return {.reason = "the points' radii differ too much for one size of cell"};
   CellLayout<Real> const cells = cells_for(job, sample);
   if (is_mostly_aliased(cells.crowding)) {
     return {.reason = "too many points from distant cells would share a slot of the table"};
   }
-  if (cells.crowding.own_cell > std::max(very_crowded, sample.population / 10.0)) {
-    return {.reason = "most points lie in a few cells"};
+  // A cell list passes over equal points in chunks, but only a tree can split up different ones.
+  if (cells.crowding.own_cell - cells.crowding.same_place > very_crowded) {
+    return {.reason = "a cell would hold thousands of points"};
   }
-  return {SearchMethod::CellList, "the radius is known, and the cells tell the points apart", cells};
+  return {SearchMethod::CellList, "the radius is known, and the cells tell the points apart",
+          cells};
 }
 
 template <class Real>
@@ -92,8 +99,9 @@ std::string class_of(Job const& job, Sample<Real> const& sample) {
 
   // The steps are coarse, since the estimate is noisy, and a new class is measured anew.
   long const crowded = std::lround(std::log2(std::max(crowding.own_cell / 8, 1.0)) / 3);
-  return "search among 2^" + std::to_string(std::bit_width(static_cast<unsigned>(sample.population))) +
-         " points, " + std::to_string(sizeof(Real)) + " bytes, " + std::to_string(job.use.nearest) +
+  return "search among 2^" +
+         std::to_string(std::bit_width(static_cast<unsigned>(sample.population))) + " points, " +
+         std::to_string(sizeof(Real)) + " bytes, " + std::to_string(job.use.nearest) +
          " nearest, " + (job.radii ? "own radii, " : "") + (radius > 0 ? "" : "no radius, ") +
          "crowding 8^" + std::to_string(crowded);
 }

@@ -5,9 +5,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
-#include <span>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <berth/extend.hpp>
 #include <berth/kernels/neighbors/geometry.hpp>
@@ -95,8 +95,15 @@ class PointCoordinates {
   /// Throws an Error that names `what` if the space's kernels cannot read them.
   template <ExecutionSpace Space>
   void check_reachable(Space const& space, std::string_view what) const {
-    for (Column const& column : {x_, y_, z_}) {
-      if (column.first != nullptr) extend::check_reachable(space, what, column.first);
+    if (size_ == 0) return;
+    extend::check_reachable(space, what, x_.first);
+    for (Column const& column : {y_, z_}) {
+      // Asking the runtime takes time, and the members of one struct lie in the same memory.
+      auto const offset = reinterpret_cast<std::uintptr_t>(column.first) -
+                          reinterpret_cast<std::uintptr_t>(x_.first);
+      if (column.first != nullptr && std::cmp_greater_equal(offset, x_.stride_bytes)) {
+        extend::check_reachable(space, what, column.first);
+      }
     }
   }
 
@@ -114,10 +121,10 @@ template <Coordinate Real>
 
 /// Of an array of structs with a member for each axis: `coordinates_of(atoms, &Atom::x, &Atom::y)`.
 template <detail::neighbors::Sequence Array, class Struct, Coordinate Real,
-          std::same_as<Real Struct::*>... Z>
-  requires(sizeof...(Z) <= 1) && std::derived_from<detail::neighbors::ElementOf<Array>, Struct>
+          std::same_as<Real Struct::*>... ZAxis>
+  requires(sizeof...(ZAxis) <= 1) && std::derived_from<detail::neighbors::ElementOf<Array>, Struct>
 [[nodiscard]] PointCoordinates<Real> coordinates_of(Array const& structs, Real Struct::* x,
-                                               Real Struct::* y, Z... z) {
+                                                    Real Struct::* y, ZAxis... z) {
   auto const column = [&](Real Struct::* member) {
     return detail::neighbors::column_of<Real>(structs,
                                               [&](Struct const& each) { return &(each.*member); });
@@ -160,11 +167,11 @@ template <detail::neighbors::Sequence Array, class Each = detail::neighbors::Ele
 }
 
 /// Of an array for each axis. Throws Error unless they are equally long.
-template <detail::neighbors::Sequence X, detail::neighbors::Sequence Y,
-          detail::neighbors::Sequence... Z>
-  requires(sizeof...(Z) <= 1) && Coordinate<detail::neighbors::ElementOf<X>>
-[[nodiscard]] auto coordinates_of(X const& x, Y const& y, Z const&... z) {
-  using Real = detail::neighbors::ElementOf<X>;
+template <detail::neighbors::Sequence XAxis, detail::neighbors::Sequence YAxis,
+          detail::neighbors::Sequence... ZAxis>
+  requires(sizeof...(ZAxis) <= 1) && Coordinate<detail::neighbors::ElementOf<XAxis>>
+[[nodiscard]] auto coordinates_of(XAxis const& x, YAxis const& y, ZAxis const&... z) {
+  using Real = detail::neighbors::ElementOf<XAxis>;
   auto const column = [&](auto const& array, char const* axis) {
     static_assert(std::same_as<detail::neighbors::ElementOf<decltype(array)>, Real>,
                   "berth: all axes must have the same type");

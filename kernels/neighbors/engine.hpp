@@ -17,8 +17,10 @@ namespace berth::detail::neighbors {
 /// Throws Error if a point could be within the radius by two of its images.
 template <class Real>
 void check_radius(Periods<Real> const& periods, Real radius) {
-  if (periods.largest_radius() == unbounded_reach<Real> || radius <= periods.largest_radius()) return;
-  extend::fail("a radius of ", std::to_string(radius), " is too large for the periodic box: it may be at most half the shortest period, ",
+  if (periods.largest_radius() == unbounded_reach<Real> || radius <= periods.largest_radius())
+    return;
+  extend::fail("a radius of ", std::to_string(radius),
+               " is too large for the periodic box: it may be at most half the shortest period, ",
                std::to_string(periods.largest_radius()));
 }
 
@@ -27,7 +29,7 @@ class Engine {
  public:
   template <Policy P>
   explicit Engine(P const& policy)
-      : policy_(policy), use_(policy.use()), surveyor_(policy.space()), structure_(policy.space()), sorter_(policy.space()) {
+      : policy_(policy), use_(policy.use()), structure_(policy.space()), sorter_(policy.space()) {
     check_use(use_);
   }
 
@@ -38,8 +40,8 @@ class Engine {
 
   void refit(Primitives<Real> const& primitives) {
     if (primitives.size != structure_.size()) {
-      extend::fail("the index holds ", structure_.size(), ", but is to be refitted to ", primitives.size,
-                   "; rebuild it for another number");
+      extend::fail("the index holds ", structure_.size(), ", but is to be refitted to ",
+                   primitives.size, "; rebuild it for another number");
     }
     update(primitives, structure_.is_tree());
   }
@@ -52,17 +54,21 @@ class Engine {
 
   void renumber() { structure_.renumber(steps()); }
 
+  /// Unset arrays with a place for each primitive, until the next build.
+  Sorting working_arrays() { return structure_.workspace().prepare(structure_.size(), 0); }
+
   void sort_queries(PointCoordinates<Real> const& queries, std::span<int> order) {
     check_size("places for the order", order.size(), static_cast<std::size_t>(queries.size()));
     queries.check_reachable(space(), "the queries");
     extend::launch_unplanned("berth::sort_queries", space(), [&] {
-      sorter_.sort(steps(), {.size = queries.size(), .points = queries, .periods = structure_.periods()},
+      sorter_.sort(steps(),
+                   {.size = queries.size(), .points = queries, .periods = structure_.periods()},
                    structure_.workspace(), order.data());
     });
   }
 
   [[nodiscard]] std::size_t size_bytes() const {
-    return surveyor_.size_bytes() + structure_.size_bytes() + sorter_.size_bytes();
+    return structure_.size_bytes() + sorter_.size_bytes();
   }
 
   [[nodiscard]] SearchReport report() const {
@@ -99,7 +105,8 @@ class Engine {
     std::function<void(LaunchPlan const&)> work;  ///< A reference, so that it allocates nothing.
 
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
-      LaunchPlan planned = extend::plan_part(request, RangePolicy(engine.space(), 0, size), StorePoints<Real>{});
+      LaunchPlan planned =
+          extend::plan_part(request, RangePolicy(engine.space(), 0, size), StorePoints<Real>{});
       report_method(job, planned);
       return planned;
     }
@@ -136,11 +143,13 @@ class Engine {
     return extend::with_tuning(policy_, Tuning(), "the index's report tells what was measured");
   }
 
-  Choice<Real> decide(Job const& job, Primitives<Real> const& primitives, Sample<Real> const& sample) {
+  Choice<Real> decide(Job const& job, Primitives<Real> const& primitives,
+                      Sample<Real> const& sample) {
     std::optional<SearchMethod> const fixed = fixed_method(job, plan_.request);
     // A Recording only poses as a GPU, and the order of a deterministic search must not be timed.
     constexpr bool can_time = !Space::is_gpu || GpuExecutionSpace<Space>;
-    if (can_time && !fixed && plan_.request.learning == extend::Learning::all && !plan_.request.deterministic) {
+    if (can_time && !fixed && plan_.request.learning == extend::Learning::all &&
+        !plan_.request.deterministic) {
       if (std::string const problem = class_of(job, sample); !problem.empty()) {
         if (problem != measured_class_) {
           measured_ = measure(job, primitives, sample, problem);
@@ -158,19 +167,22 @@ class Engine {
 
   /// Times a build and the stated searches around the points themselves, with both methods. Where
   /// that fails, as for lack of memory, it leaves the choice to Auto.
-  std::optional<SearchMethod> measure(Job const& job, Primitives<Real> const& primitives, Sample<Real> const& sample,
-                                      std::string const& problem) {
+  std::optional<SearchMethod> measure(Job const& job, Primitives<Real> const& primitives,
+                                      Sample<Real> const& sample, std::string const& problem) {
     try {
       std::int64_t const results = std::int64_t{primitives.size} * job.use.nearest;
-      Buffer<int, Space> indices(space(), std::max<std::int64_t>(results, primitives.size), Uninitialized{});
+      Buffer<int, Space> indices(space(), std::max<std::int64_t>(results, primitives.size),
+                                 Uninitialized{});
       Buffer<Real, Space> distances(space(), results, Uninitialized{});
       auto const work = [&](LaunchPlan const& plan) {
         Steps<Space> const steps{space(), plan.request};
-        structure_.build(steps, primitives, sample, choose(job, sample, fixed_method(job, plan.request)));
+        structure_.build(steps, primitives, sample,
+                         choose(job, sample, fixed_method(job, plan.request)));
         search_once(steps, job, indices.data(), distances.data());
       };
-      Tuning const tuning = extend::tune_operation(label, policy_, Build{*this, job, primitives.size, std::cref(work)},
-                                                   {.candidates = {search_methods}}, problem);
+      Tuning const tuning = extend::tune_operation(
+          label, policy_, Build{*this, job, primitives.size, std::cref(work)},
+          {.candidates = {search_methods}}, problem);
       LaunchRequest chosen;
       tuning.apply(chosen);
       return choose(job, sample, fixed_method(job, chosen)).method;

@@ -1,6 +1,7 @@
 // Neighbour lists in compressed sparse row form.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -40,6 +41,17 @@ struct ListNeighbors {
   }
 };
 
+/// Replaces each count by the sum of those before it.
+struct SumCounts {
+  std::int64_t* counts;
+
+  BERTH_FUNCTION void operator()(int i, std::int64_t& sum, bool final) const {
+    std::int64_t const count = counts[i];
+    if (final) counts[i] = sum;
+    sum += count;
+  }
+};
+
 }  // namespace detail::neighbors
 
 /// The neighbours of query `q` are `indices()[offsets()[q]]` up to, but without,
@@ -48,7 +60,8 @@ template <ExecutionSpace Space = DefaultSpace>
 class NeighborList {
  public:
   /// A build that needs more than `max_entries` indices throws Error before it allocates them.
-  explicit NeighborList(Space const& space = {}, std::int64_t max_entries = std::numeric_limits<std::int64_t>::max())
+  explicit NeighborList(Space const& space = {},
+                        std::int64_t max_entries = std::numeric_limits<std::int64_t>::max())
       : offsets_(space, 1), indices_(space, 0), max_entries_(max_entries) {}
 
   /// Lists the points within the radius of each query. Among the index's own points, none is its
@@ -59,20 +72,26 @@ class NeighborList {
     requires std::same_as<typename P::execution_space, Space>
   void build(P const& policy, SearchIndex<Space, Real, Boundary> const& index,
              std::type_identity_t<QueryPoints<Real>> const& queries, Radius const& radius) {
-    bool const own = queries.own() == index.own_points().own() && queries.own() != nullptr;
-    fill(policy, index.neighborhoods(queries, radius), own ? Omitted::own : Omitted::none);
+    fill(policy, index.neighborhoods(queries, radius),
+         index.are_own(queries) ? Omitted::own : Omitted::none);
   }
 
   /// The same for the index's own points, but with each pair once, in the row of its lower index.
   template <Policy P, class Real, class Boundary, SearchRadius<Real> Radius>
-    requires std::same_as<typename P::execution_space, Space> && (!std::convertible_to<Radius const&, std::span<Real const>>)
-  void build_half(P const& policy, SearchIndex<Space, Real, Boundary> const& index, Radius const& radius) {
+    requires std::same_as<typename P::execution_space, Space> &&
+             (!std::convertible_to<Radius const&, std::span<Real const>>)
+  void build_half(P const& policy, SearchIndex<Space, Real, Boundary> const& index,
+                  Radius const& radius) {
     fill(policy, index.neighborhoods(index.own_points(), radius), Omitted::own_and_lower);
   }
 
   /// One more than there are queries.
-  [[nodiscard]] std::span<std::int64_t const> offsets() const { return offsets_.span().first(rows_ + 1); }
-  [[nodiscard]] std::span<int const> indices() const { return indices_.span().first(static_cast<std::size_t>(entries_)); }
+  [[nodiscard]] std::span<std::int64_t const> offsets() const {
+    return offsets_.span().first(rows_ + 1);
+  }
+  [[nodiscard]] std::span<int const> indices() const {
+    return indices_.span().first(static_cast<std::size_t>(entries_));
+  }
 
  private:
   using Omitted = detail::neighbors::Omitted;
@@ -84,13 +103,15 @@ class NeighborList {
     rows_ = 0;
     entries_ = 0;
     // The first offset is always 0, so an empty list has it whatever fails.
-    if (offsets_.size() <= rows) offsets_ = Buffer<std::int64_t, Space>(space, std::max(rows + 1, offsets_.size() / 4 * 5), Uninitialized{});
+    if (offsets_.size() <= rows)
+      offsets_ = Buffer<std::int64_t, Space>(space, std::max(rows + 1, offsets_.size() / 4 * 5),
+                                             Uninitialized{});
     extend::fill_zero(space, offsets_.span().first(rows + 1));
     detail::neighbors::ListNeighbors<Around> search{around, omitted, offsets_.data(), nullptr};
     parallel_for("berth::neighbor_list::count", policy, search);
     std::int64_t entries = 0;
     parallel_scan("berth::neighbor_list::sum", RangePolicy(space, 0, static_cast<int>(rows) + 1),
-                  detail::neighbors::SumCounts<std::int64_t>{offsets_.data()}, entries);
+                  detail::neighbors::SumCounts{offsets_.data()}, entries);
     make_room(entries);
     search.indices = indices_.data();
     if (entries > 0) parallel_for("berth::neighbor_list::fill", policy, search);
@@ -100,12 +121,14 @@ class NeighborList {
 
   void make_room(std::int64_t entries) {
     if (entries > max_entries_) {
-      extend::fail("the neighbour list needs ", entries, " entries, but may have at most ", max_entries_);
+      extend::fail("the neighbour list needs ", entries, " entries, but may have at most ",
+                   max_entries_);
     }
     try {
       detail::buffers::grow(indices_, entries);
     } catch (Error const& error) {
-      extend::fail("the neighbour list's ", entries, " entries do not fit into memory: ", error.what());
+      extend::fail("the neighbour list's ", entries,
+                   " entries do not fit into memory: ", error.what());
     }
   }
 

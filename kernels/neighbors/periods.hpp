@@ -38,6 +38,19 @@ struct Periods {
     return {x.wrap(point.x), y.wrap(point.y), z.wrap(point.z)};
   }
 
+  /// Bounds around the images of all points in `bounds`.
+  [[nodiscard]] Bounds<Real> wrap(Bounds<Real> bounds) const {
+    auto const widen = [](PeriodicAxis<Real> const& axis, Real& lower, Real& upper) {
+      if (axis.length == 0 || (lower >= axis.lower && upper < axis.upper)) return;
+      lower = axis.lower;
+      upper = axis.upper;
+    };
+    widen(x, bounds.lower.x, bounds.upper.x);
+    widen(y, bounds.lower.y, bounds.upper.y);
+    widen(z, bounds.lower.z, bounds.upper.z);
+    return bounds;
+  }
+
   /// Above it, a point could be within the radius by two of its images.
   [[nodiscard]] Real largest_radius() const { return smaller(smaller(x.half, y.half), z.half); }
 };

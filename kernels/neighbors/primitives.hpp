@@ -25,8 +25,12 @@ struct Primitives {
 
   /// Where it is sorted. One that is not valid, as a query may be, goes to the origin.
   [[nodiscard]] BERTH_INLINE_FUNCTION Point<Real> position(int i) const {
+    if (boxes == nullptr) {
+      Point<Real> const point = points[i];
+      return periods.wrap(has_coordinates_up_to(point, max_coordinate<Real>) ? point
+                                                                             : Point<Real>{});
+    }
     if (!is_valid(i)) return {};
-    if (boxes == nullptr) return periods.wrap(points[i]);
     auto const [lower, upper] = boxes[i];
     return {(lower.x + upper.x) / 2, (lower.y + upper.y) / 2, (lower.z + upper.z) / 2};
   }

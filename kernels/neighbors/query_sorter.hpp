@@ -11,7 +11,7 @@ namespace berth::detail::neighbors {
 template <class Space, class Real>
 class QuerySorter {
  public:
-  explicit QuerySorter(Space const& space) : surveyor_(space), points_(space, 0), run_count_(space, 0) {}
+  explicit QuerySorter(Space const& space) : points_(space, 0), run_count_(space, 0) {}
 
   /// It waits once. Queries may be NaN.
   void sort(Steps<Space> const& steps, Primitives<Real> const& queries, Workspace<Space>& workspace,
@@ -20,12 +20,14 @@ class QuerySorter {
     Sample<Real> const& sample = surveyor_.survey(steps, queries);
     buffers::grow(points_, queries.size);
     buffers::grow(run_count_, 1);
-    sort_along_curve(steps, queries, sample, point_leaves.most, workspace, run_count_.data(), points_.data());
-    parallel_for("berth::bvh::order", steps.over(queries.size), WriteOrder<Real>{points_.data(), order});
+    sort_along_curve(steps, queries, sample, point_leaves.most, workspace, run_count_.data(),
+                     points_.data());
+    parallel_for("berth::bvh::order", steps.over(queries.size),
+                 WriteOrder<Real>{points_.data(), order});
   }
 
   [[nodiscard]] std::size_t size_bytes() const {
-    return surveyor_.size_bytes() + points_.size_bytes() + run_count_.size_bytes();
+    return points_.size_bytes() + run_count_.size_bytes();
   }
 
  private:

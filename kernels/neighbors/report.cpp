@@ -6,7 +6,9 @@
 
 namespace berth {
 
-std::ostream& operator<<(std::ostream& out, SearchMethod method) { return out << to_string(method); }
+std::ostream& operator<<(std::ostream& out, SearchMethod method) {
+  return out << to_string(method);
+}
 
 std::ostream& operator<<(std::ostream& out, SearchReport const& report) {
   std::ostringstream text;  // So that the caller's flags and locale do not matter.

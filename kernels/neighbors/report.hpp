@@ -18,8 +18,8 @@ struct SearchReport {
   SearchUse use{};
   // Of a cell list; else 0.
   double cell_side = 0;
-  std::array<int, 3> slots{};  ///< Of its table, along each axis.
-  bool shares_slots = false;   ///< Whether distant cells may share a slot.
+  std::array<int, 3> slots{};     ///< Of its table, along each axis.
+  bool shares_slots = false;      ///< Whether distant cells may share a slot.
   std::int64_t memory_bytes = 0;  ///< All that the index holds in its execution space.
   LaunchPlan launch{};  ///< Of the build's loop over the points, with each property's outcome.
 

@@ -15,8 +15,13 @@ template <class Real>
 struct Summary {
   Bounds<Real> bounds;
   Real largest_radius = 0;
+  Real radius_sum = 0;
   IndexBeside<Real> first_invalid = std::numeric_limits<int>::max();
-  double radius_sum = 0;
+
+  BERTH_INLINE_FUNCTION void include(Point<Real> const& position, int index, bool valid) {
+    bounds.include(position);
+    if (!valid && index < first_invalid) first_invalid = index;
+  }
 };
 
 /// Counts how often each of a few thousand keys occurs. It keeps its memory from use to use.

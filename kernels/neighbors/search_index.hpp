@@ -18,19 +18,25 @@ namespace detail::neighbors {
 template <class Real>
 PeriodicAxis<Real> periodic_axis(std::optional<Period> const& period, char const* name) {
   if (!period) return {};
-  auto const in_range = [](double end) { return extend::is_finite(end) && std::abs(end) <= double{max_coordinate<Real>}; };
+  auto const in_range = [](double end) {
+    return extend::is_finite(end) && std::abs(end) <= double{max_coordinate<Real>};
+  };
   if (in_range(period->lower) && in_range(period->upper)) {
     auto const lower = static_cast<Real>(period->lower);
     auto const upper = static_cast<Real>(period->upper);
-    if (upper - lower >= least_distance<Real>) return {lower, upper, upper - lower, (upper - lower) / 2};
+    if (upper - lower >= least_distance<Real>)
+      return {lower, upper, upper - lower, (upper - lower) / 2};
   }
-  extend::fail("the period along ", name, " must have its upper end above its lower, and both within the limit on coordinates, but is from ",
+  extend::fail("the period along ", name,
+               " must have its upper end above its lower, and both within the limit on "
+               "coordinates, but is from ",
                std::to_string(period->lower), " to ", std::to_string(period->upper));
 }
 
 template <class Real>
 Periods<Real> periods_of(PeriodicBox const& box) {
-  return {periodic_axis<Real>(box.x, "x"), periodic_axis<Real>(box.y, "y"), periodic_axis<Real>(box.z, "z")};
+  return {periodic_axis<Real>(box.x, "x"), periodic_axis<Real>(box.y, "y"),
+          periodic_axis<Real>(box.z, "z")};
 }
 
 template <class Real>
@@ -53,15 +59,16 @@ struct LargestRadius {
 
 /// A number; a span with one for each query; or what `SearchIndex::symmetric_radii` gives.
 template <class Radius, class Real>
-concept SearchRadius = std::is_arithmetic_v<Radius> || std::convertible_to<Radius const&, std::span<Real const>> ||
-                       std::same_as<Radius, detail::neighbors::SymmetricRadii<Real>>;
+concept SearchRadius =
+    std::is_arithmetic_v<Radius> || std::convertible_to<Radius const&, std::span<Real const>> ||
+    std::same_as<Radius, detail::neighbors::SymmetricRadii<Real>>;
 
 /// Points in a cell list or a tree, from `build_index`. It keeps its own copy of them. All arrays
 /// are in the memory of the execution space. One thread changes an index at a time.
 ///
 /// A search is a functor, so that it can be launched, explained and tuned under any hints. It is
-/// valid until the index changes, and its spans must outlive the launch. Making one throws Error for
-/// a span of the wrong size, and for a radius that is negative, NaN, or above half a period.
+/// valid until the index changes, and its spans must outlive the launch. Making one throws Error
+/// for a span of the wrong size, and for a radius that is negative, NaN, or above half a period.
 template <ExecutionSpace Space, Coordinate Real = float, SearchBoundary Boundary = OpenBox>
 class SearchIndex {
   static constexpr bool periodic = std::same_as<Boundary, PeriodicBox>;
@@ -81,8 +88,8 @@ class SearchIndex {
   /// them, and the rest is in order with the space's launches. It allocates only for more points
   /// than before, or for a method that it has not used.
   ///
-  /// Throws Error, and keeps the points that it had, for a coordinate or a radius that is not valid,
-  /// or a requirement that cannot be met. After any other error it is empty.
+  /// Throws Error, and keeps the points that it had, for a coordinate or a radius that is not
+  /// valid, or a requirement that cannot be met. After any other error it is empty.
   template <PointSource Points>
   void rebuild(Points const& points, std::span<Real const> radii = {}) {
     engine_.build(primitives(coordinates_of(points), radii));
@@ -112,28 +119,35 @@ class SearchIndex {
   }
 
   /// The index's points as queries, which need no sorting. Item `i` answers the one at place `i`.
-  [[nodiscard]] QueryPoints<Real> own_points() const { return {structure().points(), structure().size()}; }
+  [[nodiscard]] QueryPoints<Real> own_points() const {
+    return {structure().points(), structure().size()};
+  }
 
   /// As a search's radius: a point is a neighbour if it is within the query's radius, or the query
   /// within its own. The own points bring their radii, and other queries need `of_queries`.
   /// Throws Error if the index was built without radii.
   [[nodiscard]] auto symmetric_radii(std::span<Real const> of_queries = {}) const {
-    if (!structure().has_radii()) extend::fail("the index was built without a radius for each point");
+    if (!structure().has_radii())
+      extend::fail("the index was built without a radius for each point");
     return detail::neighbors::SymmetricRadii<Real>{structure().radii(), of_queries};
   }
 
   /// Sets `counts[q]` to the number of points within the radius of query `q`.
   template <SearchRadius<Real> Radius>
-  [[nodiscard]] auto count_within(QueryPoints<Real> const& queries, Radius const& radius, std::span<int> counts) const {
+  [[nodiscard]] auto count_within(QueryPoints<Real> const& queries, Radius const& radius,
+                                  std::span<int> counts) const {
     return detail::neighbors::count_within(neighborhoods(queries, radius), counts);
   }
 
   /// Calls `callback(q, index)`, or `callback(q, index, distance, displacement)`, for each point
   /// within the radius of query `q`. One thread makes all calls for a query.
   template <SearchRadius<Real> Radius, NeighborCallback<Real> Callback>
-  [[nodiscard]] auto for_each_within(QueryPoints<Real> const& queries, Radius const& radius, Callback callback) const {
+  [[nodiscard]] auto for_each_within(QueryPoints<Real> const& queries, Radius const& radius,
+                                     Callback callback) const {
     auto const around = neighborhoods(queries, radius);
-    return detail::neighbors::VisitWithin<extend::Caller<Space>, std::remove_const_t<decltype(around)>, Callback>{around, std::move(callback)};
+    return detail::neighbors::VisitWithin<extend::Caller<Space>,
+                                          std::remove_const_t<decltype(around)>, Callback>{
+        around, std::move(callback)};
   }
 
   /// Calls the callback once for each pair of different points, with the lower index first. Any
@@ -142,7 +156,9 @@ class SearchIndex {
     requires(!std::convertible_to<Radius const&, std::span<Real const>>)
   [[nodiscard]] auto for_each_pair(Radius const& radius, Callback callback) const {
     auto const around = neighborhoods(own_points(), radius);
-    return detail::neighbors::VisitPairs<extend::Caller<Space>, std::remove_const_t<decltype(around)>, Callback>{around, std::move(callback)};
+    return detail::neighbors::VisitPairs<extend::Caller<Space>,
+                                         std::remove_const_t<decltype(around)>, Callback>{
+        around, std::move(callback)};
   }
 
   /// Writes the `k` points nearest to query `q`, nearest first, from `indices[q * k]` and
@@ -163,24 +179,37 @@ class SearchIndex {
   /// All the memory that the index holds, that for rebuilding included.
   [[nodiscard]] std::size_t size_bytes() const { return engine_.size_bytes(); }
 
-  /// For the searches that are built on these; its type is not public.
+  // Not public: for the searches that are built on these.
+
+  [[nodiscard]] bool are_own(QueryPoints<Real> const& queries) const {
+    return queries.own() != nullptr && queries.own() == structure().points();
+  }
+
+  [[nodiscard]] auto working_arrays() { return engine_.working_arrays(); }
+
   template <SearchRadius<Real> Radius>
   [[nodiscard]] auto neighborhoods(QueryPoints<Real> const& queries, Radius const& radius) const {
     auto const radii = checked_radii(queries, radius);
-    return detail::neighbors::Neighborhoods<Contents, std::remove_const_t<decltype(radii)>>{contents(), checked(queries), radii};
+    return detail::neighbors::Neighborhoods<Contents, std::remove_const_t<decltype(radii)>>{
+        contents(), checked(queries), radii};
   }
 
  private:
   [[nodiscard]] auto const& structure() const { return engine_.structure(); }
   [[nodiscard]] Contents contents() const { return structure().template contents<kind>(); }
 
-  [[nodiscard]] detail::neighbors::Primitives<Real> primitives(PointCoordinates<Real> const& points, std::span<Real const> radii) const {
+  [[nodiscard]] detail::neighbors::Primitives<Real> primitives(PointCoordinates<Real> const& points,
+                                                               std::span<Real const> radii) const {
     points.check_reachable(space(), "the points");
     if (!radii.empty()) {
-      if (std::ssize(radii) != points.size()) extend::fail("there are ", points.size(), " points, but ", radii.size(), " radii");
+      if (std::ssize(radii) != points.size())
+        extend::fail("there are ", points.size(), " points, but ", radii.size(), " radii");
       extend::check_reachable(space(), "the radii", radii.data());
     }
-    return {.size = points.size(), .points = points, .radii = radii.empty() ? nullptr : radii.data(), .periods = periods_};
+    return {.size = points.size(),
+            .points = points,
+            .radii = radii.empty() ? nullptr : radii.data(),
+            .periods = periods_};
   }
 
   [[nodiscard]] QueryPoints<Real> checked(QueryPoints<Real> const& queries) const {
@@ -199,7 +228,7 @@ class SearchIndex {
       check_each(queries, for_each);
       return detail::neighbors::PlainRadii<Real>{{}, for_each.data()};
     } else {
-      if (!radius.of_queries.empty() || queries.own() != structure().points()) check_each(queries, radius.of_queries);
+      if (!radius.of_queries.empty() || !are_own(queries)) check_each(queries, radius.of_queries);
       return radius;
     }
   }
@@ -211,7 +240,8 @@ class SearchIndex {
     extend::check_reachable(space(), "the radii", radii.data());
     if constexpr (periodic) {
       Real largest = 0;
-      parallel_reduce("berth::bvh::largest_radius", RangePolicy(space(), 0, static_cast<int>(radii.size())),
+      parallel_reduce("berth::bvh::largest_radius",
+                      RangePolicy(space(), 0, static_cast<int>(radii.size())),
                       detail::neighbors::LargestRadius<Real>{radii.data()}, largest);
       detail::neighbors::check_radius(structure().periods(), largest);
     }
@@ -224,7 +254,8 @@ class SearchIndex {
 /// `build_index(SearchPolicy(space, {.radius = r}), points)`, as `SearchIndex::rebuild` does. The
 /// index's type does not depend on the policy's properties.
 template <class Space, class Boundary, class Properties, PointSource Points>
-[[nodiscard]] auto build_index(SearchPolicy<Space, Boundary, Properties> const& policy, Points const& points,
+[[nodiscard]] auto build_index(SearchPolicy<Space, Boundary, Properties> const& policy,
+                               Points const& points,
                                std::span<detail::neighbors::RealOf<Points> const> radii = {}) {
   SearchIndex<Space, detail::neighbors::RealOf<Points>, Boundary> index(policy);
   index.rebuild(points, radii);

@@ -23,10 +23,15 @@ template <class Space, class Real>
 class Structure {
  public:
   explicit Structure(Space const& space)
-      : workspace_(space), points_(space, 0), reaches_(space, 0), boxes_(space, 0), hierarchy_(space), cells_(space) {}
+      : workspace_(space),
+        points_(space, 0),
+        reaches_(space, 0),
+        boxes_(space, 0),
+        hierarchy_(space),
+        cells_(space) {}
 
-  void build(Steps<Space> const& steps, Primitives<Real> const& primitives, Sample<Real> const& sample,
-             Choice<Real> const& choice) {
+  void build(Steps<Space> const& steps, Primitives<Real> const& primitives,
+             Sample<Real> const& sample, Choice<Real> const& choice) {
     size_ = 0;
     choice_ = choice;
     if (primitives.size > 0) {
@@ -44,7 +49,8 @@ class Structure {
   }
 
   /// Moves a tree's primitives, and keeps its leaves.
-  void refit(Steps<Space> const& steps, Primitives<Real> const& primitives, Sample<Real> const& sample) {
+  void refit(Steps<Space> const& steps, Primitives<Real> const& primitives,
+             Sample<Real> const& sample) {
     size_ = 0;
     parallel_for("berth::bvh::move", steps.over(primitives.size),
                  StorePoints<Real>{primitives, nullptr, points_.data()});
@@ -65,24 +71,30 @@ class Structure {
 
   template <IndexKind Kind>
   [[nodiscard]] Contents<Real, Kind> contents() const {
-    return {points_.data(), size_, tree(), size_ > 0 && !is_tree() ? cells_.table() : CellTable<Real>{}, periods_};
+    return {points_.data(), size_, tree(),
+            size_ > 0 && !is_tree() ? cells_.table() : CellTable<Real>{}, periods_};
   }
 
-  [[nodiscard]] BoxContents<Real> box_contents() const { return {points_.data(), boxes_.data(), size_, tree()}; }
+  [[nodiscard]] BoxContents<Real> box_contents() const {
+    return {points_.data(), boxes_.data(), size_, tree()};
+  }
 
   [[nodiscard]] PointRadii<Real> radii() const {
     return {reaches_.data(), hierarchy_.child_reaches(), Ball<Real>::of(largest_radius_)};
   }
 
   [[nodiscard]] std::size_t size_bytes() const {
-    return workspace_.size_bytes() + points_.size_bytes() + reaches_.size_bytes() + boxes_.size_bytes() +
-           hierarchy_.size_bytes() + cells_.size_bytes();
+    return workspace_.size_bytes() + points_.size_bytes() + reaches_.size_bytes() +
+           boxes_.size_bytes() + hierarchy_.size_bytes() + cells_.size_bytes();
   }
 
  private:
-  [[nodiscard]] Tree<Real> tree() const { return size_ > 0 && is_tree() ? hierarchy_.tree() : Tree<Real>{}; }
+  [[nodiscard]] Tree<Real> tree() const {
+    return size_ > 0 && is_tree() ? hierarchy_.tree() : Tree<Real>{};
+  }
 
-  void finish(Steps<Space> const& steps, Primitives<Real> const& primitives, Sample<Real> const& sample) {
+  void finish(Steps<Space> const& steps, Primitives<Real> const& primitives,
+              Sample<Real> const& sample) {
     Extents<Real> extents;
     if (primitives.radii != nullptr) {
       buffers::grow(reaches_, primitives.size);

@@ -35,7 +35,8 @@ struct ForScattering {
   template <class Target>
   static constexpr bool applies_to = requires { typename Target::scattering; };
   template <class Target>
-  static constexpr bool may_apply_to = !ForSpreading::applies_to<Target> && !ForSearching::applies_to<Target>;
+  static constexpr bool may_apply_to =
+      !ForSpreading::applies_to<Target> && !ForSearching::applies_to<Target>;
   static constexpr std::string_view scope = "it applies to scatters and histograms only";
 };
 

@@ -1,7 +1,9 @@
-// Part of <berth/extend.hpp>: arrays that a user hands to an operation.
+// Part of <berth/extend.hpp>: arrays that a user hands to an operation, and that it reads back.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -29,6 +31,25 @@ template <ExecutionSpace Space, class T>
   requires std::is_trivially_copyable_v<T> && (!std::is_const_v<T>)
 void fill_zero(Space const& space, std::span<T> elements) {
   if (!elements.empty()) detail::Memory<Space>::zero(space, elements.data(), elements.size_bytes());
+}
+
+/// Unset host memory that the space's kernels can write; for a GPU it is pinned. The host may read
+/// it after a fence, or after a reduction with a result on the host. For a few kilobytes, that is
+/// about 10 microseconds sooner than after a copy.
+template <class T, ExecutionSpace Space>
+  requires std::is_trivial_v<T>
+[[nodiscard]] std::shared_ptr<T[]> make_pinned([[maybe_unused]] Space const& space,
+                                               std::size_t size) {
+  if constexpr (GpuExecutionSpace<Space>) {
+    auto const bytes =
+        detail::checked<std::size_t>("the size of a pinned array", size, 1, SIZE_MAX / sizeof(T)) *
+        sizeof(T);
+    return {static_cast<T*>(Space::launcher().allocate_pinned(space.queue(), bytes)),
+            [space](T* memory) { Space::launcher().deallocate(space.queue(), memory, true); }};
+  } else {
+    return std::shared_ptr<T[]>(
+        new T[detail::checked<std::size_t>("the size of a pinned array", size, 1)]);
+  }
 }
 
 /// Another library's array that `as_span` takes: with <berth/kokkos.hpp>, a Kokkos View.

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <string>
 
 #include <gmock/gmock.h>
@@ -181,6 +182,32 @@ TEST_P(BerthNeighbors, SweepsAndAgreesWithSerial) {
   }
   EXPECT_EQ(result["sweep"][4]["asked"], 25);
   EXPECT_EQ(result["sweep"][4]["predicted"], 25);
+}
+
+TEST_P(BerthNeighbors, ClustersAcrossAPeriodicEdge) {
+  TempFile const file("friends.xyz", "-4.9 0 0\n0 0 0\n4.9 0 0\n0 0.25 0\n0 0.5 0\n2 2 2\n");
+  TempFile const labels("labels.txt", "");
+  std::string const command =
+      program() + file.argument() + "--clusters 0.3 --labels" + labels.argument();
+  auto const open = json_of(command);
+  EXPECT_EQ(open["clusters"], 1);
+  EXPECT_EQ(open["largest"], 3);
+  EXPECT_EQ(open["alone"], 3);
+  EXPECT_EQ(json_of(command + "--periodic open,10,10")["clusters"], 1);
+  EXPECT_EQ(json_of(command + "--periodic 10 --float --occupancy 25")["clusters"], 2);
+  expect_ending(command + "--periodic=-5:5,open,open", 0,
+                "2 clusters, the largest of 3 points; 1 points alone");
+  std::ifstream written(labels.path());
+  EXPECT_THAT(std::vector<int>(std::istream_iterator<int>(written), {}),
+              ::testing::ElementsAre(0, 1, 0, 1, 1, 5));
+
+  expect_ending(command + "--periodic 0.5", 1, "too large for the periodic box");
+  expect_ending(command + "--periodic 3:1", 2, "LOWER:UPPER");
+  expect_ending(command + "--periodic 1,2", 2, "or three");
+  expect_ending(program() + file.argument() + "--clusters 1 --labels" + file.argument(), 2,
+                "overwrite the points");
+  expect_ending(program() + file.argument() + "--clusters 1 --labels /dev/full", 1,
+                "cannot write /dev/full");
 }
 
 TEST(BerthNeighborsUsage, NamesWhatIsWrong) {

@@ -12,6 +12,7 @@
 #include <berth/berth.hpp>
 #include <berth/bvh.hpp>
 #include <berth/gemm.hpp>
+#include <berth/neighbors.hpp>
 
 namespace samples {
 

@@ -8,6 +8,7 @@
 #include <berth/gemm.hpp>
 #include <berth/histogram.hpp>
 #include <berth/matchers.hpp>
+#include <berth/neighbors.hpp>
 #include <berth/spread.hpp>
 
 #if defined(WITH_KOKKOS)
@@ -68,6 +69,9 @@ void use_search(Space const& space, std::span<berth::Point<float> const> points,
   berth::RangePolicy const range(space, 0, points.size());
   berth::parallel_for(range, tree.count_within({points}, 1, indices));
   berth::parallel_for(range, tree.find_nearest({points}, 1, indices, distances));
+  auto index =
+      berth::build_index(berth::SearchPolicy(space, {.radius = 1}, berth::PeriodicBox{}), points);
+  berth::find_clusters(range, index, 1, indices);
 }
 
 void use_spreading(Space const& space, std::span<float const> x,

@@ -21,6 +21,10 @@ inline constexpr LeafSizes point_leaves{24, 4};
 /// A box costs more to test than a point, and may be large.
 inline constexpr LeafSizes box_leaves{8, 2};
 
+// Where splits are dropped, a leaf has the points of two, and a window's. The stack has a byte for
+// that.
+static_assert(2 * point_leaves.most + 2 * point_leaves.window <= INT8_MAX);
+
 /// The numbers that a build's kernels pass to each other.
 struct TreeState {
   Link root;
@@ -117,7 +121,8 @@ struct FitNodes {
     Subtree done = fit_leaf(leaf > 0 ? splits[leaf - 1].position : 0,
                             leaf < last_leaf ? splits[leaf].position : size);
     for (int first = leaf, last = leaf; first > 0 || last < last_leaf;) {
-      bool const left = first == 0 || (last < last_leaf && splits[last].level < splits[first - 1].level);
+      bool const left =
+          first == 0 || (last < last_leaf && splits[last].level < splits[first - 1].level);
       int const parent = left ? last : first - 1;
       attach(done, parent, left ? 0 : 1);
       memory_fence();
@@ -174,7 +179,8 @@ struct FindUnderflow {
   BERTH_FUNCTION void operator()(int i) const {
     Point<Real> const point = points[i].point;
     Point<Real> const next = points[i + 1].point;
-    if (point != next && squared_length(difference(point, next)) < least_square) atomic_max(found, 1);
+    if (point != next && squared_length(difference(point, next)) < least_square)
+      atomic_max(found, 1);
   }
 
   static constexpr Real least_square = std::numeric_limits<Real>::min();
@@ -194,7 +200,8 @@ class Hierarchy {
       : state_(space, 0), splits_(space, 0), nodes_(space, 0), child_reaches_(space, 0) {}
 
   CurveOrder sort(Steps<Space> const& steps, Primitives<Real> const& primitives,
-                  Sample<Real> const& sample, Workspace<Space>& workspace, StoredPoint<Real>* points) {
+                  Sample<Real> const& sample, Workspace<Space>& workspace,
+                  StoredPoint<Real>* points) {
     if (state_.size() == 0) state_ = Buffer<TreeState, Space>(steps.space, 1);
     leaves_ = primitives.boxes != nullptr ? box_leaves : point_leaves;
     size_ = primitives.size;
@@ -220,7 +227,8 @@ class Hierarchy {
              NodeRoom room) {
     int const gaps = size_ - 1;
     auto const [levels, marks] = order.spare;
-    parallel_for("berth::bvh::levels", steps.over(gaps), RateGaps<Real>{points, order.codes, levels});
+    parallel_for("berth::bvh::levels", steps.over(gaps),
+                 RateGaps<Real>{points, order.codes, levels});
     parallel_reduce("berth::bvh::split", steps.over(gaps),
                     MarkSplits{levels, gaps, leaves_.most, marks}, &state_.data()->wanted_nodes);
     most_nodes_ = ListSplits::room(gaps, leaves_.window);
@@ -233,7 +241,8 @@ class Hierarchy {
   }
 
   /// After `split`, and again whenever the stored points have moved.
-  void fit(Steps<Space> const& steps, StoredPoint<Real> const* points, Extents<Real> const& extents) {
+  void fit(Steps<Space> const& steps, StoredPoint<Real> const* points,
+           Extents<Real> const& extents) {
     bool const radii = extents.reaches != nullptr;
     if (radii) buffers::grow(child_reaches_, std::int64_t{2} * most_nodes_);
     parallel_for("berth::bvh::fit", steps.over(most_nodes_ + 1),

@@ -91,7 +91,8 @@ struct StoreAndFindTies {
     std::uint32_t const key = keys[i];
     if (size - i <= longest_unsorted || keys[i + longest_unsorted] != key) return;
     if (i > 0 && keys[i - 1] == key) return;
-    int const end = partition_point(i + longest_unsorted, size, [&](int j) { return keys[j] == key; });
+    int const end =
+        partition_point(i + longest_unsorted, size, [&](int j) { return keys[j] == key; });
     ties.runs[atomic_fetch_add(ties.count, 1)] = {i, end};
   }
 };
@@ -108,7 +109,8 @@ struct SortRuns {
   int workers;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
-    auto* const scratch = static_cast<StoredPoint<Real>*>(member.team_shmem().get_shmem(scratch_bytes));
+    auto* const scratch =
+        static_cast<StoredPoint<Real>*>(member.team_shmem().get_shmem(scratch_bytes));
     for (int nth = member.league_rank(); nth < *list.count; nth += workers) {
       StoredPoint<Real>* const run = points + list.runs[nth].begin;
       auto const size = static_cast<unsigned>(list.runs[nth].end - list.runs[nth].begin);
@@ -121,7 +123,8 @@ struct SortRuns {
 
   static BERTH_INLINE_FUNCTION void copy(TeamMember const& member, StoredPoint<Real> const* from,
                                          unsigned size, StoredPoint<Real>* to) {
-    for (auto i = static_cast<unsigned>(member.team_rank()); i < size; i += team_size) to[i] = from[i];
+    for (auto i = static_cast<unsigned>(member.team_rank()); i < size; i += team_size)
+      to[i] = from[i];
     member.team_barrier();
   }
 
@@ -152,9 +155,10 @@ struct SortRuns {
     constexpr char const* label = "berth::bvh::sort_ties";
     if constexpr (Space::is_gpu) {
       int const teams = std::min(most_runs, 4 * steps.space.facts().multiprocessors);
-      parallel_for(label,
-                   TeamPolicy(steps.space, teams, team_size).set_scratch_size(0, PerTeam(scratch_bytes)),
-                   SortRuns{points, list, teams});
+      parallel_for(
+          label,
+          TeamPolicy(steps.space, teams, team_size).set_scratch_size(0, PerTeam(scratch_bytes)),
+          SortRuns{points, list, teams});
     } else {
       parallel_for(label, steps.over(*list.count), [=](int nth) {
         std::sort(points + list.runs[nth].begin, points + list.runs[nth].end,
@@ -176,13 +180,16 @@ struct CurveOrder {
 template <class Space, class Real>
 CurveOrder sort_along_curve(Steps<Space> const& steps, Primitives<Real> const& primitives,
                             Sample<Real> const& sample, int longest_unsorted,
-                            Workspace<Space>& workspace, int* run_count, StoredPoint<Real>* points) {
+                            Workspace<Space>& workspace, int* run_count,
+                            StoredPoint<Real>* points) {
   int const size = primitives.size;
   MortonFrame<Real> const frame = frame_around(sample);
   int const splitters = has_crowded_code(frame, sample) ? static_cast<int>(2 * std::sqrt(size)) : 0;
   Sorting sorting = workspace.prepare(
       size, splitters > 0 ? bit_width(static_cast<unsigned>(splitters)) : frame.bits);
-  auto const run_list = [&] { return RunList{reinterpret_cast<Run*>(sorting.spare.keys), run_count}; };
+  auto const run_list = [&] {
+    return RunList{reinterpret_cast<Run*>(sorting.spare.keys), run_count};
+  };
 
   if (splitters > 0) {
     parallel_for("berth::bvh::splitters", steps.over(splitters),
@@ -195,7 +202,9 @@ CurveOrder sort_along_curve(Steps<Space> const& steps, Primitives<Real> const& p
   workspace.sort(steps, sorting);
   parallel_for("berth::bvh::store", steps.over(size),
                StoreAndFindTies<Real>{{primitives, sorting.items.indices, points},
-                                      sorting.items.keys, longest_unsorted, run_list()});
+                                      sorting.items.keys,
+                                      longest_unsorted,
+                                      run_list()});
   if (int const most_runs = size / (longest_unsorted + 1); most_runs > 0) {
     SortRuns<Real>::launch(steps, points, run_list(), most_runs);
   }

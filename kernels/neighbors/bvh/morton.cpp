@@ -69,7 +69,8 @@ bool has_crowded_code(MortonFrame<Real> const& frame, Sample<Real> const& sample
   constexpr int least_evidence = 4;
   sample.counter.reset(sample.points.size());
   int most = 0;
-  for (auto const& point : sample.points) most = std::max(most, sample.counter.add(frame.code(point)));
+  for (auto const& point : sample.points)
+    most = std::max(most, sample.counter.add(frame.code(point)));
   return most >= least_evidence &&
          std::int64_t{most} * sample.population > most_points * std::ssize(sample.points);
 }

@@ -74,7 +74,8 @@ BERTH_INLINE_FUNCTION int differing_level(Real a, Real b) {
   auto const second = Format::of_magnitude(b);
   if (extend::is_negative(a) != extend::is_negative(b)) return 4 * Format::bias;
   if (first == second) return 0;
-  auto const exponent = static_cast<int>((first > second ? first : second) >> Format::fraction_bits);
+  auto const exponent =
+      static_cast<int>((first > second ? first : second) >> Format::fraction_bits);
   int const width = bit_width(first ^ second);
   return exponent + (width > Format::fraction_bits ? Format::fraction_bits + 1 : width);
 }

@@ -1,6 +1,9 @@
 // The tree as kernels see it, and the one traversal that all its searches use.
 #pragma once
 
+#include <cstdint>
+#include <type_traits>
+
 #include <berth/kernels/neighbors/distance.hpp>
 
 namespace berth::detail::neighbors {
@@ -37,69 +40,91 @@ struct Tree {
   Link const* root = nullptr;  ///< Null if there are no points.
 };
 
+/// A Link on the stack, with the leading bits of its distance above the 8 bits of its count. One
+/// fetch then gets both. The distance is rounded down, so no subtree is dropped that is wanted.
+template <class Real>
+struct alignas(8) KeyedLink {
+  static constexpr int dropped_bits = 8 * static_cast<int>(sizeof(Real)) - 32;
+  using Format = extend::FloatBits<Real>;
+
+  int index;
+  std::uint32_t key_and_count;
+
+  static BERTH_INLINE_FUNCTION KeyedLink of(Link link, Real key) {
+    auto const leading = static_cast<std::uint32_t>(Format::of(key) >> dropped_bits);
+    return {link.index, (leading & ~0xFFU) | (static_cast<std::uint32_t>(link.count) & 0xFFU)};
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Link link() const {
+    return {index, static_cast<std::int8_t>(key_and_count)};
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real key() const {
+    return Format::to_real(typename Format::Bits{key_and_count & ~0xFFU} << dropped_bits);
+  }
+};
+
 /// The subtrees that a traversal has put off. A tree over many scales can be deeper than the stack.
 /// Its last place then stands for all further subtrees, which are found again from the parents.
-template <class Key, bool Keyed>
+template <class Real, bool Keyed>
 class TraversalStack {
-  static constexpr int depth = 62;
+  static constexpr int depth = 92;
+  static constexpr Real always_wanted = -2;
+  using Entry = std::conditional_t<Keyed, KeyedLink<Real>, Link>;
 
  public:
   /// Apart from the stack's height, which a GPU would otherwise keep in memory too.
-  struct Memory {
-    Link links[depth + 2];
-    Key keys[Keyed ? depth + 1 : 1];
-  };
+  using Memory = Entry[depth + 2];
 
   /// In place of a count: the index is that of a finished child, numbered as `Split::parent`.
   static constexpr int climb = -2;
 
-  BERTH_INLINE_FUNCTION explicit TraversalStack(Memory& memory) : memory_(memory) { put(0, {0, no_more_links}, always_wanted()); }
+  BERTH_INLINE_FUNCTION explicit TraversalStack(Memory& entries) : entries_(entries) {
+    put(0, {0, no_more_links}, always_wanted);
+  }
 
   /// `sibling` is the child that is visited first, numbered as `Split::parent`.
-  BERTH_INLINE_FUNCTION void push(Link link, Key key, int sibling) {
+  BERTH_INLINE_FUNCTION void push(Link link, Real key, int sibling) {
     if (top_ < depth) {
       put(top_++, link, key);
       return;
     }
-    if (top_ == depth) memory_.links[depth + 1].index = sibling;
+    if (top_ == depth) entries_[depth + 1].index = sibling;
     resume_after(sibling);
   }
 
   template <class Search>
   BERTH_INLINE_FUNCTION Link pop([[maybe_unused]] Search const& search) {
-    --top_;
+    Entry entry = entries_[--top_];
     if constexpr (Keyed) {
-      while (!search.wants(memory_.keys[top_])) --top_;
+      while (!search.wants(entry.key())) entry = entries_[--top_];
+      return entry.link();
+    } else {
+      return entry;
     }
-    return memory_.links[top_];
   }
 
   /// After a `climb` from a child of `node` was popped: goes on to its parent, unless the stack
   /// overflowed at this node.
   BERTH_INLINE_FUNCTION void climb_from(int node, Split const* splits) {
-    if (node != memory_.links[depth + 1].index / 2) resume_after(splits[node].parent);
+    if (node != entries_[depth + 1].index / 2) resume_after(splits[node].parent);
   }
 
  private:
-  static BERTH_INLINE_FUNCTION Key always_wanted() {
-    if constexpr (Keyed) {
-      return -unbounded_reach<Key>;
-    } else {
-      return true;
-    }
-  }
-
   BERTH_INLINE_FUNCTION void resume_after(int child) {
-    put(depth, {child, climb}, always_wanted());
+    put(depth, {child, climb}, always_wanted);
     top_ = depth + 1;
   }
 
-  BERTH_INLINE_FUNCTION void put(int place, Link link, [[maybe_unused]] Key key) {
-    memory_.links[place] = link;
-    if constexpr (Keyed) memory_.keys[place] = key;
+  BERTH_INLINE_FUNCTION void put(int place, Link link, [[maybe_unused]] Real key) {
+    if constexpr (Keyed) {
+      entries_[place] = Entry::of(link, key);
+    } else {
+      entries_[place] = link;
+    }
   }
 
-  Memory& memory_;
+  Memory& entries_;
   int top_ = 1;
 };
 
@@ -113,12 +138,12 @@ template <class Real, class Search>
 BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Search& search) {
   using Key = decltype(search.key(Bounds<Real>{}, 0, 0));
   constexpr bool nearest_first = !std::is_same_v<Key, bool>;
-  using Stack = TraversalStack<Key, nearest_first>;
+  using Stack = TraversalStack<Real, nearest_first>;
 
   struct Children {
     Link first;
     Link second;
-    Key second_key;
+    Real second_key;
     int first_side;
     bool wants_first;
     bool wants_second;
@@ -130,11 +155,15 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
     if constexpr (nearest_first) {
       bool const swapped = right < left;
       Key const further = larger(left, right);
-      return {swapped ? node.child[1] : node.child[0], swapped ? node.child[0] : node.child[1],
-              further, swapped ? 1 : 0, search.wants(smaller(left, right)), search.wants(further)};
+      return {swapped ? node.child[1] : node.child[0],
+              swapped ? node.child[0] : node.child[1],
+              further,
+              swapped ? 1 : 0,
+              search.wants(smaller(left, right)),
+              search.wants(further)};
     } else {
-      return {left ? node.child[0] : node.child[1], node.child[1], true, 0, left || right,
-              left && right};
+      return {
+          left ? node.child[0] : node.child[1], node.child[1], 0, 0, left || right, left && right};
     }
   };
 

@@ -18,24 +18,12 @@ struct TreeParts {
   Hierarchy<Space, Real> hierarchy;
 };
 
-/// A user's set of nearest points, which takes only those that are nearer than its reach.
-template <class Real, class Best>
-struct StrictlyNearer {
-  Best& best;
-
-  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const { return best.reach(); }
-  [[nodiscard]] BERTH_INLINE_FUNCTION bool wants(Real squared) const { return squared < reach(); }
-
-  BERTH_INLINE_FUNCTION void take(Real squared, int index) const {
-    if (wants(squared)) best.take(squared, index);
-  }
-};
-
 }  // namespace detail::neighbors
 
 /// A tree's contents, for a functor to capture. Valid while the tree lives.
 template <Coordinate Real>
-class BvhView : public IndexView<detail::neighbors::Contents<Real, detail::neighbors::IndexKind::tree>> {
+class BvhView
+    : public IndexView<detail::neighbors::Contents<Real, detail::neighbors::IndexKind::tree>> {
  public:
   using BvhView::IndexView::IndexView;
 
@@ -45,7 +33,8 @@ class BvhView : public IndexView<detail::neighbors::Contents<Real, detail::neigh
   template <class Best>
   BERTH_INLINE_FUNCTION void search_nearest(Point<Real> const& centre, Best& best) const {
     detail::neighbors::StrictlyNearer<Real, Best> nearer{best};
-    detail::neighbors::search_tree_for_nearest(this->contents(), centre, nearer);
+    detail::neighbors::search_tree_for_nearest<detail::neighbors::Work::trivial>(this->contents(),
+                                                                                 centre, nearer);
   }
 };
 
@@ -75,7 +64,8 @@ class Bvh {
   /// For searching from inside a kernel of your own.
   [[nodiscard]] BvhView<Real> view() const { return BvhView<Real>(contents()); }
 
-  /// The order that the tree keeps its points in. It serves as that of `Queries` for the same points.
+  /// The order that the tree keeps its points in. It serves as that of `Queries` for the same
+  /// points.
   [[nodiscard]] Buffer<int, Space> order() const {
     Buffer<int, Space> order(space(), size(), Uninitialized{});
     parallel_for("berth::bvh::order", RangePolicy(space(), 0, static_cast<int>(size())),
@@ -90,7 +80,8 @@ class Bvh {
     Buffer<int, Space> order(space(), queries.size(), Uninitialized{});
     detail::neighbors::Workspace<Space> workspace(space());
     detail::neighbors::QuerySorter<Space, Real> sorter(space());
-    sorter.sort({space()}, {.size = coordinates.size(), .points = coordinates}, workspace, order.data());
+    sorter.sort({space()}, {.size = coordinates.size(), .points = coordinates}, workspace,
+                order.data());
     space().fence();
     return order;
   }
@@ -106,15 +97,16 @@ class Bvh {
   template <NeighborCallback<Real> Callback>
   [[nodiscard]] auto for_each_within(Queries<Real> const& queries, Real radius,
                                      Callback callback) const {
-    return detail::neighbors::VisitWithin<extend::Caller<Space>, Around, Callback>{around(queries, radius),
-                                                                           std::move(callback)};
+    return detail::neighbors::VisitWithin<extend::Caller<Space>, Around, Callback>{
+        around(queries, radius), std::move(callback)};
   }
 
   /// Writes the `k` points nearest to query `q`, nearest first, from `indices[q * k]` and
   /// `distances[q * k]` on. Where the tree has fewer, the rest are -1 and infinity.
   [[nodiscard]] auto find_nearest(Queries<Real> const& queries, int k, std::span<int> indices,
                                   std::span<Real> distances) const {
-    return detail::neighbors::find_nearest(contents(), QueryPoints<Real>(queries), k, indices, distances);
+    return detail::neighbors::find_nearest(contents(), QueryPoints<Real>(queries), k, indices,
+                                           distances);
   }
 
  private:
@@ -140,7 +132,7 @@ template <ExecutionSpace Space, Coordinate Real>
   neighbors::Primitives<Real> const primitives{.size = coordinates.size(), .points = coordinates};
   neighbors::Steps<Space> const steps{space};
   Region const region("berth::build_bvh");
-  neighbors::Surveyor<Space, Real> surveyor(space);
+  neighbors::Surveyor<Space, Real> surveyor;
   auto const& sample = surveyor.checked_survey(steps, primitives);
   neighbors::TreeParts<Space, Real> parts{{space, points.size(), Uninitialized{}},
                                           neighbors::Hierarchy<Space, Real>(space)};

@@ -1,52 +1,73 @@
 // Builds the cell list: counts the points of each slot, sums the counts, and places the points.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
+#include <utility>
 
 #include <berth/kernels/neighbors/cell_list/layout.hpp>
 #include <berth/kernels/neighbors/storage.hpp>
 
 namespace berth::detail::neighbors {
 
-/// Gives each point its slot, and its rank among the points of that slot.
+/// Gives each point its rank among the points of its slot.
 template <class Real>
-struct CountPoints {
+struct RankPoints {
   Primitives<Real> primitives;
   CellGrid<Real> grid;
   int* counts;
-  std::uint32_t* slots;
-  int* ranks;
-  bool ranks_are_indices;  ///< As a sort takes them.
+  radix_sort::Pairs<std::uint32_t> slots_and_ranks;
 
   BERTH_FUNCTION void operator()(int i) const {
     int const slot = grid.slot_of(primitives.position(i));
-    int const rank = atomic_fetch_add(counts + slot, 1);
-    slots[i] = static_cast<std::uint32_t>(slot);
-    ranks[i] = ranks_are_indices ? i : rank;
+    slots_and_ranks.keys[i] = static_cast<std::uint32_t>(slot);
+    slots_and_ranks.indices[i] = atomic_fetch_add(counts + slot, 1);
   }
 };
 
-/// Replaces each count by the sum of those before it.
-template <class Count>
-struct SumCounts {
-  Count* counts;
+template <class Real>
+struct AssignSlots {
+  Primitives<Real> primitives;
+  CellGrid<Real> grid;
+  radix_sort::Pairs<std::uint32_t> pairs;
 
-  BERTH_FUNCTION void operator()(int i, Count& sum, bool final) const {
-    Count const count = counts[i];
-    if (final) counts[i] = sum;
+  BERTH_FUNCTION void operator()(int i) const {
+    pairs.keys[i] = static_cast<std::uint32_t>(grid.slot_of(primitives.position(i)));
+    pairs.indices[i] = i;
+  }
+};
+
+/// For points that are sorted by slot. The first of a slot subtracts its place, and the last adds
+/// the place after it, so that a crowded slot causes no contention.
+template <class Real>
+struct StoreAndCount {
+  StorePoints<Real> store;
+  std::uint32_t const* slots;
+  int* counts;
+
+  BERTH_FUNCTION void operator()(int i) const {
+    std::uint32_t const slot = slots[i];
+    bool const first = i == 0 || slots[i - 1] != slot;
+    bool const last = i + 1 == store.primitives.size || slots[i + 1] != slot;
+    if (first || last) atomic_add(counts + slot, (last ? i + 1 : 0) - (first ? i : 0));
+    store(i);
+  }
+};
+
+/// It leaves the counts at 0 for the next build, which spares that a launch.
+struct SumAndClearCounts {
+  int* counts;
+  int* starts;
+
+  BERTH_FUNCTION void operator()(int i, int& sum, bool final) const {
+    int const count = counts[i];
+    if (final) {
+      starts[i] = sum;
+      counts[i] = 0;
+    }
     sum += count;
   }
-};
-
-struct PlaceIndices {
-  int const* starts;
-  std::uint32_t const* slots;
-  int const* ranks;
-  int* order;
-
-  BERTH_FUNCTION void operator()(int i) const { order[starts[slots[i]] + ranks[i]] = i; }
 };
 
 template <class Real>
@@ -70,7 +91,8 @@ struct FitChunks {
 
   BERTH_FUNCTION void operator()(int chunk) const {
     Bounds<Real> box;
-    for (int i = chunk * chunk_size; i < size && i / chunk_size == chunk; ++i) box.include(StoredPoint<Real>(points[i]).point);
+    for (int i = chunk * chunk_size; i < size && i / chunk_size == chunk; ++i)
+      box.include(StoredPoint<Real>(points[i]).point);
     chunks[chunk] = box;
   }
 };
@@ -78,52 +100,75 @@ struct FitChunks {
 template <class Space, class Real>
 class CellList {
  public:
-  explicit CellList(Space const& space) : starts_(space, 0), chunks_(space, 0) {}
+  explicit CellList(Space const& space) : counts_(space, 0), starts_(space, 0), chunks_(space, 0) {}
 
   /// Sorts at least one point into `points`. Those of a slot are in no fixed order, unless the
   /// steps are to be deterministic.
   void build(Steps<Space> const& steps, Primitives<Real> const& primitives,
-             CellLayout<Real> const& layout, Workspace<Space>& workspace, StoredPoint<Real>* points) {
+             CellLayout<Real> const& layout, Workspace<Space>& workspace,
+             StoredPoint<Real>* points) {
     int const size = primitives.size;
-    char const* knob = std::getenv("K_PLACE"); int const mode = knob ? std::atoi(knob) : 0;
-    bool const sorts = steps.request.deterministic || mode == 2;
     CellGrid<Real> const& grid = layout.grid;
     int const chunks = extend::divide_up(size, chunk_size);
     buffers::grow(chunks_, chunks);
     buffers::grow(starts_, max_slots(size) + 1);
-    Sorting sorting =
-        workspace.prepare(size, static_cast<int>(std::bit_width(static_cast<unsigned>(grid.slots()))));
-    auto const [slots, ranks] = sorting.items;
+    Sorting sorting = workspace.prepare(
+        size, static_cast<int>(std::bit_width(static_cast<unsigned>(grid.slots()))));
+    // The first build of a size sorts anyway, so that no later one has to allocate for a sort.
+    bool const sorts =
+        steps.request.deterministic ||
+        (outgrows_cache(size) && (!layout.crowding.presorted || size > most_sorted_));
+    if (sorts) most_sorted_ = std::max(most_sorted_, size);
 
-    extend::fill_zero(steps.space, starts_.span().first(static_cast<std::size_t>(grid.slots()) + 1));
-    parallel_for("berth::cell_list::count", steps.over(size),
-                 CountPoints<Real>{primitives, grid, starts_.data(), slots, ranks, sorts});
-    parallel_scan("berth::cell_list::sum", steps.over(grid.slots() + 1), SumCounts<int>{starts_.data()});
+    if (!std::exchange(counts_are_zero_, false) || counts_.size() < starts_.size()) {
+      buffers::grow(counts_, starts_.size());
+      counts_.zero();
+    }
     if (sorts) {
+      parallel_for("berth::cell_list::slots", steps.over(size),
+                   AssignSlots<Real>{primitives, grid, sorting.items});
       workspace.sort(steps, sorting);
-      parallel_for("berth::cell_list::store", steps.over(size),
-                   StorePoints<Real>{primitives, sorting.items.indices, points});
-    } else if (mode == 1) {
-      parallel_for("berth::cell_list::place", steps.over(size),
-                   PlaceIndices{starts_.data(), slots, ranks, sorting.spare.indices});
-      parallel_for("berth::cell_list::store", steps.over(size),
-                   StorePoints<Real>{primitives, sorting.spare.indices, points});
+      parallel_for(
+          "berth::cell_list::store", steps.over(size),
+          StoreAndCount<Real>{
+              {primitives, sorting.items.indices, points}, sorting.items.keys, counts_.data()});
     } else {
+      parallel_for("berth::cell_list::rank", steps.over(size),
+                   RankPoints<Real>{primitives, grid, counts_.data(), sorting.items});
+    }
+    parallel_scan("berth::cell_list::sum", steps.over(grid.slots() + 1),
+                  SumAndClearCounts{counts_.data(), starts_.data()});
+    counts_are_zero_ = true;
+    if (!sorts) {
       parallel_for("berth::cell_list::place", steps.over(size),
-                   PlacePoints<Real>{primitives, starts_.data(), slots, ranks, points});
+                   PlacePoints<Real>{primitives, starts_.data(), sorting.items.keys,
+                                     sorting.items.indices, points});
     }
     table_ = {grid, starts_.data(), chunks_.data()};
     if (!layout.crowding.has_heap) return;
-    parallel_for("berth::cell_list::chunks", steps.over(chunks), FitChunks<Real>{points, size, chunks_.data()});
+    parallel_for("berth::cell_list::chunks", steps.over(chunks),
+                 FitChunks<Real>{points, size, chunks_.data()});
     table_.longest_plain_run = 2 * chunk_size;
   }
 
   /// After `build`.
   [[nodiscard]] CellTable<Real> table() const { return table_; }
-  [[nodiscard]] std::size_t size_bytes() const { return starts_.size_bytes() + chunks_.size_bytes(); }
+  [[nodiscard]] std::size_t size_bytes() const {
+    return counts_.size_bytes() + starts_.size_bytes() + chunks_.size_bytes();
+  }
 
  private:
+  /// Beyond its cache, a GPU writes to scattered places so slowly that a radix sort is quicker.
+  static bool outgrows_cache(int size) {
+    constexpr std::size_t cache_bytes = 32 << 20;
+    return Space::is_gpu &&
+           static_cast<std::size_t>(size) * sizeof(StoredPoint<Real>) > cache_bytes;
+  }
+
+  int most_sorted_ = 0;
   CellTable<Real> table_;
+  bool counts_are_zero_ = false;
+  Buffer<int, Space> counts_;
   Buffer<int, Space> starts_;
   Buffer<Bounds<Real>, Space> chunks_;
 };

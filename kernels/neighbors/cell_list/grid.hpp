@@ -34,15 +34,19 @@ struct CellAxis {
 #if BERTH_ON_DEVICE
     auto const below = static_cast<std::int64_t>(std::floor(scaled));
 #else
-    auto below = static_cast<std::int64_t>(scaled);  // Without SSE4, `floor` is several times slower.
+    auto below =
+        static_cast<std::int64_t>(scaled);  // Without SSE4, `floor` is several times slower.
     below -= scaled < static_cast<Real>(below) ? 1 : 0;
 #endif
     return static_cast<std::uint64_t>(below - first_cell);
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION int slot(std::uint64_t cell) const {
-    auto const count = static_cast<std::uint64_t>(slots);
-    return static_cast<int>(cell < count ? cell : cell % count);
+    auto const count = static_cast<std::uint32_t>(slots);
+    if (cell < count) return static_cast<int>(cell);
+    // A division of 32 bits is several times quicker.
+    return static_cast<int>(cell >> 32 == 0 ? static_cast<std::uint32_t>(cell) % count
+                                            : cell % count);
   }
 
   /// The slots of the cells from `from` to `to`, each once.
@@ -94,14 +98,15 @@ struct CellTable {
   [[nodiscard]] BERTH_INLINE_FUNCTION SlotBox around(Origin const& origin, Real radius) const {
     Real const finite = smaller(radius, 16 * max_coordinate<Real>);
     Bounds<Real> const box =
-        origin.surroundings(finite * (1 + 8 * relative_rounding<Real>) + least_distance<Real>);
+        origin.surroundings(finite * (1 + 8 * relative_rounding<Real>)+least_distance<Real>);
     return {grid.x.cover(box.lower.x, box.upper.x), grid.y.cover(box.lower.y, box.upper.y),
             grid.z.cover(box.lower.z, box.upper.z)};
   }
 };
 
 template <class Real, class Search>
-BERTH_INLINE_FUNCTION bool visit_row(CellTable<Real> const& table, int begin, int end, Search& search) {
+BERTH_INLINE_FUNCTION bool visit_row(CellTable<Real> const& table, int begin, int end,
+                                     Search& search) {
   BERTH_NO_UNROLL
   for (int stop = end; begin < end; begin = stop, stop = end) {
     if (end - begin > table.longest_plain_run) {
@@ -116,7 +121,8 @@ BERTH_INLINE_FUNCTION bool visit_row(CellTable<Real> const& table, int begin, in
 /// Calls `search.visit(begin, end)` for the points of each row of `box`, until that returns false;
 /// and then returns false too. It may leave out those in a box that `search.may_find_in` denies.
 template <class Real, class Search>
-BERTH_INLINE_FUNCTION bool traverse(CellTable<Real> const& table, SlotBox const& box, Search& search) {
+BERTH_INLINE_FUNCTION bool traverse(CellTable<Real> const& table, SlotBox const& box,
+                                    Search& search) {
   CellGrid<Real> const& grid = table.grid;
   // A row that wraps around has two pieces.
   for (int x = box.x.first, left = box.x.count; left > 0; x = 0) {

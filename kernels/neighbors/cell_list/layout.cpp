@@ -2,8 +2,9 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstdlib>
+#include <functional>
 #include <numeric>
+#include <utility>
 
 #include <berth/kernels/neighbors/cell_list/layout.hpp>
 
@@ -11,13 +12,15 @@ namespace berth::detail::neighbors {
 namespace {
 
 using PerAxis = std::array<double, 3>;
-double knob(char const* name, double usual) { char const* v = std::getenv(name); return v ? std::atof(v) : usual; }
 
-double product(PerAxis const& values) { return values[0] * values[1] * values[2]; }
+double product(PerAxis const& values) {
+  return values[0] * values[1] * values[2];
+}
 
 template <class Real>
 CellAxis<Real> make_axis(Bounds<Real> const& bounds, int index, double side) {
-  auto const limit = static_cast<Real>(std::min(std::ldexp(side, 61), double{max_coordinate<Real>}));
+  auto const limit =
+      static_cast<Real>(std::min(std::ldexp(side, 61), double{max_coordinate<Real>}));
   CellAxis<Real> axis{.lower = std::clamp(along(bounds.lower, index), -limit, limit),
                       .upper = std::clamp(along(bounds.upper, index), -limit, limit),
                       .cells_per_unit = static_cast<Real>(1 / side)};
@@ -54,7 +57,8 @@ double slots_needed(Sample<Real> const& sample, CellAxis<Real> const& axis, int 
 PerAxis share_out(PerAxis needed, double most) {
   PerAxis sorted = needed;
   std::ranges::sort(sorted);
-  double const cap = std::max({std::cbrt(most), std::sqrt(most / sorted[0]), most / sorted[0] / sorted[1]});
+  double const cap =
+      std::max({std::cbrt(most), std::sqrt(most / sorted[0]), most / sorted[0] / sorted[1]});
   for (double& each : needed) each = std::floor(std::min(each, cap));
   return needed;
 }
@@ -71,42 +75,64 @@ void make_coprime(std::array<CellAxis<Real>*, 3> const& axes) {
   }
 }
 
+/// A key that differs for different points, bar a rare accident.
+std::uint64_t key_of(double x, double y, double z) {
+  auto const bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
+  return bits(x) ^ std::rotl(bits(y), 21) * 3 ^ std::rotl(bits(z), 42) * 5;
+}
+
 template <class Real>
-SlotCrowding estimate_crowding(Sample<Real> const& sample, CellGrid<Real> const& grid, bool aliases) {
+SlotCrowding estimate_crowding(Sample<Real> const& sample, CellGrid<Real> const& grid,
+                               bool aliases) {
   int most = 0;
-  auto const others_with_same = [&](auto const& key_of) {
+  auto const others_with_same = [&](auto const& key) {
     sample.counter.reset(sample.points.size());
     double pairs = 0;
     for (auto const& point : sample.points) {
-      int const earlier = sample.counter.add(key_of(point));
+      int const earlier = sample.counter.add(key(point));
       pairs += earlier;
       most = std::max(most, earlier + 1);
     }
     auto const size = static_cast<double>(sample.points.size());
     return 2 * pairs * sample.population / (size * size);
   };
+  std::size_t ascents = 0;
+  int previous = 0;
+  double const in_slot = others_with_same([&](Point<Real> const& point) {
+    int const slot = grid.slot_of(point);
+    ascents += slot >= std::exchange(previous, slot) ? 1U : 0U;
+    return static_cast<std::uint64_t>(slot);
+  });
   // Unlike the grid's, these cells are not clamped.
-  auto const cell_of = [&](Point<Real> const& point) {
-    auto const bits = [](Real x, CellAxis<Real> const& axis) {
-      return std::bit_cast<std::uint64_t>(std::floor(double{x} * double{axis.cells_per_unit}));
-    };
-    return bits(point.x, grid.x) ^ std::rotl(bits(point.y, grid.y), 21) * 3 ^
-           std::rotl(bits(point.z, grid.z), 42) * 5;
+  auto const cell_of = [per_unit = double{grid.x.cells_per_unit}](Point<Real> const& point) {
+    auto const layer = [&](Real x) { return std::floor(double{x} * per_unit); };
+    return key_of(layer(point.x), layer(point.y), layer(point.z));
   };
-  double const in_slot = others_with_same(
-      [&](Point<Real> const& point) { return static_cast<std::uint64_t>(grid.slot_of(point)); });
+  auto const place_of = [](Point<Real> const& point) {
+    return key_of(double{point.x}, double{point.y}, double{point.z});
+  };
   double const in_cell = aliases && in_slot > 0 ? others_with_same(cell_of) : in_slot;
-  return {in_cell, std::max(in_slot - in_cell, 0.0), most >= 3};
+  bool const has_heap = most >= 3;
+  return {.own_cell = in_cell,
+          .other_cells = std::max(in_slot - in_cell, 0.0),
+          .same_place = has_heap ? others_with_same(place_of) : 0,
+          .has_heap = has_heap,
+          .presorted = 4 * ascents > 3 * sample.points.size()};
 }
 
 }  // namespace
 
-int max_slots(int points) { return static_cast<int>(knob("K_SLOTS", 1) * std::clamp(points, 1 << 10, 1 << 30)); }
+int max_slots(int points) {
+  // A table that fits a cache is cheap, and spares sparse points the sharing of slots.
+  constexpr int cached = 1 << 21;
+  return std::min(std::max(points, 16 * std::clamp(points, 64, cached / 16)), 1 << 30);
+}
 
 template <class Real>
 CellLayout<Real> lay_out_cells(Sample<Real> const& sample, double side) {
   // A little more than the radius, so that a search seldom touches a fourth layer by rounding.
-  side = std::clamp(side * 1.0001, 16 * double{least_distance<Real>}, 4 * double{max_coordinate<Real>});
+  side = std::clamp(side * 1.0001, 16 * double{least_distance<Real>},
+                    4 * double{max_coordinate<Real>});
   Bounds<Real> const& bounds = sample.summary.bounds;
   CellGrid<Real> grid{make_axis(bounds, 0, side), make_axis(bounds, 1, side),
                       make_axis(bounds, 2, side), static_cast<Real>(side)};
@@ -115,12 +141,8 @@ CellLayout<Real> lay_out_cells(Sample<Real> const& sample, double side) {
   bool const wraps = product(slots) > most;
   if (wraps) {
     slots = share_out({slots_needed(sample, grid.x, 0), slots_needed(sample, grid.y, 1),
-                       slots_needed(sample, grid.z, 2)}, most);
-  } else {
-    // Shorter cells along a row cost a search nothing, and let it skip more points at the ends.
-    double const pieces = std::min(knob("K_PIECES", 4), std::floor(most / (product(slots) / slots[0] * (slots[0] + 1))));
-    if (pieces > 1) grid.x = make_axis(bounds, 0, side / pieces);
-    slots[0] = std::min(cells_along(grid.x), std::floor(most / slots[1] / slots[2]));
+                       slots_needed(sample, grid.z, 2)},
+                      most);
   }
   grid.x.slots = static_cast<int>(slots[0]);
   grid.y.slots = static_cast<int>(slots[1]);

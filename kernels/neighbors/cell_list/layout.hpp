@@ -14,7 +14,9 @@ struct SlotCrowding {
   // The other points that the average point has in its slot.
   double own_cell = 0;
   double other_cells = 0;
-  bool has_heap = false;  ///< Whether some slot holds many times the root of the number of points.
+  double same_place = 0;   ///< Of those in its own cell. It is estimated only with `has_heap`.
+  bool has_heap = false;   ///< Whether some slot holds many times the root of the number of points.
+  bool presorted = false;  ///< Whether the points come in about the order of their slots.
 };
 
 template <class Real>

@@ -66,10 +66,12 @@ struct OverlapSearch {
   }
 };
 
-/// Calls `found(index)` for each box that has a point in common with `query`, until it returns false.
+/// Calls `found(index)` for each box that has a point in common with `query`, until it returns
+/// false.
 template <class Real, class Found, class Positions = AllPositions>
-BERTH_INLINE_FUNCTION void search_overlaps(BoxContents<Real> const& index, BoundingBox<Real> const& query,
-                                           Found const& found, Positions const& positions = {}) {
+BERTH_INLINE_FUNCTION void search_overlaps(BoxContents<Real> const& index,
+                                           BoundingBox<Real> const& query, Found const& found,
+                                           Positions const& positions = {}) {
   OverlapSearch<Real, Positions, Found> const search{index, query, positions, found};
   traverse(index.tree, is_box(query), search);
 }
@@ -99,8 +101,9 @@ struct VisitOverlaps {
 
   BERTH_INLINE_FUNCTION void operator()(std::int64_t query) const {
     if (static_cast<std::uint64_t>(query) >= queries.size()) return;
-    search_overlaps(index, queries.data()[query],
-                    [&](int found) { return proceeds_after<Caller>(callback, static_cast<int>(query), found); });
+    search_overlaps(index, queries.data()[query], [&](int found) {
+      return proceeds_after<Caller>(callback, static_cast<int>(query), found);
+    });
   }
 };
 
@@ -175,7 +178,8 @@ struct RaySearch {
   Test const& test;
   NearestSoFar<Real, NearestHeap<Real>>& best;
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION Real key(Bounds<Real> const& box, int /*node*/, int /*side*/) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real key(Bounds<Real> const& box, int /*node*/,
+                                               int /*side*/) const {
     return entry(box);
   }
 
@@ -213,7 +217,8 @@ struct FindHits {
       RaySearch<Real, decltype(hit)> const search{index, RayEntry<Real>(ray), hit, best};
       traverse(index.tree, true, search);
     }
-    heap.sort([](Real t) { return t == RayEntry<Real>::miss ? extend::positive_infinity<Real>() : t; });
+    heap.sort(
+        [](Real t) { return t == RayEntry<Real>::miss ? extend::positive_infinity<Real>() : t; });
   }
 };
 

@@ -24,6 +24,7 @@ namespace detail::neighbors {
 template <class Real>
 struct Neighbor {
   int index;
+  int position;  ///< In the index's order.
   Real squared_distance;
   Point<Real> displacement;
 };
@@ -44,7 +45,8 @@ BERTH_INLINE_FUNCTION bool proceeds_after(Callback const& callback, Arguments...
 
 /// Calls `callback(query..., index)`, or with the distance and the displacement too.
 template <class Caller, class Callback, class Real, std::same_as<int>... Query>
-BERTH_INLINE_FUNCTION bool tell(Callback const& callback, Neighbor<Real> const& found, Query... query) {
+BERTH_INLINE_FUNCTION bool tell(Callback const& callback, Neighbor<Real> const& found,
+                                Query... query) {
   if constexpr (std::invocable<Callback const&, Query&..., int&>) {
     return proceeds_after<Caller>(callback, query..., found.index);
   } else {

@@ -30,7 +30,8 @@ struct SymmetricRadii {
   /// Without them, the queries are the index's own points.
   std::span<Real const> of_queries;
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION SymmetricBall<Real> region(std::int64_t item, int query) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION SymmetricBall<Real> region(std::int64_t item,
+                                                                 int query) const {
     if (of_queries.empty()) return {{0, of_points.point_reaches[item]}, of_points};
     return {Ball<Real>::of(of_queries.data()[query]), of_points};
   }
@@ -46,10 +47,10 @@ struct Neighborhoods {
   Radii radii;
 
   /// Calls `found(neighbor)` around a query that `queries[item]` gave.
-  template <class Found, class Positions = AllPositions>
+  template <Work Kind = Work::any, class Found, class Positions = AllPositions>
   BERTH_INLINE_FUNCTION void search(std::int64_t item, Query<Real> const& query, Found const& found,
                                     Positions const& positions = {}) const {
-    search_within(index, query.centre, radii.region(item, query.number), positions, found);
+    search_within<Kind>(index, query.centre, radii.region(item, query.number), positions, found);
   }
 };
 
@@ -62,7 +63,7 @@ struct CountWithin {
     auto const query = around.queries[item];
     if (query.number < 0) return;
     int count = 0;
-    around.search(item, query, [&](auto const& /*neighbor*/) {
+    around.template search<Work::trivial>(item, query, [&](auto const& /*neighbor*/) {
       ++count;
       return true;
     });
@@ -78,7 +79,9 @@ struct VisitWithin {
   BERTH_INLINE_FUNCTION void operator()(std::int64_t item) const {
     auto const query = around.queries[item];
     if (query.number < 0) return;
-    around.search(item, query, [&](auto const& neighbor) { return tell<Caller>(callback, neighbor, query.number); });
+    around.search(item, query, [&](auto const& neighbor) {
+      return tell<Caller>(callback, neighbor, query.number);
+    });
   }
 };
 
@@ -118,8 +121,10 @@ struct FindNearest {
   BERTH_INLINE_FUNCTION void operator()(std::int64_t item) const {
     Query<Real> const query = queries[item];
     if (query.number < 0) return;
-    std::int64_t const row = std::int64_t{query.number} * k;
-    NearestWriter<Index, Real>(index, k, indices + row, distances + row).write(query.centre);
+    int const position = queries.own() == index.points ? static_cast<int>(item) : -1;
+    Real const reach = reach_of_nearest(index, query.centre, position, k);
+    NearestWriter<Index, Real>{index, k, indices, distances}.write(query.number, query.centre,
+                                                                   reach);
   }
 };
 
@@ -127,7 +132,8 @@ struct FindNearest {
 
 template <class Real>
 PlainRadii<Real> one_radius(Real radius) {
-  if (!is_radius(radius)) extend::fail("the radius must be 0 or more, but is ", std::to_string(radius));
+  if (!is_radius(radius))
+    extend::fail("the radius must be 0 or more, but is ", std::to_string(radius));
   return {Ball<Real>::of(radius)};
 }
 

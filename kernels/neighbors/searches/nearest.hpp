@@ -3,16 +3,18 @@
 
 #include <berth/kernels/neighbors/searches/contents.hpp>
 #include <berth/kernels/neighbors/searches/nearest_sets.hpp>
+#include <berth/kernels/neighbors/searches/selection.hpp>
 
 namespace berth::detail::neighbors {
 
-template <class Real, class Origin, class Best>
+template <Work Kind, class Real, class Origin, class Best>
 struct NearestSearch {
   StoredPoint<Real> const* points;
   Origin const& origin;
   Best& best;
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION Real key(Bounds<Real> const& box, int /*node*/, int /*side*/) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real key(Bounds<Real> const& box, int /*node*/,
+                                               int /*side*/) const {
     return origin.squared_distance(box);
   }
 
@@ -23,18 +25,26 @@ struct NearestSearch {
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {
-    for (int i = begin; i < end; ++i) {
-      StoredPoint<Real> const stored = points[i];
-      Real const squared = squared_length(origin.displacement(stored.point));
-      if (squared <= best.reach() && origin.sees(stored.point)) best.take(squared, static_cast<int>(stored.index));
-    }
-    return true;
+    auto const squared = [&](StoredPoint<Real> const stored) {
+      return squared_length(origin.displacement(stored.point));
+    };
+    return for_each_passing<Kind>(
+        begin, end, [&](int i) { return squared(points[i]) <= best.reach(); },
+        [&](int i) {
+          StoredPoint<Real> const stored = points[i];
+          if (Real const away = squared(stored);
+              away <= best.reach() && origin.sees(stored.point)) {
+            best.take(away, static_cast<int>(stored.index));
+          }
+          return true;
+        });
   }
 };
 
 /// Offers points to `best`, near ones first, until none is left that it wants.
-template <class Index, class Best>
-BERTH_INLINE_FUNCTION void search_tree_for_nearest(Index const& index, Point<typename Index::Real> const& centre,
+template <Work Kind, class Index, class Best>
+BERTH_INLINE_FUNCTION void search_tree_for_nearest(Index const& index,
+                                                   Point<typename Index::Real> const& centre,
                                                    Best& best) {
   using Real = typename Index::Real;
   bool const searchable = can_search_around(centre);
@@ -42,7 +52,8 @@ BERTH_INLINE_FUNCTION void search_tree_for_nearest(Index const& index, Point<typ
   for_each_image<Index::periodic>(
       index.periods, centre, [&] { return best.reach(); },
       [&](auto const& origin) {
-        NearestSearch<Real, std::remove_cvref_t<decltype(origin)>, Best> const search{index.points, origin, best};
+        NearestSearch<Kind, Real, std::remove_cvref_t<decltype(origin)>, Best> const search{
+            index.points, origin, best};
         return traverse(index.tree, searchable, search);
       });
 }
@@ -54,7 +65,9 @@ struct InShell {
   Real inner_reach;
   Real outer_reach;
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const { return smaller(best.reach(), outer_reach); }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const {
+    return smaller(best.reach(), outer_reach);
+  }
 
   BERTH_INLINE_FUNCTION void take(Real squared, int index) const {
     if (squared > inner_reach) best.take(squared, index);
@@ -63,7 +76,8 @@ struct InShell {
 
 /// The same in a cell list, where it doubles the radius until that holds the furthest of `best`.
 template <class Index, class Best>
-BERTH_INLINE_FUNCTION void search_cells_for_nearest(Index const& index, Point<typename Index::Real> const& centre,
+BERTH_INLINE_FUNCTION void search_cells_for_nearest(Index const& index,
+                                                    Point<typename Index::Real> const& centre,
                                                     Best& best) {
   using Real = typename Index::Real;
   if (!can_search_around(centre)) return;
@@ -74,66 +88,108 @@ BERTH_INLINE_FUNCTION void search_cells_for_nearest(Index const& index, Point<ty
         for (Real radius = index.cells.grid.side; shell.outer_reach < best.reach(); radius *= 2) {
           SlotBox const box = index.cells.around(origin, radius);
           shell.inner_reach = shell.outer_reach;
-          shell.outer_reach = box.slots() == index.cells.grid.slots() ? unbounded_reach<Real> : squared_reach(radius);
-          NearestSearch<Real, std::remove_cvref_t<decltype(origin)>, InShell<Real, Best>> const search{index.points, origin, shell};
+          shell.outer_reach = box.slots() == index.cells.grid.slots() ? unbounded_reach<Real>
+                                                                      : squared_reach(radius);
+          NearestSearch<Work::any, Real, std::remove_cvref_t<decltype(origin)>,
+                        InShell<Real, Best>> const search{index.points, origin, shell};
           traverse(index.cells, box, search);
         }
         return true;
       });
 }
 
-/// Writes the `k` nearest points, nearest first.
-template <class Index, class Real>
-class NearestWriter {
- public:
-  BERTH_INLINE_FUNCTION NearestWriter(Index const& index, int k, int* indices, Real* distances)
-      : index_(index), k_(k), indices_(indices), distances_(distances) {}
+/// The middle of the leaf that the nearer child always leads to.
+template <class Real>
+BERTH_INLINE_FUNCTION int position_near(Tree<Real> const& tree, Point<Real> const& centre) {
+  OpenOrigin<Real> const origin{centre};
+  Link at = *tree.root;
+  while (at.count == 0) {
+    Node<Real> const node = tree.nodes[at.index];
+    at = origin.squared_distance(node.box[1]) < origin.squared_distance(node.box[0])
+             ? node.child[1]
+             : node.child[0];
+  }
+  return at.index + at.count / 2;
+}
 
-  BERTH_INLINE_FUNCTION void write(Point<Real> const& centre) const {
+/// A squared distance above that of the `k`-th nearest point: the `k` stored points around one
+/// near the centre are no further. A search that starts with it puts off far fewer subtrees, whose
+/// stack would crowd a GPU's cache. `position` is the centre's own, or -1.
+template <class Index, class Real>
+BERTH_INLINE_FUNCTION Real reach_of_nearest(Index const& index, Point<Real> centre, int position,
+                                            int k) {
+  if (k > index.size || index.tree.root == nullptr || !can_search_around(centre))
+    return unbounded_reach<Real>;
+  if constexpr (Index::periodic) centre = index.periods.wrap(centre);
+  if (position < 0) {
+    if (k == 1)
+      return unbounded_reach<Real>;  // That search is too short to repay a second descent.
+    position = position_near(index.tree, centre);
+  }
+  int const centred = position < k / 2 ? 0 : position - k / 2;
+  int const first = centred > index.size - k ? index.size - k : centred;
+  Real reach = 0;
+  BERTH_NO_UNROLL
+  for (int i = first; i < first + k; ++i) {
+    reach =
+        larger(reach, squared_length(difference(StoredPoint<Real>(index.points[i]).point, centre)));
+  }
+  return reach * (1 + 4 * relative_rounding<Real>)+least_distance<Real> * least_distance<Real>;
+}
+
+/// Writes the `k` nearest points of a query into its row, nearest first.
+template <class Index, class Real>
+struct NearestWriter {
+  Index const& index;
+  int k;
+  int* indices;
+  Real* distances;
+
+  /// `reach` is `unbounded_reach`, or a squared distance that `k` points are nearer than.
+  BERTH_INLINE_FUNCTION void write(int query, Point<Real> const& centre, Real reach) const {
     // Taking a point costs a step for each place in the list, so the list should be short.
-    if (k_ > 16 || has_cells()) {
-      write_with_heap(centre);
-    } else if (k_ > 12) {
-      write_with_list<16>(centre);
-    } else if (k_ > 10) {
-      write_with_list<12>(centre);
-    } else if (k_ > 8) {
-      write_with_list<10>(centre);
-    } else if (k_ > 4) {
-      write_with_list<8>(centre);
+    if (k > 16 || has_cells()) {
+      write_with_heap(query, centre, reach);
+    } else if (k > 12) {
+      write_with_list<16>(query, centre, reach);
+    } else if (k > 10) {
+      write_with_list<12>(query, centre, reach);
+    } else if (k > 8) {
+      write_with_list<10>(query, centre, reach);
+    } else if (k > 4) {
+      write_with_list<8>(query, centre, reach);
+    } else if (k > 1) {
+      write_with_list<4>(query, centre, reach);
     } else {
-      write_with_list<4>(centre);
+      write_with_list<2>(query, centre, reach);
     }
   }
 
- private:
   [[nodiscard]] BERTH_INLINE_FUNCTION bool has_cells() const {
-    return Index::may_have_cells && index_.cells.starts != nullptr;
+    return Index::may_have_cells && index.cells.starts != nullptr;
   }
 
   template <int Capacity>
-  BERTH_INLINE_FUNCTION void write_with_list(Point<Real> const& centre) const {
-    NearestList<Real, Capacity> list(k_);
+  BERTH_INLINE_FUNCTION void write_with_list(int query, Point<Real> const& centre,
+                                             Real reach) const {
+    NearestList<Real, Capacity> list(k, reach);
     NearestSoFar<Real, NearestList<Real, Capacity>> best(list);
-    search_tree_for_nearest(index_, centre, best);
-    list.write(indices_, distances_);
+    search_tree_for_nearest<(Capacity > 2 ? Work::any : Work::trivial)>(index, centre, best);
+    list.write(indices + std::int64_t{query} * k, distances + std::int64_t{query} * k);
   }
 
-  BERTH_INLINE_FUNCTION void write_with_heap(Point<Real> const& centre) const {
-    NearestHeap<Real> heap(k_, indices_, distances_);
+  BERTH_INLINE_FUNCTION void write_with_heap(int query, Point<Real> const& centre,
+                                             Real reach) const {
+    NearestHeap<Real> heap(k, indices + std::int64_t{query} * k,
+                           distances + std::int64_t{query} * k, reach);
     if (!has_cells()) {
       NearestSoFar<Real, NearestHeap<Real>> best(heap);
-      search_tree_for_nearest(index_, centre, best);
+      search_tree_for_nearest<Work::any>(index, centre, best);
     } else if constexpr (Index::may_have_cells) {
-      search_cells_for_nearest(index_, centre, heap);
+      search_cells_for_nearest(index, centre, heap);
     }
     heap.sort([](Real squared) { return reported_distance(squared); });
   }
-
-  Index const& index_;
-  int k_;
-  int* indices_;
-  Real* distances_;
 };
 
 }  // namespace berth::detail::neighbors

@@ -1,6 +1,8 @@
-// The k nearest found so far: in registers for a small k, as a heap for any. Of two that are equally
-// far, the lower index wins, so that the result does not depend on the order of the search.
+// The k nearest found so far: in registers for a small k, as a heap for any. Of two that are
+// equally far, the lower index wins, so that the result does not depend on the order of the search.
 #pragma once
+
+#include <cstdint>
 
 #include <berth/kernels/neighbors/distance.hpp>
 
@@ -12,9 +14,9 @@ namespace berth::detail::neighbors {
 template <class Real, int Capacity>
 class NearestList {
  public:
-  BERTH_INLINE_FUNCTION explicit NearestList(int k) : blocked_(Capacity - k) {
+  BERTH_INLINE_FUNCTION NearestList(int k, Real reach) : blocked_(Capacity - k) {
     for (int i = 0; i < Capacity; ++i) {
-      distance_[i] = i < blocked_ ? Real{-1} : unbounded_reach<Real>;
+      distance_[i] = i < blocked_ ? Real{-1} : reach;
       index_[i] = -1;
     }
   }
@@ -42,6 +44,20 @@ class NearestList {
   BERTH_INLINE_FUNCTION void write(int* indices, Real* distances) {
     while (order_ties()) {
     }
+#if BERTH_ON_DEVICE
+    // The rows of a warp lie far apart, so each store is a transaction of its own. Pairs halve
+    // them. In double they would cost more registers than they are worth.
+    if (sizeof(Real) == 4 && blocked_ % 2 == 0 && Pair<int>::fits(indices) &&
+        Pair<Real>::fits(distances)) {
+      for (int i = 0; i < Capacity; i += 2) {
+        if (i < blocked_) continue;
+        *reinterpret_cast<Pair<int>*>(indices + (i - blocked_)) = {index_[i], index_[i + 1]};
+        *reinterpret_cast<Pair<Real>*>(distances + (i - blocked_)) = {
+            reported_distance(distance_[i]), reported_distance(distance_[i + 1])};
+      }
+      return;
+    }
+#endif
     for (int i = 0; i < Capacity; ++i) {
       if (i >= blocked_) {
         indices[i - blocked_] = index_[i];
@@ -51,11 +67,24 @@ class NearestList {
   }
 
  private:
+  static_assert(Capacity % 2 == 0);
+
+  template <class T>
+  struct alignas(2 * sizeof(T)) Pair {
+    T first;
+    T second;
+
+    static BERTH_INLINE_FUNCTION bool fits(T const* address) {
+      return reinterpret_cast<std::uintptr_t>(address) % sizeof(Pair) == 0;
+    }
+  };
+
   /// Moves the highest index of each tie to its end. Returns whether any moved.
   BERTH_INLINE_FUNCTION bool order_ties() {
     bool moved = false;
     for (int i = 1; i < Capacity; ++i) {
-      if (int const higher = index_[i - 1]; distance_[i - 1] == distance_[i] && higher > index_[i]) {
+      if (int const higher = index_[i - 1];
+          distance_[i - 1] == distance_[i] && higher > index_[i]) {
         index_[i - 1] = index_[i];
         index_[i] = higher;
         moved = true;
@@ -73,9 +102,10 @@ class NearestList {
 template <class Real>
 class NearestHeap {
  public:
-  BERTH_INLINE_FUNCTION NearestHeap(int k, int* indices, Real* distances)
-      : index_(indices), distance_(distances), size_(k) {
-    for (int i = 0; i < k; ++i) put(i, unbounded_reach<Real>, -1);
+  BERTH_INLINE_FUNCTION NearestHeap(int k, int* indices, Real* distances,
+                                    Real reach = unbounded_reach<Real>)
+      : index_(indices), distance_(distances), size_(k), reach_(reach) {
+    for (int i = 0; i < k; ++i) put(i, reach, -1);
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const { return reach_; }
@@ -124,26 +154,31 @@ class NearestHeap {
   int* index_;
   Real* distance_;
   int size_;
-  Real reach_ = unbounded_reach<Real>;
+  Real reach_;
 };
 
 /// Passes candidates on to a set, and tells a traversal what is still worth a visit.
 template <class Real, class Set>
 class NearestSoFar {
  public:
-  BERTH_INLINE_FUNCTION explicit NearestSoFar(Set& set) : set_(set) {}
+  BERTH_INLINE_FUNCTION explicit NearestSoFar(Set& set) : set_(set), wanted_(set.reach()) {}
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const { return set_.reach(); }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool wants(Real distance) const {
-    return distance < reach() || (distance == reach() && ties_ < most_ties);
+    return distance <= wanted_;
   }
 
   /// For a distance of at most `reach()`.
   BERTH_INLINE_FUNCTION void take(Real distance, int index) {
     Real const before = reach();
     set_.take(distance, index);
-    ties_ = reach() == before ? ties_ + 1 : 0;
+    wanted_ = reach();
+    ties_ = wanted_ == before ? ties_ + 1 : 0;
+    if (ties_ < most_ties) return;
+    using Format = extend::FloatBits<Real>;
+    auto const bits = Format::of_magnitude(wanted_);
+    wanted_ = bits > 0 ? Format::to_real(bits - 1) : -1;
   }
 
  private:
@@ -152,7 +187,21 @@ class NearestSoFar {
   static constexpr int most_ties = 128;
 
   Set& set_;
+  Real wanted_;
   int ties_ = 0;
+};
+
+/// The same for a user's own set, which takes only what is nearer than its reach.
+template <class Real, class Set>
+struct StrictlyNearer {
+  Set& set;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real reach() const { return set.reach(); }
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool wants(Real distance) const { return distance < reach(); }
+
+  BERTH_INLINE_FUNCTION void take(Real distance, int index) const {
+    if (wants(distance)) set.take(distance, index);
+  }
 };
 
 }  // namespace berth::detail::neighbors

@@ -27,7 +27,8 @@ struct Queries {
 namespace detail::neighbors {
 
 inline void check_size(std::string_view what, std::size_t size, std::size_t needed) {
-  if (size != needed) extend::fail("the search needs ", needed, " ", what, ", but was given ", size);
+  if (size != needed)
+    extend::fail("the search needs ", needed, " ", what, ", but was given ", size);
 }
 
 template <class Real>
@@ -44,7 +45,8 @@ class QueryPoints {
   using StoredPoint = detail::neighbors::StoredPoint<Real>;
 
  public:
-  /// `order` is a permutation to answer them in, from `sort_queries`, or empty. It changes no result.
+  /// `order` is a permutation to answer them in, from `sort_queries`, or empty. It changes no
+  /// result.
   template <PointSource Points>
     requires std::same_as<detail::neighbors::RealOf<Points>, Real>
   QueryPoints(Points const& points, std::span<int const> order = {})

@@ -20,10 +20,14 @@ class IndexView {
   BERTH_INLINE_FUNCTION void for_each_within(Point<Real> const& centre, Real radius,
                                              Found const& found) const {
     namespace neighbors = detail::neighbors;
-    neighbors::search_within(contents_, centre, neighbors::Ball<Real>::of(radius), neighbors::AllPositions{},
-                             [&](neighbors::Neighbor<Real> const& neighbor) {
-                               return neighbors::tell<extend::Caller<>>(found, neighbor);
-                             });
+    // What needs no distance is mostly a count, or a store.
+    constexpr auto work =
+        std::invocable<Found const&, int&> ? neighbors::Work::trivial : neighbors::Work::any;
+    neighbors::search_within<work>(contents_, centre, neighbors::Ball<Real>::of(radius),
+                                   neighbors::AllPositions{},
+                                   [&](neighbors::Neighbor<Real> const& neighbor) {
+                                     return neighbors::tell<extend::Caller<>>(found, neighbor);
+                                   });
   }
 
   /// The point at `place` in the index's order, moved into the box along periodic axes.

@@ -3,6 +3,7 @@
 
 #include <berth/kernels/neighbors/searches/callbacks.hpp>
 #include <berth/kernels/neighbors/searches/contents.hpp>
+#include <berth/kernels/neighbors/searches/selection.hpp>
 
 namespace berth::detail::neighbors {
 
@@ -57,16 +58,15 @@ struct AllPositions {
 struct PositionsAfter {
   int own;
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION int clip(int begin) const { return begin > own ? begin : own + 1; }
+  [[nodiscard]] BERTH_INLINE_FUNCTION int clip(int begin) const {
+    return begin > own ? begin : own + 1;
+  }
   [[nodiscard]] BERTH_INLINE_FUNCTION bool admits(Split const& split, int side) const {
     return side == 1 || split.position > own + 1;
   }
 };
 
-#ifndef K_LOOP
-#define K_LOOP
-#endif
-template <class Index, class Origin, class Region, class Positions, class Found>
+template <Work Kind, class Index, class Origin, class Region, class Positions, class Found>
 struct WithinSearch {
   using Real = typename Index::Real;
 
@@ -86,22 +86,23 @@ struct WithinSearch {
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {
-    K_LOOP
-    for (int i = positions.clip(begin); i < end; ++i) {
+    auto const neighbor_at = [&](int i) -> Neighbor<Real> {
       StoredPoint<Real> const stored = index.points[i];
       Point<Real> const displacement = origin.displacement(stored.point);
-      Real const squared = squared_length(displacement);
-      if (squared <= region.reach_of_point(i) && origin.sees(stored.point) &&
-          !found(Neighbor<Real>{static_cast<int>(stored.index), squared, displacement})) {
-        return false;
-      }
-    }
-    return true;
+      return {static_cast<int>(stored.index), i, squared_length(displacement), displacement};
+    };
+    auto const is_within = [&](int i) {
+      return neighbor_at(i).squared_distance <= region.reach_of_point(i);
+    };
+    auto const use = [&](int i) {
+      return !origin.sees(index.points[i].point) || found(neighbor_at(i));
+    };
+    return for_each_passing<Kind>(positions.clip(begin), end, is_within, use);
   }
 };
 
 /// Calls `found(neighbor)` for each point in the region around `centre`, until it returns false.
-template <class Index, class Region, class Positions, class Found>
+template <Work Kind, class Index, class Region, class Positions, class Found>
 BERTH_INLINE_FUNCTION void search_within(Index const& index, Point<typename Index::Real> centre,
                                          Region const& region, Positions const& positions,
                                          Found const& found) {
@@ -116,15 +117,16 @@ BERTH_INLINE_FUNCTION void search_within(Index const& index, Point<typename Inde
   auto const report = [&](Neighbor<Real> neighbor) {
     if (remote) {
       Real const unknown = extend::quiet_nan<Real>();
-      neighbor = {neighbor.index, unbounded_reach<Real>, {unknown, unknown, unknown}};
+      neighbor = {
+          neighbor.index, neighbor.position, unbounded_reach<Real>, {unknown, unknown, unknown}};
     }
     return found(neighbor);
   };
   for_each_image<Index::periodic>(
       index.periods, centre, [&] { return outer.reach; },
       [&](auto const& origin) {
-        WithinSearch<Index, std::remove_cvref_t<decltype(origin)>, Region, Positions, decltype(report)> const
-            search{index, origin, region, positions, report};
+        WithinSearch<Kind, Index, std::remove_cvref_t<decltype(origin)>, Region, Positions,
+                     decltype(report)> const search{index, origin, region, positions, report};
         if constexpr (Index::may_have_cells) {
           if (index.cells.starts != nullptr) {
             return traverse(index.cells, index.cells.around(origin, outer.radius), search);

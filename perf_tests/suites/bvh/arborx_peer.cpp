@@ -128,11 +128,13 @@ void build_and_find_nearest(std::span<Point<float>> points, int k, int* last) {
   build_and_search(view, ArborX::Experimental::make_nearest(view, k), KeepLast{last});
 }
 
-void find_clusters(std::span<Point<float>> points, float linking_length, bool dense_boxes, int* labels) {
+void find_clusters(std::span<Point<float>> points, float linking_length, bool dense_boxes,
+                   int* labels) {
   using ArborX::DBSCAN::Implementation;
   Kokkos::View<int*, Memory> found(labels, points.size());
   ArborX::dbscan(Space(), view_of(points), linking_length, 2, found,
-                 ArborX::DBSCAN::Parameters().setImplementation(dense_boxes ? Implementation::FDBSCAN_DenseBox : Implementation::FDBSCAN));
+                 ArborX::DBSCAN::Parameters().setImplementation(
+                     dense_boxes ? Implementation::FDBSCAN_DenseBox : Implementation::FDBSCAN));
   Space().fence();
 }
 

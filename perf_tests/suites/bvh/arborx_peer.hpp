@@ -34,6 +34,7 @@ void build_and_count_within(std::span<Point<float>> points, float radius, int* c
 void build_and_find_nearest(std::span<Point<float>> points, int k, int* last);
 
 /// DBSCAN with a minimum of 2. A point gets the lowest index in its cluster, or -1 if it is alone.
-void find_clusters(std::span<Point<float>> points, float linking_length, bool dense_boxes, int* labels);
+void find_clusters(std::span<Point<float>> points, float linking_length, bool dense_boxes,
+                   int* labels);
 
 }  // namespace berth::bench::arborx

@@ -33,7 +33,8 @@ struct CloudKind {
   /// It holds about 10 points.
   [[nodiscard]] double radius(int points) const {
     constexpr std::array<double, 3> unit_ball{2, std::numbers::pi, 4 * std::numbers::pi / 3};
-    double const volume = 10 * cubes / points / unit_ball.at(static_cast<std::size_t>(dimensions - 1));
+    double const volume =
+        10 * cubes / points / unit_ball.at(static_cast<std::size_t>(dimensions - 1));
     return side * std::pow(volume, 1.0 / dimensions);
   }
 };
@@ -45,12 +46,17 @@ Point<double> scaled(Point<double> const& p, double factor, Point<double> const&
 std::vector<CloudKind> awkward_kinds() {
   using P = Point<double>;
   return {
-      {"dropouts", 1, 10, 3, [](P const& p, double u) { return u < 0.06 ? P{} : scaled(p, 10, {5e5, 5e6, 100}); }},
-      {"far-twentieth", 1, 1, 3, [](P const& p, double u) { return u < 0.05 ? scaled(p, 1, {1e9, 1e9, 1e9}) : p; }},
-      {"scattered-third", 1, 1, 3, [](P const& p, double u) { return u < 1.0 / 3 ? scaled(p, 2e9, {-1e9, -1e9, -1e9}) : p; }},
-      {"two-clusters", 2, 1, 3, [](P const& p, double u) { return u < 0.5 ? scaled(p, 1, {1e8, -1e8, 1e7}) : p; }},
+      {"dropouts", 1, 10, 3,
+       [](P const& p, double u) { return u < 0.06 ? P{} : scaled(p, 10, {5e5, 5e6, 100}); }},
+      {"far-twentieth", 1, 1, 3,
+       [](P const& p, double u) { return u < 0.05 ? scaled(p, 1, {1e9, 1e9, 1e9}) : p; }},
+      {"scattered-third", 1, 1, 3,
+       [](P const& p, double u) { return u < 1.0 / 3 ? scaled(p, 2e9, {-1e9, -1e9, -1e9}) : p; }},
+      {"two-clusters", 2, 1, 3,
+       [](P const& p, double u) { return u < 0.5 ? scaled(p, 1, {1e8, -1e8, 1e7}) : p; }},
       {"plane", 1, 1, 2, [](P const& p, double /*u*/) { return P{p.x, p.y, 3}; }},
-      {"plane-with-strays", 1, 1, 2, [](P const& p, double u) { return u < 0.1 ? scaled(p, 1e7) : P{3, p.y, p.z}; }},
+      {"plane-with-strays", 1, 1, 2,
+       [](P const& p, double u) { return u < 0.1 ? scaled(p, 1e7) : P{3, p.y, p.z}; }},
       {"diagonal", 1, std::sqrt(3), 1, [](P const& p, double /*u*/) { return P{p.x, p.x, p.x}; }},
       {"specks", 1000, 1e-8, 3,
        [](P const& p, double u) {
@@ -58,7 +64,9 @@ std::vector<CloudKind> awkward_kinds() {
          return scaled(p, 1e-8, {std::sin(speck), std::sin(2.3 * speck), std::sin(5.7 * speck)});
        }},
       {"twelve-decades", 12, 1e-6, 3,
-       [](P const& p, double u) { return scaled(scaled(p, 2, {-1, -1, -1}), std::pow(10, -12 * u)); }},
+       [](P const& p, double u) {
+         return scaled(scaled(p, 2, {-1, -1, -1}), std::pow(10, -12 * u));
+       }},
   };
 }
 
@@ -93,12 +101,14 @@ class IndexedCloud {
         all_(space, 0, size) {}
 
   /// The search alone; or with `rebuilds`, the whole step.
-  Contender row(std::string const& name, bool nearest, bool rebuilds) {
-    auto& index = nearest ? for_nearest_ : for_radius_;
+  Contender row(std::string const& name, bool nearest, bool in_tree, bool rebuilds) {
+    auto& index = in_tree ? for_nearest_ : for_radius_;
     std::function<void()> const run = [=, this, &index] {
       if (rebuilds) index.rebuild(points_);
       if (nearest) {
-        parallel_for("traverse", all_, index.find_nearest(index.own_points(), nearest_count, indices_.span(), distances_.span()));
+        parallel_for("traverse", all_,
+                     index.find_nearest(index.own_points(), nearest_count, indices_.span(),
+                                        distances_.span()));
       } else {
         parallel_for("traverse", all_, CountUpToEnough{index.view(), radius_, counts_.data()});
       }
@@ -107,7 +117,10 @@ class IndexedCloud {
       return nearest ? spots_.nearest(result_of(run, indices_), nearest_count)
                      : spots_.counts(result_of(run, counts_), enough_neighbors);
     };
-    return {.name = name, .run = run, .check = check, .remark = std::string(to_string(explain(index).method))};
+    return {.name = name,
+            .run = run,
+            .check = check,
+            .remark = std::string(to_string(explain(index).method))};
   }
 
  private:
@@ -139,11 +152,19 @@ void time_clouds(Harness& harness, Space const& space, int size) {
     for (bool const nearest : {false, true}) {
       std::string const name = "awkward/" + kind.name + (nearest ? "/k-nearest" : "/within");
       if (!harness.wants(name)) continue;
-      if (!uniform) uniform.emplace(space, CloudKind{"", 1, 1, 3, [](auto const& p, double) { return p; }}, size);
+      if (!uniform)
+        uniform.emplace(space, CloudKind{"", 1, 1, 3, [](auto const& p, double) { return p; }},
+                        size);
       if (!awkward) awkward.emplace(space, kind, size);
-      harness.compare(Case{.name = name, .points = size, .size = size, .clock = Clock::wall},
-                      {awkward->row("berth", nearest, false), uniform->row("uniform", nearest, false),
-                       awkward->row("berth/step", nearest, true), uniform->row("berth/uniform-step", nearest, true)});
+      std::vector rows{awkward->row("berth", nearest, nearest, false),
+                       uniform->row("uniform", nearest, nearest, false),
+                       awkward->row("berth/step", nearest, nearest, true),
+                       uniform->row("berth/uniform-step", nearest, nearest, true)};
+      if (!nearest) {
+        rows.push_back(awkward->row("berth/bvh", false, true, false));
+        rows.push_back(uniform->row("berth/uniform-bvh", false, true, false));
+      }
+      harness.compare(Case{.name = name, .points = size, .size = size, .clock = Clock::wall}, rows);
     }
   }
 }
@@ -153,7 +174,8 @@ void time_clouds(Harness& harness, Space const& space, int size) {
 void time_awkward_clouds(Harness& harness) {
   apps::on_space(harness.options().space, [&]<class Space>(Space const& space) {
     std::int64_t const asked = harness.options().points;
-    time_clouds(harness, space, static_cast<int>(asked > 0 ? asked : (Space::is_gpu ? 1'000'000 : 100'000)));
+    time_clouds(harness, space,
+                static_cast<int>(asked > 0 ? asked : (Space::is_gpu ? 1'000'000 : 100'000)));
   });
 }
 

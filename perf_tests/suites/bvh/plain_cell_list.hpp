@@ -38,7 +38,9 @@ struct Count {
   int* starts;
   int* ranks;
 
-  BERTH_FUNCTION void operator()(int i) const { ranks[i] = atomic_fetch_add(starts + grid.cell(points[i]), 1); }
+  BERTH_FUNCTION void operator()(int i) const {
+    ranks[i] = atomic_fetch_add(starts + grid.cell(points[i]), 1);
+  }
 };
 
 struct Sum {
@@ -90,7 +92,8 @@ struct Search {
 template <class Space>
 class CellList {
  public:
-  CellList(Space const& space, int size) : starts_(space, 0), ranks_(space, size), sorted_(space, size) {}
+  CellList(Space const& space, int size)
+      : starts_(space, 0), ranks_(space, size), sorted_(space, size) {}
 
   void build_and_count_within(Point<float> const* points, float radius, int* counts) {
     Space const& space = ranks_.space();
@@ -107,7 +110,8 @@ class CellList {
     parallel_for("count", all, count);
     parallel_scan("sum", RangePolicy(space, 0, cells), Sum{starts_.data()});
     parallel_for("place", all, Place{count, sorted_.data()});
-    parallel_for("search", all, Search{grid, starts_.data(), sorted_.data(), radius * radius, counts});
+    parallel_for("search", all,
+                 Search{grid, starts_.data(), sorted_.data(), radius * radius, counts});
   }
 
  private:

@@ -46,10 +46,12 @@ class SpotCheck {
   }
 
   /// The search may have stopped at `enough`.
-  [[nodiscard]] std::string counts(std::vector<int> const& found, int enough = std::numeric_limits<int>::max()) const {
+  [[nodiscard]] std::string counts(std::vector<int> const& found,
+                                   int enough = std::numeric_limits<int>::max()) const {
     bool const right =
         std::ranges::min(found) >= 1 && std::ranges::all_of(spots_, [&](Spot const& spot) {
-          return found[spot.query] >= std::min(spot.fewest, enough) && found[spot.query] <= spot.most;
+          return found[spot.query] >= std::min(spot.fewest, enough) &&
+                 found[spot.query] <= spot.most;
         });
     return right ? "" : "a count differs from brute force";
   }

@@ -26,7 +26,8 @@ class StepCases {
         space_(space),
         size_(size),
         radius_(usual_radius(distribution, size)),
-        on_host_(apps::to_float(apps::generate_points(static_cast<std::size_t>(size), distribution, 1))),
+        on_host_(
+            apps::to_float(apps::generate_points(static_cast<std::size_t>(size), distribution, 1))),
         spots_(on_host_, radius_),
         points_(space, on_host_),
         counts_(space, size),
@@ -55,12 +56,18 @@ class StepCases {
              {"berth/callback",
               [&] {
                 usual.rebuild(points_);
-                parallel_for("traverse", all_, usual.for_each_within(usual.own_points(), radius_, CountFound{counts_.data()}));
+                parallel_for(
+                    "traverse", all_,
+                    usual.for_each_within(usual.own_points(), radius_, CountFound{counts_.data()}));
               }},
 #if BERTH_BENCH_ARBORX
-             {"arborx", [this] { arborx::build_and_count_within(points_.span(), radius_, counts_.data()); }, {}, no_peer_},
+             {"arborx",
+              [this] { arborx::build_and_count_within(points_.span(), radius_, counts_.data()); },
+              {},
+              no_peer_},
 #endif
-             {"cell-list", [&] { plain.build_and_count_within(points_.data(), radius_, counts_.data()); }}});
+             {"cell-list",
+              [&] { plain.build_and_count_within(points_.data(), radius_, counts_.data()); }}});
   }
 
   void time_nearest(std::string const& name) {
@@ -69,13 +76,21 @@ class StepCases {
     Buffer<float, Space> distances(space_, indices.size());
     std::function<void()> const step = [&] {
       index.rebuild(points_);
-      parallel_for("traverse", all_, index.find_nearest(index.own_points(), nearest_count, indices.span(), distances.span()));
+      parallel_for(
+          "traverse", all_,
+          index.find_nearest(index.own_points(), nearest_count, indices.span(), distances.span()));
     };
     compare(name, [this](auto const& run) { return spots_.nearest(result_of(run, counts_), 1); },
             {
-                {"berth", step, [&] { return spots_.nearest(result_of(step, indices), nearest_count); }},
+                {"berth", step,
+                 [&] { return spots_.nearest(result_of(step, indices), nearest_count); }},
 #if BERTH_BENCH_ARBORX
-                {"arborx", [this] { arborx::build_and_find_nearest(points_.span(), nearest_count, counts_.data()); }, {}, no_peer_},
+                {"arborx",
+                 [this] {
+                   arborx::build_and_find_nearest(points_.span(), nearest_count, counts_.data());
+                 },
+                 {},
+                 no_peer_},
 #endif
             });
   }
@@ -92,19 +107,23 @@ class StepCases {
       parallel_for("check", all_, built.count_within({points_.span()}, radius_, counts_.span()));
     };
 #if BERTH_BENCH_ARBORX
-    auto const search_peer = [this] { arborx::build_and_count_within(points_.span(), radius_, counts_.data()); };
+    auto const search_peer = [this] {
+      arborx::build_and_count_within(points_.span(), radius_, counts_.data());
+    };
 #endif
-    compare(name, {},
-            {
-                {"berth", [&] { tree.rebuild(points_); }, search(tree)},
-                {"berth/build_bvh", [this] { auto const built = build_bvh(space_, points_.span()); },
-                 [&] { return check_counts(search_new_tree); }},
-                {"berth/refit", [&] { tree.refit(points_); }, search(tree)},
-                {"berth/cell-list", [&] { cells.rebuild(points_); }, search(cells)},
+    compare(
+        name, {},
+        {
+            {"berth", [&] { tree.rebuild(points_); }, search(tree)},
+            {"berth/build_bvh", [this] { auto const built = build_bvh(space_, points_.span()); },
+             [&] { return check_counts(search_new_tree); }},
+            {"berth/refit", [&] { tree.refit(points_); }, search(tree)},
+            {"berth/cell-list", [&] { cells.rebuild(points_); }, search(cells)},
 #if BERTH_BENCH_ARBORX
-                {"arborx", [this] { arborx::Tree const built(points_.span()); }, [&] { return check_counts(search_peer); }, no_peer_},
+            {"arborx", [this] { arborx::Tree const built(points_.span()); },
+             [&] { return check_counts(search_peer); }, no_peer_},
 #endif
-            });
+        });
   }
 
   /// The linking length is a share of the mean spacing. All are held against the clusters that a
@@ -112,7 +131,8 @@ class StepCases {
   void time_clusters(std::string const& name, double share) {
     auto const length = static_cast<float>(share / std::cbrt(size_));
     SearchIndex index(SearchPolicy(space_, {.radius = length}));
-    find_clusters(all_, build_index(SearchPolicy(space_), points_), length, counts_.span());
+    auto tree = build_index(SearchPolicy(space_), points_);
+    find_clusters(all_, tree, length, counts_.span());
     std::vector<int> const expected = counts_.to_host();
     auto const check = [&](auto const& run) -> std::string {
       std::vector<int> const labels = result_of(run, counts_);
@@ -124,7 +144,8 @@ class StepCases {
     };
 #if BERTH_BENCH_ARBORX
     auto const peer = [&](bool dense_boxes) {
-      return [=, this] { arborx::find_clusters(points_.span(), length, dense_boxes, counts_.data()); };
+      return
+          [=, this] { arborx::find_clusters(points_.span(), length, dense_boxes, counts_.data()); };
     };
 #endif
     compare(name, check,
@@ -146,10 +167,13 @@ class StepCases {
     parallel_for("traverse", all_, index.count_within(index.own_points(), radius_, counts_.span()));
   }
 
-  std::string check_counts(std::function<void()> const& run) { return spots_.counts(result_of(run, counts_)); }
+  std::string check_counts(std::function<void()> const& run) {
+    return spots_.counts(result_of(run, counts_));
+  }
 
   /// Each run ends with a fence. `check(run)` serves those that have no check of their own.
-  void compare(std::string const& name, std::function<std::string(std::function<void()> const&)> const& check,
+  void compare(std::string const& name,
+               std::function<std::string(std::function<void()> const&)> const& check,
                std::vector<Contender> contenders) {
     for (Contender& each : contenders) {
       each.run = [this, run = each.run] {
@@ -158,7 +182,8 @@ class StepCases {
       };
       if (!each.check) each.check = [check, run = each.run] { return check(run); };
     }
-    harness_.compare(Case{.name = name, .points = size_, .size = size_, .clock = Clock::wall}, contenders);
+    harness_.compare(Case{.name = name, .points = size_, .size = size_, .clock = Clock::wall},
+                     contenders);
   }
 
   Harness& harness_;
@@ -183,8 +208,9 @@ void time_steps(Harness& harness, Space const& space, apps::Distribution distrib
       {"rebuild", &Cases::time_rebuild}};
   if (distribution == apps::Distribution::clustered) {
     for (char const* const share : {"0.2", "0.4"}) {
-      cases.emplace_back(std::string("clusters/") + share,
-                         [=](Cases& on, std::string const& name) { on.time_clusters(name, std::stod(share)); });
+      cases.emplace_back(std::string("clusters/") + share, [=](Cases& on, std::string const& name) {
+        on.time_clusters(name, std::stod(share));
+      });
     }
   }
   std::erase_if(cases, [&](auto const& each) { return !harness.wants(each.first + points); });

@@ -1,5 +1,6 @@
-// Spreading with Views.
+// Spreading and searching with Views.
 
+#include <berth/neighbors.hpp>
 #include <berth/spread.hpp>
 
 #include "backends/kokkos/fixture.hpp"
@@ -76,6 +77,42 @@ TEST_F(KokkosViews, OfTheWrongShapeAreRefused) {
   auto const column = Kokkos::subview(turned, Kokkos::ALL, 0);
   EXPECT_FAILS(plan.set_points(column, column), "the coordinates", "contiguous", "'turned'");
   EXPECT_FAILS(plan.set_points(turned, turned), "the coordinates", "rank 1");
+}
+
+/// Three points, of which the first two are 5 apart, and the last is 12 above the second.
+template <class View>
+View three_points(View const& view) {
+  auto const mirror = Kokkos::create_mirror_view(view);
+  std::array<std::array<double, 3>, 3> const rows{{{1, 2, 7}, {4, 6, 7}, {4, 6, 19}}};
+  for (std::size_t i = 0; i < 3; ++i) {
+    for (std::size_t axis = 0; axis < view.extent(1); ++axis) mirror(i, axis) = rows.at(i).at(axis);
+  }
+  Kokkos::deep_copy(view, mirror);
+  return view;
+}
+
+TEST_F(KokkosViews, AreSearchedInEitherLayout) {
+  auto const second_nearest = [](PointCoordinates<double> const& points) {
+    auto const index = build_index(SearchPolicy(Exec(), {.nearest = 2}), points);
+    Buffer indices(index.space(), std::vector<int>(6));
+    Buffer distances(index.space(), std::vector<double>(6));
+    parallel_for(RangePolicy(index.space(), 0, 3),
+                 index.find_nearest(points, 2, indices.span(), distances.span()));
+    auto const all = distances.to_host();
+    return std::array{all[1], all[3], all[5]};
+  };
+  using ::testing::ElementsAre;
+  auto const left = three_points(Kokkos::View<double* [3], Kokkos::LayoutLeft>("left", 3));
+  auto const right = three_points(Kokkos::View<double**, Kokkos::LayoutRight>("right", 3, 3));
+  auto const flat = three_points(Kokkos::View<double**, Kokkos::LayoutLeft>("flat", 3, 2));
+  EXPECT_THAT(second_nearest(coordinates_of(left)), ElementsAre(5, 5, 12));
+  EXPECT_THAT(second_nearest(coordinates_of(right)), ElementsAre(5, 5, 12));
+  EXPECT_THAT(second_nearest(coordinates_of(flat)), ElementsAre(5, 0, 0));
+  EXPECT_THAT(second_nearest(coordinates_of(Kokkos::subview(right, Kokkos::ALL, 1),
+                                            Kokkos::subview(left, Kokkos::ALL, 2))),
+              ElementsAre(4, 4, 12));
+  EXPECT_FAILS(coordinates_of(Kokkos::View<double**>("wide", 3, 4)), "coordinates for a point",
+               "4");
 }
 
 }  // namespace

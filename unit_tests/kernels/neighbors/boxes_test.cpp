@@ -24,7 +24,8 @@ Boxes boxes_around(Points<float> const& centres, unsigned seed) {
       auto const octave = static_cast<int>(noise(std::ssize(boxes), seed + axis) % 11);
       return octave == 10 ? 0 : std::ldexp(0.5F, -octave);
     };
-    boxes.push_back({{x - half(0), y - half(1), z - half(2)}, {x + half(0), y + half(1), z + half(2)}});
+    boxes.push_back(
+        {{x - half(0), y - half(1), z - half(2)}, {x + half(0), y + half(1), z + half(2)}});
   }
   return boxes;
 }
@@ -38,7 +39,9 @@ bool overlap(BoundingBox<float> const& a, BoundingBox<float> const& b) {
 struct AddNoise {
   std::uint32_t* sums;
 
-  BERTH_FUNCTION void operator()(int query, int index) const { atomic_add(sums + query, noise(index)); }
+  BERTH_FUNCTION void operator()(int query, int index) const {
+    atomic_add(sums + query, noise(index));
+  }
 };
 
 TYPED_TEST(BoxTree, OverlapsEqualBruteForce) {
@@ -46,7 +49,8 @@ TYPED_TEST(BoxTree, OverlapsEqualBruteForce) {
   for (unsigned seed = 0; seed < 2 * shapes; ++seed) {
     SCOPED_TRACE(seed);
     auto const shape = static_cast<Shape>(seed % shapes);
-    Boxes boxes = boxes_around(cloud_of<float>(shape, seed < shapes ? 700 : random_size(seed, 200), seed), seed);
+    Boxes boxes = boxes_around(
+        cloud_of<float>(shape, seed < shapes ? 700 : random_size(seed, 200), seed), seed);
     Boxes const queries = boxes_around(cloud_of<float>(shape, 50, seed + 1), seed + 5);
     auto index = build_index(SearchPolicy(space), Buffer(space, boxes).span());
     if (seed % 2 == 1) {
@@ -93,7 +97,8 @@ struct HitFace {
     double const t = (double{lower.x} - double{origin.x}) / double{direction.x};
     double const y = double{origin.y} + t * double{direction.y};
     double const z = double{origin.z} + t * double{direction.z};
-    bool const hit = y >= double{lower.y} && y <= double{upper.y} && z >= double{lower.z} && z <= double{upper.z};
+    bool const hit = y >= double{lower.y} && y <= double{upper.y} && z >= double{lower.z} &&
+                     z <= double{upper.z};
     return hit ? static_cast<float>(t) : -1;
   }
 };
@@ -104,8 +109,11 @@ TYPED_TEST(BoxTree, RaysHitNearestFirstAndTestFewPrimitives) {
     SCOPED_TRACE(seed);
     Boxes const boxes = boxes_around(cloud_of<float>(static_cast<Shape>(seed), 900, seed), seed);
     std::vector<Ray<float>> rays;
-    for (auto const& origin : cloud_of<float>(seed % 2 == 0 ? Shape::lattice : Shape::uniform, 60, seed + 1)) {
-      auto const step = [&](unsigned axis) { return static_cast<float>(noise(std::ssize(rays), axis) % 5) / 4 - 0.5F; };
+    for (auto const& origin :
+         cloud_of<float>(seed % 2 == 0 ? Shape::lattice : Shape::uniform, 60, seed + 1)) {
+      auto const step = [&](unsigned axis) {
+        return static_cast<float>(noise(std::ssize(rays), axis) % 5) / 4 - 0.5F;
+      };
       rays.push_back({origin, {origin.x < 0 ? 2.0F : -0.5F, step(1), step(2)}});
     }
     std::size_t const k = 1 + seed % 3;
@@ -116,7 +124,8 @@ TYPED_TEST(BoxTree, RaysHitNearestFirstAndTestFewPrimitives) {
     Buffer<float, TypeParam> distances(space, indices.size());
     auto const index = build_index(SearchPolicy(space), stored_boxes.span());
     parallel_for(prefer(RangePolicy(space, 0, 63), RandomHints{seed}),
-                 index.find_hits(stored_rays.span(), HitFace{stored_rays.data(), stored_boxes.data(), tests.data()},
+                 index.find_hits(stored_rays.span(),
+                                 HitFace{stored_rays.data(), stored_boxes.data(), tests.data()},
                                  static_cast<int>(k), indices.span(), distances.span()));
 
     std::vector<int> expected_indices;
@@ -125,7 +134,8 @@ TYPED_TEST(BoxTree, RaysHitNearestFirstAndTestFewPrimitives) {
     for (int q = 0; q < std::ssize(rays); ++q) {
       std::vector hits(k, std::pair(std::numeric_limits<float>::infinity(), -1));
       for (int i = 0; i < std::ssize(boxes); ++i) {
-        if (float const t = HitFace{rays.data(), boxes.data(), unused.data()}(q, i); t >= 0) hits.emplace_back(t, i);
+        if (float const t = HitFace{rays.data(), boxes.data(), unused.data()}(q, i); t >= 0)
+          hits.emplace_back(t, i);
       }
       std::ranges::sort(hits);
       for (auto const& [t, hit] : std::span(hits).first(k)) {
@@ -147,19 +157,25 @@ TYPED_TEST(BoxTree, BadQueriesFindNothingAndBadBoxesAreRefused) {
   auto index = build_index(prefer(SearchPolicy(space), SearchMethod::CellList), boxes.span());
   EXPECT_EQ(explain(index).method, SearchMethod::Bvh);
   EXPECT_EQ(explain(index).outcome("SearchMethod").value().status, Status::ignored);
-  EXPECT_FAILS(build_index(require(SearchPolicy(space), SearchMethod::CellList), boxes.span()), "only a tree holds boxes");
+  EXPECT_FAILS(build_index(require(SearchPolicy(space), SearchMethod::CellList), boxes.span()),
+               "only a tree holds boxes");
 
-  Buffer const bad(space, Boxes{{{-INFINITY, 0, 0}, {INFINITY, 0, 0}}, {{0, 1, 0}, {1, 0, 1}}, {{0, 0, NAN}, {1, 1, 1}}});
+  Buffer const bad(space, Boxes{{{-INFINITY, 0, 0}, {INFINITY, 0, 0}},
+                                {{0, 1, 0}, {1, 0, 1}},
+                                {{0, 0, NAN}, {1, 1, 1}}});
   Buffer<int, TypeParam> found(space, 3);
   auto const all = prefer(RangePolicy(space, 0, 3), RandomHints{0});
   parallel_for(all, index.count_overlaps(bad.span(), found.span()));
   EXPECT_THAT(found.to_host(), ::testing::ElementsAre(20, 0, 0));
   EXPECT_FAILS(index.rebuild(bad.span().subspan(1)), "box with index 0", "lower corner above");
 
-  Buffer const rays(space, std::vector<Ray<float>>{{{-1, 0, 1}, {1, 0, 0}}, {{NAN, 0, 0}, {1, 0, 0}}, {{-1, 0, 0}, {-1, 0, 0}}});
+  Buffer const rays(
+      space, std::vector<Ray<float>>{
+                 {{-1, 0, 1}, {1, 0, 0}}, {{NAN, 0, 0}, {1, 0, 0}}, {{-1, 0, 0}, {-1, 0, 0}}});
   Buffer<int, TypeParam> tests(space, 3);
   Buffer<float, TypeParam> distances(space, 3);
-  parallel_for(all, index.find_hits(rays.span(), HitFace{rays.data(), boxes.data(), tests.data()}, 1, found.span(), distances.span()));
+  parallel_for(all, index.find_hits(rays.span(), HitFace{rays.data(), boxes.data(), tests.data()},
+                                    1, found.span(), distances.span()));
   EXPECT_THAT(found.to_host(), ::testing::ElementsAre(0, -1, -1));
   EXPECT_THAT(distances.to_host(), ::testing::ElementsAre(1, INFINITY, INFINITY));
 }

@@ -21,7 +21,11 @@ class BruteForce {
     Point<Real> displacement;
   };
 
-  BruteForce(Points<Real> points, PeriodicBox const& box) : x_(box.x.value_or(Period{})), y_(box.y.value_or(Period{})), z_(box.z.value_or(Period{})), points_(std::move(points)) {
+  BruteForce(Points<Real> points, PeriodicBox const& box)
+      : x_(box.x.value_or(Period{})),
+        y_(box.y.value_or(Period{})),
+        z_(box.z.value_or(Period{})),
+        points_(std::move(points)) {
     for (auto& point : points_) point = wrapped(point);
   }
 
@@ -41,7 +45,8 @@ class BruteForce {
 
   /// For each query, in order, the points at most `radius(q, index)` away.
   template <class Radius>
-  [[nodiscard]] std::vector<std::vector<int>> within(Points<Real> const& queries, Radius const& radius) const {
+  [[nodiscard]] std::vector<std::vector<int>> within(Points<Real> const& queries,
+                                                     Radius const& radius) const {
     std::vector<std::vector<int>> rows(queries.size());
     for (std::size_t q = 0; q < queries.size(); ++q) {
       Point<Real> const from = wrapped(queries[q]);
@@ -65,7 +70,9 @@ class BruteForce {
   }
 
  private:
-  static Real length_of(Period const& period) { return static_cast<Real>(period.upper) - static_cast<Real>(period.lower); }
+  static Real length_of(Period const& period) {
+    return static_cast<Real>(period.upper) - static_cast<Real>(period.lower);
+  }
 
   /// In `long double` the remainder is exact, for the tests' coordinates and periods.
   static Real wrapped(Real x, Period const& period) {
@@ -74,7 +81,8 @@ class BruteForce {
     auto const upper = static_cast<Real>(period.upper);
     if (x >= lower && x < upper) return x;
     long double const length = length_of(period);
-    auto const image = static_cast<Real>(x - length * std::floor((x - static_cast<long double>(lower)) / length));
+    auto const image =
+        static_cast<Real>(x - length * std::floor((x - static_cast<long double>(lower)) / length));
     return image < upper ? image : lower;
   }
 
@@ -116,7 +124,8 @@ struct CopyElements {
 template <class Space, class T>
 std::vector<T> on_host(Space const& space, std::span<T const> elements) {
   Buffer<T, Space> copy(space, elements.size());
-  parallel_for(RangePolicy(space, std::size_t{0}, elements.size()), CopyElements<T>{elements.data(), copy.data()});
+  parallel_for(RangePolicy(space, std::size_t{0}, elements.size()),
+               CopyElements<T>{elements.data(), copy.data()});
   return copy.to_host();
 }
 
@@ -127,7 +136,8 @@ std::vector<std::vector<int>> rows_of(Space const& space, NeighborList<Space> co
   auto const indices = on_host(space, list.indices());
   std::vector<std::vector<int>> rows;
   for (std::size_t q = 0; q + 1 < offsets.size(); ++q) {
-    std::ranges::sort(rows.emplace_back(indices.begin() + offsets[q], indices.begin() + offsets[q + 1]));
+    std::ranges::sort(
+        rows.emplace_back(indices.begin() + offsets[q], indices.begin() + offsets[q + 1]));
   }
   return rows;
 }

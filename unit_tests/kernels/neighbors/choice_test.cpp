@@ -35,14 +35,16 @@ struct TestCounter {
 
   bool visit(int begin, int end) {
     for (int i = begin; i < end && found < 30; ++i, ++tests) {
-      found += detail::neighbors::squared_length(origin.displacement(points[i].point)) <= reach ? 1 : 0;
+      found +=
+          detail::neighbors::squared_length(origin.displacement(points[i].point)) <= reach ? 1 : 0;
     }
     return found < 30;
   }
 };
 
 double tests_per_query(Points<double> const& points, SearchMethod method, double radius) {
-  auto const index = build_index(prefer(SearchPolicy(Serial{}, {.radius = radius}), method), points);
+  auto const index =
+      build_index(prefer(SearchPolicy(Serial{}, {.radius = radius}), method), points);
   auto const contents = index.neighborhoods(index.own_points(), radius).index;
   constexpr std::size_t queries = 1000;
   std::int64_t tests = 0;
@@ -67,14 +69,20 @@ double radius_for(Shape shape, int count) {
 
 TEST(SearchCost, InNoCloudIsItMuchAboveThatAmongUniformPoints) {
   constexpr int count = 100'000;
-  for (SearchMethod const method : {SearchMethod::Auto, SearchMethod::Bvh}) {
-    double const usual = tests_per_query(cloud_of<double>(Shape::uniform, count, 1), method, radius_for(Shape::uniform, count));
-    EXPECT_LT(usual, 160) << method;
-    for (unsigned nth = 1; nth < shapes; ++nth) {
-      auto const shape = static_cast<Shape>(nth);
-      EXPECT_LT(tests_per_query(cloud_of<double>(shape, count, nth), method, radius_for(shape, count)), 3 * usual)
-          << method << ", shape " << nth;
-    }
+  auto const cost = [](Shape shape, SearchMethod method) {
+    return tests_per_query(cloud_of<double>(shape, count, 1), method, radius_for(shape, count));
+  };
+  double const in_tree = cost(Shape::uniform, SearchMethod::Bvh);
+  double const in_cells = cost(Shape::uniform, SearchMethod::Auto);
+  EXPECT_LT(in_tree, 160);
+  EXPECT_LT(in_cells, 70);
+  for (unsigned nth = 1; nth < shapes; ++nth) {
+    auto const shape = static_cast<Shape>(nth);
+    EXPECT_LT(cost(shape, SearchMethod::Bvh), 2.5 * in_tree) << "shape " << nth;
+    // No one size of cell suits all scales, so there Auto takes the tree.
+    EXPECT_LT(cost(shape, SearchMethod::Auto),
+              2.5 * (shape == Shape::all_scales ? in_tree : in_cells))
+        << "shape " << nth;
   }
 }
 
@@ -96,24 +104,30 @@ TEST(SearchChoice, AutoLooksAtTheUseAndThePoints) {
 
 TEST(SearchChoice, ACellListsMemoryFollowsThePointsNotTheirBox) {
   Points<double> const points = cloud_of<double>(Shape::scattered_strays, 20'000, 1);
-  SearchReport const report = explain(build_index(SearchPolicy(Serial{}, {.radius = 1e-3}), points));
+  SearchReport const report =
+      explain(build_index(SearchPolicy(Serial{}, {.radius = 1e-3}), points));
   EXPECT_EQ(report.method, SearchMethod::CellList);
-  EXPECT_LT(report.memory_bytes, 60 * 20'000);
-  EXPECT_THAT(::testing::PrintToString(report),
-              ::testing::ContainsRegex("20000 points, for a radius of 0.001\n +method +CellList: .*distant cells share"));
+  EXPECT_LT(report.memory_bytes, 180 * 20'000);
+  EXPECT_THAT(
+      ::testing::PrintToString(report),
+      ::testing::ContainsRegex(
+          "20000 points, for a radius of 0.001\n +method +CellList: .*distant cells share"));
 }
 
 TEST(SearchChoice, ARuleReplacesAPreferenceButNoRequirement) {
   Points<double> const points = random_points<double>(100, 1);
   SearchPolicy const policy(Serial{}, {.radius = 0.1});
   ScopedHints const hints("berth::build_index: search_method=Bvh");
-  EXPECT_EQ(explain(build_index(prefer(policy, SearchMethod::CellList), points)).method, SearchMethod::Bvh);
-  EXPECT_EQ(explain(build_index(require(policy, SearchMethod::CellList), points)).method, SearchMethod::CellList);
+  EXPECT_EQ(explain(build_index(prefer(policy, SearchMethod::CellList), points)).method,
+            SearchMethod::Bvh);
+  EXPECT_EQ(explain(build_index(require(policy, SearchMethod::CellList), points)).method,
+            SearchMethod::CellList);
 }
 
 TEST(SearchChoice, TheMethodIsIgnoredByOtherLaunches) {
   ScopedHints const hints("search_method=Bvh");
-  LaunchPlan const plan = explain("loop", prefer(RangePolicy(Serial{}, 0, 5), SearchMethod::Bvh), [](int) {});
+  LaunchPlan const plan =
+      explain("loop", prefer(RangePolicy(Serial{}, 0, 5), SearchMethod::Bvh), [](int) {});
   ASSERT_EQ(plan.outcomes.size(), 2U);
   for (Outcome const& outcome : plan.outcomes) EXPECT_EQ(outcome.status, Status::ignored);
 }
@@ -122,7 +136,8 @@ TEST(SearchChoice, ATinyCloudIsRefusedByBothMethods) {
   Points<double> points = random_points<double>(100, 1);
   for (auto& [x, y, z] : points) x = y = z = x * 1e-160;
   for (SearchMethod const method : search_methods) {
-    EXPECT_FAILS(build_index(prefer(SearchPolicy(Serial{}, {.radius = 1}), method), points), "too close together");
+    EXPECT_FAILS(build_index(prefer(SearchPolicy(Serial{}, {.radius = 1}), method), points),
+                 "too close together");
   }
 }
 

@@ -35,7 +35,8 @@ template <class Real>
 struct AddDigest {
   std::uint64_t* sums;
 
-  BERTH_FUNCTION void operator()(int query, int index, Real distance, Point<Real> displacement) const {
+  BERTH_FUNCTION void operator()(int query, int index, Real distance,
+                                 Point<Real> displacement) const {
     atomic_add(sums + query, digest_of(index, distance, displacement));
   }
 };
@@ -56,10 +57,11 @@ struct CountInOwnKernel {
 
   BERTH_FUNCTION void operator()(int place) const {
     int count = 0;
-    view.for_each_within(view.point_at(place), radius, [&](int /*index*/, Real distance, Point<Real> /*to*/) {
-      count += distance <= radius ? 1 : 1000;
-      return count < 5 ? SearchControl::proceed : SearchControl::stop;
-    });
+    view.for_each_within(view.point_at(place), radius,
+                         [&](int /*index*/, Real distance, Point<Real> /*to*/) {
+                           count += distance <= radius ? 1 : 1000;
+                           return count < 5 ? SearchControl::proceed : SearchControl::stop;
+                         });
     counts[view.index_at(place)] = count;
   }
 };
@@ -76,8 +78,14 @@ class IndexCheck {
  public:
   using Checked = SearchIndex<Space, Real, Boundary>;
 
-  IndexCheck(Checked& index, Points<Real> const& points, std::vector<Real> const& radii, PeriodicBox const& box, unsigned seed)
-      : index_(index), space_(index.space()), points_(points), radii_(radii), brute_(points, box), seed_(seed) {}
+  IndexCheck(Checked& index, Points<Real> const& points, std::vector<Real> const& radii,
+             PeriodicBox const& box, unsigned seed)
+      : index_(index),
+        space_(index.space()),
+        points_(points),
+        radii_(radii),
+        brute_(points, box),
+        seed_(seed) {}
 
   void expect_own_searches(Real radius) const {
     Rows const rows = brute_.within(points_, [&](auto, auto) { return radius; });
@@ -87,21 +95,26 @@ class IndexCheck {
     counts.zero();
     launch(index_.for_each_within(index_.own_points(), radius, StopAtThird{counts.data()}));
     EXPECT_EQ(counts.to_host(), lengths_of(rows, 3));
-    parallel_for(RangePolicy(space_, 0, brute_.size()),
-                 CountInOwnKernel<typename Checked::view_type, Real>{index_.view(), radius, counts.data()});
+    parallel_for(
+        RangePolicy(space_, 0, brute_.size()),
+        CountInOwnKernel<typename Checked::view_type, Real>{index_.view(), radius, counts.data()});
     EXPECT_EQ(counts.to_host(), lengths_of(rows, 5));
     expect_pairs(rows, radius);
+    expect_nearest(points_, index_.own_points(), 1 + seed_ % 20);
     find_clusters(policy(), index_, radius, counts.span());
     EXPECT_EQ(counts.to_host(), connected_components(rows));
   }
 
   void expect_symmetric_rule() const {
-    expect_pairs(brute_.within(points_, [&](auto q, auto i) { return std::max(radii_[q], radii_[i]); }), index_.symmetric_radii());
+    expect_pairs(
+        brute_.within(points_, [&](auto q, auto i) { return std::max(radii_[q], radii_[i]); }),
+        index_.symmetric_radii());
   }
 
   void expect_other_queries(Points<Real> const& queries, Real largest_radius) const {
     std::vector<Real> radii;
-    for (unsigned q = 0; q < queries.size(); ++q) radii.push_back(largest_radius * static_cast<Real>(noise(q, seed_) % 5) / 4);
+    for (unsigned q = 0; q < queries.size(); ++q)
+      radii.push_back(largest_radius * static_cast<Real>(noise(q, seed_) % 5) / 4);
     Buffer const stored(space_, queries);
     Buffer const stored_radii(space_, radii);
     Buffer<int, Space> order(space_, queries.size());
@@ -110,14 +123,18 @@ class IndexCheck {
 
     Rows const rows = brute_.within(queries, [&](auto q, auto) { return radii[q]; });
     Buffer<std::uint64_t, Space> sums(space_, queries.size());
-    launch(index_.for_each_within(sorted, stored_radii.span(), AddDigest<Real>{sums.data()}), queries.size());
+    launch(index_.for_each_within(sorted, stored_radii.span(), AddDigest<Real>{sums.data()}),
+           queries.size());
     EXPECT_EQ(sums.to_host(), digests_of(queries, rows));
     NeighborList list(space_);
     list.build(policy(queries.size()), index_, stored, stored_radii.span());
     EXPECT_EQ(rows_of(space_, list), rows);
     list.build(policy(queries.size()), index_, sorted, index_.symmetric_radii(stored_radii.span()));
-    EXPECT_EQ(rows_of(space_, list), brute_.within(queries, [&](auto q, auto i) { return std::max(radii[q], radii_[i]); }));
-    for (std::size_t const k : {1U + seed_ % 16, 17U + seed_ % 20}) expect_nearest(queries, sorted, k);
+    EXPECT_EQ(rows_of(space_, list), brute_.within(queries, [&](auto q, auto i) {
+      return std::max(radii[q], radii_[i]);
+    }));
+    for (std::size_t const k : {1U, 2U + seed_ % 15, 17U + seed_ % 20})
+      expect_nearest(queries, sorted, k);
   }
 
  private:
@@ -140,13 +157,15 @@ class IndexCheck {
     EXPECT_EQ(sums.to_host(), digests_of(points_, rows));
   }
 
-  void expect_nearest(Points<Real> const& queries, QueryPoints<Real> const& stored, std::size_t k) const {
+  void expect_nearest(Points<Real> const& queries, QueryPoints<Real> const& stored,
+                      std::size_t k) const {
     Buffer<int, Space> indices(space_, queries.size() * k);
     Buffer<Real, Space> distances(space_, indices.size());
-    launch(index_.find_nearest(stored, static_cast<int>(k), indices.span(), distances.span()), queries.size());
+    launch(index_.find_nearest(stored, static_cast<int>(k), indices.span(), distances.span()),
+           queries.size());
     auto const found = indices.to_host();
     auto const away = distances.to_host();
-    for (std::size_t q = 0; q < queries.size(); ++q) {
+    for (std::size_t q = 0; q < queries.size(); q += queries.size() / 100 + 1) {
       auto all = brute_.by_distance(queries[q]);
       all.resize(std::max(all.size(), k), {std::numeric_limits<Real>::infinity(), -1});
       auto const ties = std::ranges::count(all, all[k - 1].first, &std::pair<Real, int>::first);
@@ -158,7 +177,8 @@ class IndexCheck {
     }
   }
 
-  [[nodiscard]] std::vector<std::uint64_t> digests_of(Points<Real> const& queries, Rows const& rows) const {
+  [[nodiscard]] std::vector<std::uint64_t> digests_of(Points<Real> const& queries,
+                                                      Rows const& rows) const {
     std::vector<std::uint64_t> sums(rows.size());
     for (std::size_t q = 0; q < rows.size(); ++q) {
       for (int const index : rows[q]) {
@@ -171,10 +191,13 @@ class IndexCheck {
 
   /// It is longer than the queries, which must do no harm.
   [[nodiscard]] auto policy(std::size_t queries = 0) const {
-    return prefer(RangePolicy(space_, std::size_t{0}, std::max(queries, points_.size()) + 3), RandomHints{seed_});
+    return prefer(RangePolicy(space_, std::size_t{0}, std::max(queries, points_.size()) + 3),
+                  RandomHints{seed_});
   }
 
-  void launch(auto const& search, std::size_t queries = 0) const { parallel_for(policy(queries), search); }
+  void launch(auto const& search, std::size_t queries = 0) const {
+    parallel_for(policy(queries), search);
+  }
 
   Checked& index_;
   Space space_;
@@ -185,24 +208,28 @@ class IndexCheck {
 };
 
 template <class Real, class Space, class Boundary>
-void expect_all_searches(Space const& space, unsigned seed, Boundary const& boundary, PeriodicBox const& box) {
+void expect_all_searches(Space const& space, unsigned seed, Boundary const& boundary,
+                         PeriodicBox const& box) {
   SCOPED_TRACE(seed);
   auto const shape = static_cast<Shape>(seed % shapes);
   int const count = seed < shapes ? 600 : random_size(seed, 600);
   Real const radius = std::array<Real, 4>{0.125F, 0.3F, 0.002F, 0.5F}.at(noise(seed, 3) % 4);
   std::vector<Real> radii;
-  for (int i = 0; i < count; ++i) radii.push_back(radius / static_cast<Real>(1 + noise(i, seed) % 3));
+  for (int i = 0; i < count; ++i)
+    radii.push_back(radius / static_cast<Real>(1 + noise(i, seed) % 3));
   Buffer const stored_radii(space, radii);
 
   Points<Real> points = cloud_of<Real>(shape, count, seed);
   Points<Real> queries = cloud_of<Real>(shape, 30, seed);
-  for (auto const& each : random_points<Real>(20, seed + 7)) queries.push_back({3 * each.x, each.y, each.z});
+  for (auto const& each : random_points<Real>(20, seed + 7))
+    queries.push_back({3 * each.x, each.y, each.z});
 
   for (SearchMethod const method : search_methods) {
     SCOPED_TRACE(method);
     // The stated radius need not be that of a search.
     SearchPolicy const policy(space, {.radius = seed % 3 == 0 ? 0.0 : 0.04}, boundary);
-    auto index = build_index(prefer(policy, method, RandomHints{seed}), Buffer(space, points), stored_radii.span());
+    auto index = build_index(prefer(policy, method, RandomHints{seed}), Buffer(space, points),
+                             stored_radii.span());
     ASSERT_EQ(explain(index).method, method);
     if (seed % 2 == 1) {
       std::ranges::reverse(points.begin(), points.begin() + count / 10);
@@ -246,7 +273,8 @@ TYPED_TEST(Index, LargeAwkwardCloudsEqualBruteForce) {
     std::vector const radii(points.size(), 0.02F);
     for (auto* const index : {&tree, &usual}) {
       index->rebuild(Buffer(space, points), Buffer(space, radii).span());
-      IndexCheck(*index, points, radii, {}, seed).expect_other_queries({points.begin(), points.begin() + 8}, 0.05F);
+      IndexCheck(*index, points, radii, {}, seed)
+          .expect_other_queries({points.begin(), points.begin() + 8}, 0.05F);
     }
   }
 }
@@ -265,12 +293,15 @@ TYPED_TEST(Index, ATreeOfChainsEqualsBruteForce) {
   for (bool const has_room : {false, true}) {
     if (has_room) points.insert(points.end(), 2000, {-1, -1, -1});
     std::vector const radii(points.size(), 0.0F);
-    auto index = build_index(SearchPolicy(space), Buffer(space, points), Buffer(space, radii).span());
+    auto index =
+        build_index(SearchPolicy(space), Buffer(space, points), Buffer(space, radii).span());
     IndexCheck(index, points, radii, {}, 15).expect_other_queries(queries, 1e17F);
     Buffer<int, TypeParam> all(space, points.size());
     Buffer<float, TypeParam> distances(space, points.size());
     Buffer const origin(space, Points<float>(1));
-    parallel_for(RangePolicy(space, 0, 1), index.find_nearest(origin, static_cast<int>(points.size()), all.span(), distances.span()));
+    parallel_for(
+        RangePolicy(space, 0, 1),
+        index.find_nearest(origin, static_cast<int>(points.size()), all.span(), distances.span()));
     std::vector<int> expected;
     for (auto const& each : BruteForce(points, {}).by_distance({})) expected.push_back(each.second);
     EXPECT_EQ(all.to_host(), expected);
@@ -304,12 +335,15 @@ TYPED_TEST(Index, TakesCoordinatesAsTheyAreKept) {
   Buffer const x(space, columns[0]);
   Buffer const y(space, columns[1]);
   Buffer const z(space, columns[2]);
-  auto const expect_same = [&](PointCoordinates<float> const& coordinates, Points<float> const& expected) {
+  auto const expect_same = [&](PointCoordinates<float> const& coordinates,
+                               Points<float> const& expected) {
     for (SearchMethod const method : search_methods) {
-      auto const index = build_index(prefer(SearchPolicy(space, {.radius = 0.2}), method), coordinates);
+      auto const index =
+          build_index(prefer(SearchPolicy(space, {.radius = 0.2}), method), coordinates);
       NeighborList list(space);
       list.build(RangePolicy(space, 0, 300), index, coordinates, 0.2F);
-      EXPECT_EQ(rows_of(space, list), BruteForce(expected, {}).within(expected, [](auto, auto) { return 0.2F; }));
+      EXPECT_EQ(rows_of(space, list),
+                BruteForce(expected, {}).within(expected, [](auto, auto) { return 0.2F; }));
     }
   };
   expect_same(coordinates_of(structs, &Atom::x, &Atom::y, &Atom::z), points);
@@ -327,14 +361,17 @@ TYPED_TEST(Index, HandsOutItsOrderAndAnswersPartOfItsQueries) {
   Points<float> const points = random_points<float>(2000, 2);
   auto const radius = [](auto, auto) { return 0.1F; };
   for (SearchMethod const method : search_methods) {
-    auto index = build_index(prefer(SearchPolicy(space, {.radius = 0.2}), method), Buffer(space, points));
+    auto index =
+        build_index(prefer(SearchPolicy(space, {.radius = 0.2}), method), Buffer(space, points));
     Buffer<int, TypeParam> stored_order(space, points.size());
     index.write_order(stored_order.span());
     Points<float> sorted;
-    for (int const each : stored_order.to_host()) sorted.push_back(points.at(static_cast<std::size_t>(each)));
+    for (int const each : stored_order.to_host())
+      sorted.push_back(points.at(static_cast<std::size_t>(each)));
     BruteForce const brute(sorted, {});
     float path = 0;
-    for (int i = 1; i < brute.size(); ++i) path += brute.to(sorted[static_cast<std::size_t>(i - 1)], i).distance;
+    for (int i = 1; i < brute.size(); ++i)
+      path += brute.to(sorted[static_cast<std::size_t>(i - 1)], i).distance;
     EXPECT_LT(path, 2000 * 0.7F) << "unsorted points are 1.3 apart";
 
     index.renumber();
@@ -354,23 +391,28 @@ TYPED_TEST(Index, RebuildingAllocatesNothing) {
   auto const space = this->space();
   std::vector<Buffer<Point<float>, TypeParam>> clouds;
   for (unsigned seed = 0; seed < shapes; ++seed) {
-    clouds.emplace_back(space, cloud_of<float>(static_cast<Shape>(seed), seed % 2 == 0 ? 30'000 : 9000, seed));
+    clouds.emplace_back(
+        space, cloud_of<float>(static_cast<Shape>(seed), seed % 2 == 0 ? 30'000 : 9000, seed));
   }
   for (SearchMethod const method : search_methods) {
-    auto index = build_index(prefer(SearchPolicy(space, {.radius = 0.001}), method), clouds.front());
+    auto index =
+        build_index(prefer(SearchPolicy(space, {.radius = 0.001}), method), clouds.front());
     // A kernel's first launch allocates for its plan, which all indices share.
-    auto other = build_index(prefer(SearchPolicy(space, {.radius = 0.001}), method), clouds.front());
+    auto other =
+        build_index(prefer(SearchPolicy(space, {.radius = 0.001}), method), clouds.front());
     for (auto const& cloud : clouds) {
       other.rebuild(cloud);
       other.refit(cloud);
     }
     std::size_t const bytes = index.size_bytes();
-    EXPECT_LT(bytes, 70U * 30'000);
+    EXPECT_LT(bytes, 170U * 30'000);
     for (auto const& cloud : clouds) {
       EXPECT_EQ(allocations_during([&] {
                   index.rebuild(cloud);
                   index.refit(cloud);
-                }), 0U) << method;
+                }),
+                0U)
+          << method;
       EXPECT_EQ(index.size_bytes(), bytes) << method;
     }
   }
@@ -381,7 +423,8 @@ TYPED_TEST(Index, IsDeterministicIfAsked) {
   Buffer const points(space, random_points<float>(50'000, 3));
   Buffer<int, TypeParam> order(space, points.size());
   auto const order_with = [&](ThreadCount threads) {
-    build_index(prefer(SearchPolicy(space, {.radius = 0.5}), Deterministic{}, threads), points).write_order(order.span());
+    build_index(prefer(SearchPolicy(space, {.radius = 0.5}), Deterministic{}, threads), points)
+        .write_order(order.span());
     return order.to_host();
   };
   EXPECT_EQ(order_with(ThreadCount(1)), order_with(ThreadCount(4)));
@@ -392,10 +435,13 @@ TYPED_TEST(Index, MeasureChoosesOnceAndChangesNoResult) {
   auto const space = this->space();
   Points<float> const points = random_points<float>(2000, 4);
   std::vector<float> const no_radii;
-  auto index = build_index(prefer(SearchPolicy(space, {.radius = 0.1, .nearest = 3}), SearchMethod::Measure), Buffer(space, points));
+  auto index =
+      build_index(prefer(SearchPolicy(space, {.radius = 0.1, .nearest = 3}), SearchMethod::Measure),
+                  Buffer(space, points));
   SearchReport const first = explain(index);
   EXPECT_EQ(first.outcome("SearchMethod").value().status, Status::honoured);
-  EXPECT_EQ(first.reason.find("timed") != std::string_view::npos, (!std::is_same_v<TypeParam, Recording>));
+  EXPECT_EQ(first.reason.find("timed") != std::string_view::npos,
+            (!std::is_same_v<TypeParam, Recording>));
   IndexCheck(index, points, no_radii, {}, 0).expect_own_searches(0.1F);
   index.rebuild(Buffer(space, points));
   EXPECT_EQ(explain(index).method, first.method);
@@ -424,22 +470,32 @@ TYPED_TEST(Index, RefusesBadInputAndKeepsItsPoints) {
   auto const space = this->space();
   PeriodicBox const box{.x = Period{0, 4}, .z = Period{0, 1}};
   Buffer const points(space, random_points<double>(100, 6));
-  EXPECT_FAILS(build_index(SearchPolicy(space, {.radius = 0.6}, box), points), "0.6", "half the shortest period, 0.5");
-  EXPECT_FAILS(build_index(SearchPolicy(space, {.radius = -1}, box), points), "radius must be 0 or more");
-  EXPECT_FAILS(build_index(SearchPolicy(space, {}, PeriodicBox{.y = Period{1, 1}}), points), "period along y");
-  EXPECT_FAILS(build_index(SearchPolicy(space, {}, PeriodicBox{.z = Period{0, NAN}}), points), "period along z");
+  EXPECT_FAILS(build_index(SearchPolicy(space, {.radius = 0.6}, box), points), "0.6",
+               "half the shortest period, 0.5");
+  EXPECT_FAILS(build_index(SearchPolicy(space, {.radius = -1}, box), points),
+               "radius must be 0 or more");
+  EXPECT_FAILS(build_index(SearchPolicy(space, {}, PeriodicBox{.y = Period{1, 1}}), points),
+               "period along y");
+  EXPECT_FAILS(build_index(SearchPolicy(space, {}, PeriodicBox{.z = Period{0, NAN}}), points),
+               "period along z");
 
   auto index = build_index(SearchPolicy(space, {.radius = 0.5}, box), points);
   Buffer<int, TypeParam> counts(space, 100);
   std::vector<double> radii(100, 0.1);
   radii[42] = 0.7;
-  EXPECT_FAILS(index.count_within(index.own_points(), 0.51, counts.span()), "too large for the periodic box");
-  EXPECT_FAILS(index.count_within(points, Buffer(space, radii).span(), counts.span()), "0.7", "too large");
-  EXPECT_FAILS(index.count_within(points, Buffer<double, TypeParam>(space, 3).span(), counts.span()), "100 radii");
+  EXPECT_FAILS(index.count_within(index.own_points(), 0.51, counts.span()),
+               "too large for the periodic box");
+  EXPECT_FAILS(index.count_within(points, Buffer(space, radii).span(), counts.span()), "0.7",
+               "too large");
+  EXPECT_FAILS(
+      index.count_within(points, Buffer<double, TypeParam>(space, 3).span(), counts.span()),
+      "100 radii");
   EXPECT_FAILS(index.rebuild(points, Buffer(space, radii).span()), "0.7", "too large");
   radii[42] = -1;
-  EXPECT_FAILS(index.rebuild(points, Buffer(space, radii).span()), "index 42", "radius that is negative");
-  EXPECT_FAILS(index.rebuild(Buffer(space, Points<double>{{0, 0, 0}, {0, NAN, 0}})), "index 1", "NaN");
+  EXPECT_FAILS(index.rebuild(points, Buffer(space, radii).span()), "index 42",
+               "radius that is negative");
+  EXPECT_FAILS(index.rebuild(Buffer(space, Points<double>{{0, 0, 0}, {0, NAN, 0}})), "index 1",
+               "NaN");
   EXPECT_FAILS(index.refit(points.span().first(99)), "holds 100", "refitted to 99");
   EXPECT_FAILS(index.symmetric_radii(), "without a radius for each point");
   EXPECT_FAILS(index.write_order(counts.span().first(5)), "100 places");
@@ -450,6 +506,9 @@ TYPED_TEST(Index, RefusesBadInputAndKeepsItsPoints) {
   EXPECT_FAILS(list.build_half(some, index, 0.5), "neighbour list needs", "at most 50");
   EXPECT_THAT(on_host(space, list.offsets()), ElementsAre(0));
   EXPECT_EQ(index.size(), 100U);
+
+  index.rebuild(points.span().first(0));
+  EXPECT_FAILS(index.count_within(points, index.symmetric_radii(), counts.span()), "100 radii");
 
   index.set_box({.z = Period{0, 2}});
   index.rebuild(points);

@@ -6,6 +6,7 @@
 #include <berth/kernels/bvh.hpp>
 #include <berth/kernels/gemm.hpp>
 #include <berth/kernels/histogram.hpp>
+#include <berth/kernels/neighbors.hpp>
 #include <berth/kernels/spread.hpp>
 
 namespace {
@@ -20,6 +21,17 @@ void search(Space const& space, std::span<berth::Point<float> const> points, std
   berth::parallel_for("count", all, tree.count_within(queries, 1, indices));
   berth::parallel_for("visit", all, tree.for_each_within(queries, 1, [](int, int) {}));
   berth::parallel_for("nearest", all, tree.find_nearest(queries, 1, indices, distances));
+
+  auto index = berth::build_index(berth::SearchPolicy(space, {}, berth::PeriodicBox{}), points);
+  index.sort_queries(points, indices);
+  berth::parallel_for("pairs", all, index.for_each_pair(index.symmetric_radii(), [](int, int) {}));
+  berth::NeighborList(space).build(all, index, points, distances);
+  berth::find_clusters(all, index, 1, indices);
+  auto const boxes =
+      berth::build_index(berth::SearchPolicy(space), std::span<berth::BoundingBox<float>>());
+  berth::parallel_for("overlaps", all, boxes.for_each_pair([](int, int) {}));
+  berth::parallel_for("rays", all,
+                      boxes.find_hits({}, [](int, int) { return 0.0F; }, 1, indices, distances));
 }
 
 template <class Space, class Value>

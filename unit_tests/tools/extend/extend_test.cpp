@@ -34,6 +34,13 @@ TEST(Extend, APolicyOfOnesOwnKeepsItsProperties) {
   static_assert(!std::is_constructible_v<CellPolicy<Serial>, decltype(hinted)>);
 }
 
+TEST(Extend, APinnedArrayHoldsWhatALaunchWrites) {
+  auto const squares = extend::make_pinned<int>(Serial{}, 4);
+  parallel_for(RangePolicy(Serial{}, 0, 4), [data = squares.get()](int i) { data[i] = i * i; });
+  EXPECT_EQ(squares[3], 9);
+  EXPECT_THROW(static_cast<void>(extend::make_pinned<int>(Serial{}, 0)), Error);
+}
+
 TEST(Extend, AnAlarmOnTheHostNamesTheLaunchAndTheIndex) {
   auto const check_indices_up_to = [](int last) {
     extend::with_index_alarm(Serial{}, "gather", "the cell", [&](extend::IndexAlarm alarm) {
