@@ -25,14 +25,14 @@ struct NearestSearch {
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {
-    auto const squared = [&](StoredPoint<Real> const stored) {
-      return squared_length(origin.displacement(stored.point));
+    auto const squared = [&](Point<Real> const& point) {
+      return squared_length(origin.displacement(point));
     };
     return for_each_passing<Kind>(
-        begin, end, [&](int i) { return squared(points[i]) <= best.reach(); },
-        [&](int i) {
-          StoredPoint<Real> const stored = points[i];
-          if (Real const away = squared(stored);
+        points, begin, end,
+        [&](int /*i*/, Point<Real> const& point) { return squared(point) <= best.reach(); },
+        [&](int /*i*/, StoredPoint<Real> const& stored) {
+          if (Real const away = squared(stored.point);
               away <= best.reach() && origin.sees(stored.point)) {
             best.take(away, static_cast<int>(stored.index));
           }

@@ -86,18 +86,17 @@ struct WithinSearch {
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool visit(int begin, int end) const {
-    auto const neighbor_at = [&](int i) -> Neighbor<Real> {
-      StoredPoint<Real> const stored = index.points[i];
-      Point<Real> const displacement = origin.displacement(stored.point);
-      return {static_cast<int>(stored.index), i, squared_length(displacement), displacement};
-    };
-    auto const is_within = [&](int i) {
-      return neighbor_at(i).squared_distance <= region.reach_of_point(i);
-    };
-    auto const use = [&](int i) {
-      return !origin.sees(index.points[i].point) || found(neighbor_at(i));
-    };
-    return for_each_passing<Kind>(positions.clip(begin), end, is_within, use);
+    return for_each_passing<Kind>(
+        index.points, positions.clip(begin), end,
+        [&](int i, Point<Real> const& point) {
+          return squared_length(origin.displacement(point)) <= region.reach_of_point(i);
+        },
+        [&](int i, StoredPoint<Real> const& stored) {
+          Point<Real> const displacement = origin.displacement(stored.point);
+          return !origin.sees(stored.point) ||
+                 found(Neighbor<Real>{static_cast<int>(stored.index), i,
+                                      squared_length(displacement), displacement});
+        });
   }
 };
 
