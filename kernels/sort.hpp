@@ -161,7 +161,8 @@ template <GpuExecutionSpace Space, class Key>
   auto const sort = [&] {
     std::size_t bytes = 0;
     sort_on_gpu(nullptr, bytes, sorting, space.stream());
-    buffers::grow(storage, bytes);
+    // With some room to spare, since a later sort by more bits needs a little more.
+    if (storage.size() < bytes) buffers::grow(storage, bytes + (1 << 15));
     if (sort_on_gpu(storage.data(), bytes, sorting, space.stream()) != sorting.items.keys) {
       std::swap(sorting.items, sorting.spare);
     }

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <string>
 
 #include <berth/kernels/neighbors/bounds.hpp>
 
@@ -32,6 +33,9 @@ template <class Real>
 BERTH_INLINE_FUNCTION bool is_radius(Real value) {
   return !extend::is_nan(value) && !extend::is_negative(value);
 }
+
+/// For errors. Unlike `std::to_string`, it keeps the digits of a radius in metres.
+std::string as_text(double length);
 
 /// Never fused with a sum. So points at exactly the radius, as on a lattice, count the same on a
 /// GPU as on the host, and a box is never further away than a point in it.

@@ -19,9 +19,9 @@ template <class Real>
 void check_radius(Periods<Real> const& periods, Real radius) {
   if (periods.largest_radius() == unbounded_reach<Real> || radius <= periods.largest_radius())
     return;
-  extend::fail("a radius of ", std::to_string(radius),
+  extend::fail("a radius of ", as_text(radius),
                " is too large for the periodic box: it may be at most half the shortest period, ",
-               std::to_string(periods.largest_radius()));
+               as_text(periods.largest_radius()));
 }
 
 template <class Space, class Real>

@@ -1,10 +1,19 @@
+#include <iomanip>
 #include <locale>
 #include <ostream>
 #include <sstream>
 
+#include <berth/kernels/neighbors/distance.hpp>
 #include <berth/kernels/neighbors/report.hpp>
 
 namespace berth {
+
+std::string detail::neighbors::as_text(double length) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << std::setprecision(8) << length;
+  return text.str();
+}
 
 std::ostream& operator<<(std::ostream& out, SearchMethod method) {
   return out << to_string(method);

@@ -30,7 +30,7 @@ PeriodicAxis<Real> periodic_axis(std::optional<Period> const& period, char const
   extend::fail("the period along ", name,
                " must have its upper end above its lower, and both within the limit on "
                "coordinates, but is from ",
-               std::to_string(period->lower), " to ", std::to_string(period->upper));
+               as_text(period->lower), " to ", as_text(period->upper));
 }
 
 template <class Real>

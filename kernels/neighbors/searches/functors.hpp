@@ -132,8 +132,7 @@ struct FindNearest {
 
 template <class Real>
 PlainRadii<Real> one_radius(Real radius) {
-  if (!is_radius(radius))
-    extend::fail("the radius must be 0 or more, but is ", std::to_string(radius));
+  if (!is_radius(radius)) extend::fail("the radius must be 0 or more, but is ", as_text(radius));
   return {Ball<Real>::of(radius)};
 }
 

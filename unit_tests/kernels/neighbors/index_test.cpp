@@ -479,6 +479,10 @@ TYPED_TEST(Index, RefusesBadInputAndKeepsItsPoints) {
   EXPECT_FAILS(build_index(SearchPolicy(space, {}, PeriodicBox{.z = Period{0, NAN}}), points),
                "period along z");
 
+  EXPECT_FAILS(
+      build_index(SearchPolicy(space, {.radius = 3e-9}, PeriodicBox{.x = Period{0, 4e-9}}), points),
+      "3e-09", "2e-09");
+
   auto index = build_index(SearchPolicy(space, {.radius = 0.5}, box), points);
   Buffer<int, TypeParam> counts(space, 100);
   std::vector<double> radii(100, 0.1);
