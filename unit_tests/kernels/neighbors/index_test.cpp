@@ -25,7 +25,8 @@ BERTH_SUITE_ON_SPACES(Index);
 template <class Real>
 BERTH_FUNCTION std::uint64_t digest_of(int index, Real distance, Point<Real> const& displacement) {
   auto digest = static_cast<std::uint64_t>(index) + 1;
-  for (Real const each : std::array{distance, displacement.x, displacement.y, displacement.z}) {
+  for (Real const each :
+       std::array<Real, 4>{distance, displacement.x, displacement.y, displacement.z}) {
     digest = digest * 1'000'003 + (each == 0 ? 0 : extend::FloatBits<Real>::of(each));
   }
   return digest;
