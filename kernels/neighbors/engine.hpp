@@ -63,7 +63,7 @@ class Engine {
     extend::launch_unplanned("berth::sort_queries", space(), [&] {
       sorter_.sort(steps(),
                    {.size = queries.size(), .points = queries, .periods = structure_.periods()},
-                   structure_.workspace(), order.data());
+                   structure_.workspace(), order);
     });
   }
 
@@ -178,7 +178,7 @@ class Engine {
         Steps<Space> const steps{space(), plan.request};
         structure_.build(steps, primitives, sample,
                          choose(job, sample, fixed_method(job, plan.request)));
-        search_once(steps, job, indices.data(), distances.data());
+        search_once(steps, job, indices.span(), distances.span());
       };
       Tuning const tuning = extend::tune_operation(
           label, policy_, Build{*this, job, primitives.size, std::cref(work)},
@@ -192,13 +192,14 @@ class Engine {
   }
 
   /// Periods are left out, since they cost both methods about the same.
-  void search_once(Steps<Space> const& steps, Job const& job, int* indices, Real* distances) const {
+  void search_once(Steps<Space> const& steps, Job const& job, std::span<int> indices,
+                   std::span<Real> distances) const {
     using Index = Contents<Real, IndexKind::tree_or_cells>;
     Index const index = structure_.template contents<IndexKind::tree_or_cells>();
     QueryPoints<Real> const own(index.points, index.size);
     auto const count = [&]<class Radii>(Radii const& radii) {
       parallel_for("berth::bvh::trial", steps.over(index.size),
-                   CountWithin<Neighborhoods<Index, Radii>>{{index, own, radii}, indices});
+                   CountWithin<Neighborhoods<Index, Radii>>{{index, own, radii}, indices.data()});
     };
     if (job.radii) {
       count(SymmetricRadii<Real>{structure_.radii(), {}});
@@ -207,7 +208,7 @@ class Engine {
     }
     if (job.use.nearest == 0) return;
     parallel_for("berth::bvh::trial", steps.over(index.size),
-                 FindNearest<Index>{index, own, job.use.nearest, indices, distances});
+                 FindNearest<Index>{index, own, job.use.nearest, indices.data(), distances.data()});
   }
 
   extend::StoredPolicy<Space> policy_;

@@ -26,6 +26,12 @@ struct PeriodicAxis {
   [[nodiscard]] BERTH_INLINE_FUNCTION Real shift_from(Real x) const {
     return x - lower > half ? length : -length;
   }
+
+  /// Whether that other period is within a squared distance of `x`.
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool is_crossed(Real x, Real reach) const {
+    Real const shift = shift_from(x);
+    return length != 0 && square(extend::opaque((shift > 0 ? lower : upper) - x) + shift) <= reach;
+  }
 };
 
 template <class Real>
@@ -36,6 +42,19 @@ struct Periods {
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Point<Real> wrap(Point<Real> const& point) const {
     return {x.wrap(point.x), y.wrap(point.y), z.wrap(point.z)};
+  }
+
+  /// `axes` has a bit for each axis that is shifted.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Point<Real> shift_from(Point<Real> const& from,
+                                                             int axes) const {
+    return {(axes & 1) != 0 ? x.shift_from(from.x) : 0, (axes & 2) != 0 ? y.shift_from(from.y) : 0,
+            (axes & 4) != 0 ? z.shift_from(from.z) : 0};
+  }
+
+  /// A bit for each.
+  [[nodiscard]] BERTH_INLINE_FUNCTION int axes_crossed(Point<Real> const& from, Real reach) const {
+    return (x.is_crossed(from.x, reach) ? 1 : 0) | (y.is_crossed(from.y, reach) ? 2 : 0) |
+           (z.is_crossed(from.z, reach) ? 4 : 0);
   }
 
   /// Bounds around the images of all points in `bounds`.
@@ -126,20 +145,11 @@ BERTH_INLINE_FUNCTION void for_each_image([[maybe_unused]] Periods<Real> const& 
                                           Search const& search) {
   if constexpr (Periodic) {
     Point<Real> const from = periods.wrap(centre);
-    auto const crosses = [&](PeriodicAxis<Real> const& axis, Real x, int bit) {
-      Real const shift = axis.shift_from(x);
-      Real const gap = extend::opaque((shift > 0 ? axis.lower : axis.upper) - x) + shift;
-      return axis.length != 0 && square(gap) <= reach() ? bit : 0;
-    };
-    // These have a bit for each axis. The reach may shrink, so the crossed ones are found anew.
+    // The reach may shrink, so the crossed axes are found anew.
     for (int shifted = 0, crossed = 0; shifted <= crossed; ++shifted) {
       if ((shifted & ~crossed) != 0) continue;
-      Point<Real> const shift{(shifted & 1) != 0 ? periods.x.shift_from(from.x) : 0,
-                              (shifted & 2) != 0 ? periods.y.shift_from(from.y) : 0,
-                              (shifted & 4) != 0 ? periods.z.shift_from(from.z) : 0};
-      if (!search(ShiftedOrigin<Real>{from, shift, periods})) return;
-      crossed = crosses(periods.x, from.x, 1) | crosses(periods.y, from.y, 2) |
-                crosses(periods.z, from.z, 4);
+      if (!search(ShiftedOrigin<Real>{from, periods.shift_from(from, shifted), periods})) return;
+      crossed = periods.axes_crossed(from, reach());
     }
   } else {
     search(OpenOrigin<Real>{centre});

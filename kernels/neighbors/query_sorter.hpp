@@ -15,7 +15,7 @@ class QuerySorter {
 
   /// It waits once. Queries may be NaN.
   void sort(Steps<Space> const& steps, Primitives<Real> const& queries, Workspace<Space>& workspace,
-            int* order) {
+            std::span<int> order) {
     if (queries.size == 0) return;
     Sample<Real> const& sample = surveyor_.survey(steps, queries);
     buffers::grow(points_, queries.size);
@@ -23,7 +23,7 @@ class QuerySorter {
     sort_along_curve(steps, queries, sample, point_leaves.most, workspace, run_count_.data(),
                      points_.data());
     parallel_for("berth::bvh::order", steps.over(queries.size),
-                 WriteOrder<Real>{points_.data(), order});
+                 WriteOrder<Real>{points_.data(), order.data()});
   }
 
   [[nodiscard]] std::size_t size_bytes() const {

@@ -22,7 +22,7 @@ struct MortonAxis {
 
   [[nodiscard]] BERTH_INLINE_FUNCTION std::uint32_t code(Real x) const {
     auto bits = static_cast<std::uint32_t>(extend::opaque(x - lower) * cells_per_unit);
-    if (bits > last_cell) bits = last_cell;
+    bits = bits < last_cell ? bits : last_cell;
     BERTH_UNROLL
     for (int stage = 0; stage < stages; ++stage) {
       bits = (bits & ~moves[stage]) | (bits & moves[stage]) << (16 >> stage);

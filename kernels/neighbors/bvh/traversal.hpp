@@ -128,6 +128,41 @@ class TraversalStack {
   int top_ = 1;
 };
 
+template <class Search, class Real>
+concept NearestFirst = requires(Search& search, Real key) { search.wants(key); };
+
+/// A node's children, in the order that a search visits them.
+template <class Real>
+struct Children {
+  Link first;
+  Link second;
+  Real second_key;
+  int first_side;
+  bool wants_first;
+  bool wants_second;
+};
+
+template <class Real, class Search>
+BERTH_INLINE_FUNCTION Children<Real> children_of(Tree<Real> const& tree, int index,
+                                                 Search& search) {
+  Node<Real> const node = tree.nodes[index];
+  auto const left = search.key(node.box[0], index, 0);
+  auto const right = search.key(node.box[1], index, 1);
+  if constexpr (NearestFirst<Search, Real>) {
+    bool const swapped = right < left;
+    Real const further = larger(left, right);
+    return {swapped ? node.child[1] : node.child[0],
+            swapped ? node.child[0] : node.child[1],
+            further,
+            swapped ? 1 : 0,
+            search.wants(smaller(left, right)),
+            search.wants(further)};
+  } else {
+    return {
+        left ? node.child[0] : node.child[1], node.child[1], 0, 0, left || right, left && right};
+  }
+}
+
 /// Calls `search.visit(begin, end)` for the points of each leaf that the search wants, until that
 /// returns false; and then returns false too.
 ///
@@ -136,37 +171,7 @@ class TraversalStack {
 /// key that is once unwanted must stay so.
 template <class Real, class Search>
 BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Search& search) {
-  using Key = decltype(search.key(Bounds<Real>{}, 0, 0));
-  constexpr bool nearest_first = !std::is_same_v<Key, bool>;
-  using Stack = TraversalStack<Real, nearest_first>;
-
-  struct Children {
-    Link first;
-    Link second;
-    Real second_key;
-    int first_side;
-    bool wants_first;
-    bool wants_second;
-  };
-  auto const children_of = [&](int index) -> Children {
-    Node<Real> const node = tree.nodes[index];
-    Key const left = search.key(node.box[0], index, 0);
-    Key const right = search.key(node.box[1], index, 1);
-    if constexpr (nearest_first) {
-      bool const swapped = right < left;
-      Key const further = larger(left, right);
-      return {swapped ? node.child[1] : node.child[0],
-              swapped ? node.child[0] : node.child[1],
-              further,
-              swapped ? 1 : 0,
-              search.wants(smaller(left, right)),
-              search.wants(further)};
-    } else {
-      return {
-          left ? node.child[0] : node.child[1], node.child[1], 0, 0, left || right, left && right};
-    }
-  };
-
+  using Stack = TraversalStack<Real, NearestFirst<Search, Real>>;
   typename Stack::Memory memory;
   Stack stack(memory);
   // Returning early for a centre that cannot be searched would cost a GPU registers.
@@ -174,7 +179,7 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
   while (true) {
     // Nodes and leaves have a loop each, so that the lanes of a warp do the same kind of work.
     while (at.count == 0) {
-      Children const children = children_of(at.index);
+      auto const children = children_of(tree, at.index, search);
       if (children.wants_second) {
         stack.push(children.second, children.second_key, 2 * at.index + children.first_side);
       }
@@ -185,7 +190,7 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
     } else if (at.count == no_more_links) {
       return true;
     } else {
-      Children const children = children_of(at.index / 2);
+      auto const children = children_of(tree, at.index / 2, search);
       stack.climb_from(at.index / 2, tree.splits);
       if (children.wants_second && children.first_side == at.index % 2) {
         at = children.second;

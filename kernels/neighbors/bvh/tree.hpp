@@ -81,7 +81,7 @@ class Bvh {
     detail::neighbors::Workspace<Space> workspace(space());
     detail::neighbors::QuerySorter<Space, Real> sorter(space());
     sorter.sort({space()}, {.size = coordinates.size(), .points = coordinates}, workspace,
-                order.data());
+                order.span());
     space().fence();
     return order;
   }

@@ -6,6 +6,7 @@
 #include <berth/neighbors.hpp>
 
 #include "kernels/neighbors/clouds.hpp"
+#include "support/hints.hpp"
 #include "support/random_hints.hpp"
 #include "support/spaces.hpp"
 
@@ -156,7 +157,7 @@ TYPED_TEST(BoxTree, BadQueriesFindNothingAndBadBoxesAreRefused) {
   Buffer const boxes(space, Boxes(20, {{0, 0, 0}, {1, 1, 1}}));
   auto index = build_index(prefer(SearchPolicy(space), SearchMethod::CellList), boxes.span());
   EXPECT_EQ(explain(index).method, SearchMethod::Bvh);
-  EXPECT_EQ(explain(index).outcome("SearchMethod").value().status, Status::ignored);
+  EXPECT_EQ(status_of(explain(index).launch, "SearchMethod"), Status::ignored);
   EXPECT_FAILS(build_index(require(SearchPolicy(space), SearchMethod::CellList), boxes.span()),
                "only a tree holds boxes");
 

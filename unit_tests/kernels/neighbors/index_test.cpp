@@ -9,6 +9,7 @@
 #include "kernels/neighbors/brute_force.hpp"
 #include "kernels/neighbors/clouds.hpp"
 #include "support/allocations.hpp"
+#include "support/hints.hpp"
 #include "support/random_hints.hpp"
 #include "support/spaces.hpp"
 
@@ -114,6 +115,7 @@ class IndexCheck {
 
   void expect_other_queries(Points<Real> const& queries, Real largest_radius) const {
     std::vector<Real> radii;
+    radii.reserve(queries.size());
     for (unsigned q = 0; q < queries.size(); ++q)
       radii.push_back(largest_radius * static_cast<Real>(noise(q, seed_) % 5) / 4);
     Buffer const stored(space_, queries);
@@ -216,6 +218,7 @@ void expect_all_searches(Space const& space, unsigned seed, Boundary const& boun
   int const count = seed < shapes ? 600 : random_size(seed, 600);
   Real const radius = std::array<Real, 4>{0.125F, 0.3F, 0.002F, 0.5F}.at(noise(seed, 3) % 4);
   std::vector<Real> radii;
+  radii.reserve(static_cast<std::size_t>(count));
   for (int i = 0; i < count; ++i)
     radii.push_back(radius / static_cast<Real>(1 + noise(i, seed) % 3));
   Buffer const stored_radii(space, radii);
@@ -391,6 +394,7 @@ TYPED_TEST(Index, RebuildingAllocatesNothing) {
   if (std::is_same_v<TypeParam, Recording>) GTEST_SKIP() << "a Recording keeps a list of launches";
   auto const space = this->space();
   std::vector<Buffer<Point<float>, TypeParam>> clouds;
+  clouds.reserve(shapes);
   for (unsigned seed = 0; seed < shapes; ++seed) {
     clouds.emplace_back(
         space, cloud_of<float>(static_cast<Shape>(seed), seed % 2 == 0 ? 30'000 : 9000, seed));
@@ -440,7 +444,7 @@ TYPED_TEST(Index, MeasureChoosesOnceAndChangesNoResult) {
       build_index(prefer(SearchPolicy(space, {.radius = 0.1, .nearest = 3}), SearchMethod::Measure),
                   Buffer(space, points));
   SearchReport const first = explain(index);
-  EXPECT_EQ(first.outcome("SearchMethod").value().status, Status::honoured);
+  EXPECT_EQ(status_of(first.launch, "SearchMethod"), Status::honoured);
   EXPECT_EQ(first.reason.find("timed") != std::string_view::npos,
             (!std::is_same_v<TypeParam, Recording>));
   IndexCheck(index, points, no_radii, {}, 0).expect_own_searches(0.1F);
