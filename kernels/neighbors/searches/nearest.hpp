@@ -158,9 +158,10 @@ struct NearestWriter {
       write_with_list<10>(query, centre, reach);
     } else if (k > 4) {
       write_with_list<8>(query, centre, reach);
-    } else if (k > 1) {
+    } else if (k > 1 || sizeof(Real) > 4) {
       write_with_list<4>(query, centre, reach);
-    } else {
+    } else if constexpr (sizeof(Real) == 4) {
+      // In double, the mere presence of this branch slows the others by a third, with nvcc 13.0.
       write_with_list<2>(query, centre, reach);
     }
   }
