@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <berth/histogram.hpp>
+#include <berth/neighbors.hpp>
 #include <berth/spread.hpp>
 
 #include "support/neighbours.hpp"
@@ -52,6 +53,32 @@ TEST(FastMathArguments, ThatAreNotFiniteAreRefused) {
     EXPECT_FAILS(ExpSemicircle<double>(from_bits(bits)), "tolerance must be");
     EXPECT_EQ(to_bits(BSpline<float>(4)(from_bits(bits))), 0U);
   }
+}
+
+TYPED_TEST(FastMath, ACellListAndATreeAgreeInAPeriodicBox) {
+  auto const space = this->space();
+  // Many points of this lattice lie at the radius, give or take a rounding.
+  Points<float> points(1000);
+  for (int i = 0; auto& point : points) {
+    auto const tenth = [](int n) { return 0.1F * static_cast<float>(n % 10); };
+    point = {tenth(i), tenth(i / 10) - 7, tenth(i / 100)};
+    ++i;
+  }
+  Buffer const stored(space, points);
+  points[77].z = from_bits(nan_bits);
+  Buffer const queries(space, points);
+  auto const counts_with = [&](SearchMethod method) {
+    SearchPolicy const policy(space, {.radius = 0.3},
+                              PeriodicBox{.x = Period{0, 1}, .y = Period{0, 1}});
+    auto const index = build_index(prefer(policy, method), stored);
+    Buffer<int, TypeParam> counts(space, 1000);
+    parallel_for(RangePolicy(space, 0, 1000), index.count_within(queries, 0.3F, counts.span()));
+    return counts.to_host();
+  };
+  auto const counts = counts_with(SearchMethod::CellList);
+  EXPECT_EQ(counts, counts_with(SearchMethod::Bvh));
+  EXPECT_EQ(counts[77], 0);
+  EXPECT_THAT(counts[500], ::testing::AllOf(::testing::Ge(93), ::testing::Le(123)));
 }
 
 TYPED_TEST(FastMath, ATreeRefusesWhatIsNotFinite) {

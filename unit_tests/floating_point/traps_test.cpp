@@ -12,6 +12,7 @@
 
 #include <berth/gemm.hpp>
 #include <berth/histogram.hpp>
+#include <berth/neighbors.hpp>
 #include <berth/spread.hpp>
 
 #include "support/neighbours.hpp"
@@ -75,6 +76,18 @@ void search_awkward_clouds(Space const& space) {
       parallel_for(RangePolicy(space, 0, 3),
                    tree.find_nearest({queries.span()}, k, indices.span(), distances.span()));
       EXPECT_EQ(indices.to_host().front() >= 0, !points.empty());
+    }
+    for (double const stated : {0.0, 1e-300, 1.0, 1e300}) {
+      auto const cells =
+          build_index(prefer(SearchPolicy(space, {.radius = stated}), SearchMethod::CellList),
+                      Buffer(space, points));
+      parallel_for(RangePolicy(space, 0, 3),
+                   cells.count_within(queries, Limits::infinity(), counts.span()));
+      EXPECT_THAT(counts.to_host(), ::testing::Each(std::ssize(points)));
+      Buffer<Real, Space> distances(space, 3);
+      parallel_for(RangePolicy(space, 0, 3),
+                   cells.find_nearest(queries, 1, counts.span(), distances.span()));
+      EXPECT_EQ(counts.to_host()[1] >= 0, !points.empty());
     }
   }
 }
