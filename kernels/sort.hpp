@@ -35,6 +35,19 @@ struct Sorting {
   Pairs<Key> spare;
   std::size_t size;
   int bits;
+  /// Whether the storage only grows, so that later sorts of no more items allocate nothing.
+  /// Otherwise it follows the need up and down.
+  bool keeps_storage = false;
+
+  template <class Space>
+  void size_storage(Buffer<std::byte, Space>& storage, std::size_t bytes) const {
+    constexpr std::size_t room_for_more_bits = 1 << 15;
+    if (!keeps_storage) {
+      buffers::reserve(storage, bytes);
+    } else if (storage.size() < bytes) {
+      buffers::reserve(storage, bytes + room_for_more_bits);
+    }
+  }
 };
 
 template <class Space, class Key, class Storage>
@@ -45,7 +58,7 @@ void sort_on_host(Space const& space, Sorting<Key>& sorting, Storage& storage,
   constexpr std::size_t piece_size = 1 << 15;
   std::size_t const size = sorting.size;
   std::size_t const pieces = (size + piece_size - 1) / piece_size;
-  buffers::grow(storage, pieces * digits * sizeof(std::size_t));
+  sorting.size_storage(storage, pieces * digits * sizeof(std::size_t));
   std::span const places(reinterpret_cast<std::size_t*>(storage.data()), pieces * digits);
 
   for (int shift = 0; shift < sorting.bits; shift += digit_bits) {
@@ -79,7 +92,7 @@ void sort_on_host(Space const& space, Sorting<Key>& sorting, Storage& storage,
   }
 }
 
-/// `storage` grows to what the sort needs, and must live until the space has done it.
+/// `storage` is resized to what the sort needs, and must live until the space has done it.
 template <class Space, class Key>
   requires(!Space::is_gpu)
 void sort_by_key(Space const& space, Sorting<Key>& sorting, Buffer<std::byte, Space>& storage,
@@ -157,12 +170,14 @@ template <GpuExecutionSpace Space, class Key>
 [[gnu::visibility("hidden")]] void sort_by_key(Space const& space, Sorting<Key>& sorting,
                                                Buffer<std::byte, Space>& storage,
                                                ThreadCount /*threads*/ = {}) {
-  if (sorting.size == 0 || sorting.bits == 0) return;
+  if (sorting.size == 0 || sorting.bits == 0) {
+    sorting.size_storage(storage, 0);
+    return;
+  }
   auto const sort = [&] {
     std::size_t bytes = 0;
     sort_on_gpu(nullptr, bytes, sorting, space.stream());
-    // With some room to spare, since a later sort by more bits needs a little more.
-    if (storage.size() < bytes) buffers::grow(storage, bytes + (1 << 15));
+    sorting.size_storage(storage, bytes);
     if (sort_on_gpu(storage.data(), bytes, sorting, space.stream()) != sorting.items.keys) {
       std::swap(sorting.items, sorting.spare);
     }

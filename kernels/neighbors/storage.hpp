@@ -27,7 +27,7 @@ class Workspace {
       return radix_sort::Pairs<std::uint32_t>{reinterpret_cast<std::uint32_t*>(first),
                                               first + stride};
     };
-    return {pairs(0), pairs(1), count, key_bits};
+    return {pairs(0), pairs(1), count, key_bits, true};
   }
 
   void sort(Steps<Space> const& steps, Sorting& sorting) {

@@ -57,7 +57,8 @@ std::vector<CloudKind> awkward_kinds() {
       {"plane", 1, 1, 2, [](P const& p, double /*u*/) { return P{p.x, p.y, 3}; }},
       {"plane-with-strays", 1, 1, 2,
        [](P const& p, double u) { return u < 0.1 ? scaled(p, 1e7) : P{3, p.y, p.z}; }},
-      {"diagonal", 1, std::sqrt(3), 1, [](P const& p, double /*u*/) { return P{p.x, p.x, p.x}; }},
+      {"diagonal", 1, std::numbers::sqrt3, 1,
+       [](P const& p, double /*u*/) { return P{p.x, p.x, p.x}; }},
       {"specks", 1000, 1e-8, 3,
        [](P const& p, double u) {
          double const speck = std::floor(1000 * u);
@@ -173,9 +174,9 @@ void time_clouds(Harness& harness, Space const& space, int size) {
 
 void time_awkward_clouds(Harness& harness) {
   apps::on_space(harness.options().space, [&]<class Space>(Space const& space) {
+    std::int64_t const usual = Space::is_gpu ? 1'000'000 : 100'000;
     std::int64_t const asked = harness.options().points;
-    time_clouds(harness, space,
-                static_cast<int>(asked > 0 ? asked : (Space::is_gpu ? 1'000'000 : 100'000)));
+    time_clouds(harness, space, static_cast<int>(asked > 0 ? asked : usual));
   });
 }
 

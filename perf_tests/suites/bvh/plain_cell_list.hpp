@@ -2,6 +2,9 @@
 // points by atomics, scans, places the points, and searches 9 rows of 3 cells.
 #pragma once
 
+#include <span>
+#include <utility>
+
 #include <berth/bvh.hpp>
 
 namespace berth::bench::plain {
@@ -95,7 +98,7 @@ class CellList {
   CellList(Space const& space, int size)
       : starts_(space, 0), ranks_(space, size), sorted_(space, size) {}
 
-  void build_and_count_within(Point<float> const* points, float radius, int* counts) {
+  void build_and_count_within(Point<float> const* points, float radius, std::span<int> counts) {
     Space const& space = ranks_.space();
     RangePolicy const all(space, 0, static_cast<int>(ranks_.size()));
     Box box;
@@ -111,7 +114,7 @@ class CellList {
     parallel_scan("sum", RangePolicy(space, 0, cells), Sum{starts_.data()});
     parallel_for("place", all, Place{count, sorted_.data()});
     parallel_for("search", all,
-                 Search{grid, starts_.data(), sorted_.data(), radius * radius, counts});
+                 Search{grid, starts_.data(), sorted_.data(), radius * radius, counts.data()});
   }
 
  private:

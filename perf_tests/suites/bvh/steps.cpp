@@ -67,7 +67,7 @@ class StepCases {
               no_peer_},
 #endif
              {"cell-list",
-              [&] { plain.build_and_count_within(points_.data(), radius_, counts_.data()); }}});
+              [&] { plain.build_and_count_within(points_.data(), radius_, counts_.span()); }}});
   }
 
   void time_nearest(std::string const& name) {
