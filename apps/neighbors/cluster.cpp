@@ -9,16 +9,6 @@
 namespace berth::apps {
 namespace {
 
-/// One type for a hint and for none, so that the searches are compiled once.
-struct OccupancyIfAny {
-  using category = OccupancyIfAny;
-  static constexpr std::string_view name = "DesiredOccupancy";
-
-  std::optional<int> percent;
-
-  void apply(LaunchRequest& request) const { request.occupancy_percent = percent; }
-};
-
 template <class Space, class Real>
 ClusterReport cluster_on(Space const& space, std::vector<Point<Real>> const& host,
                          SearchOptions const& options, ClusterOptions const& linking) {
@@ -31,9 +21,8 @@ ClusterReport cluster_on(Space const& space, std::vector<Point<Real>> const& hos
 
   double const start = detail::steady_seconds();
   auto index = build_index(SearchPolicy(space, {.radius = length}, linking.box), points);
-  find_clusters(prefer(RangePolicy(space, 0, static_cast<int>(host.size())),
-                       OccupancyIfAny{options.occupancy}),
-                index, length, labels.span());
+  with_hint(RangePolicy(space, 0, static_cast<int>(host.size())), options.occupancy,
+            [&](auto const& policy) { find_clusters(policy, index, length, labels.span()); });
   space.fence();
   report.seconds = detail::steady_seconds() - start;
   report.method = to_string(explain(index).method);

@@ -17,12 +17,6 @@ namespace {
 
 constexpr std::array sweep_percents{5, 10, 20, 25, 33, 40, 50, 60, 75, 90, 100};
 
-/// Returns `function(policy)`, with the hint on the policy if there is one.
-template <class Range, class Function>
-auto with_hint(Range const& range, std::optional<int> percent, Function const& function) {
-  return percent ? function(prefer(range, DesiredOccupancy{*percent})) : function(range);
-}
-
 /// Times the searches in turns. If the first is long, each runs just once.
 std::vector<Timing> time_searches(detail::Place const& place,
                                   std::vector<detail::Subject> const& searches) {

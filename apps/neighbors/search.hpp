@@ -7,6 +7,8 @@
 #include <vector>
 
 #include <berth/core/plan.hpp>
+#include <berth/core/properties/prefer.hpp>
+#include <berth/policies/properties/occupancy.hpp>
 #include <berth/policies/search_policy.hpp>
 #include <berth/tools/measure/timing.hpp>
 
@@ -24,6 +26,12 @@ struct SearchOptions {
   bool single_precision = false;
   bool unsorted = false;
 };
+
+/// Returns `function(policy)`, with the hint on the policy if there is one.
+template <class Range, class Function>
+auto with_hint(Range const& range, std::optional<int> percent, Function const& function) {
+  return percent ? function(prefer(range, DesiredOccupancy{*percent})) : function(range);
+}
 
 struct ClusterOptions {
   double linking_length = 0;

@@ -40,8 +40,7 @@ bool radii_differ(Sample<Real> const& sample) {
 }  // namespace
 
 void check_use(SearchUse const& use) {
-  if (!is_radius(use.radius))
-    extend::fail("the radius must be 0 or more, but is ", as_text(use.radius));
+  check_is_radius(use.radius);
   extend::checked("the number of nearest points", use.nearest, 0);
 }
 

@@ -37,6 +37,11 @@ BERTH_INLINE_FUNCTION bool is_radius(Real value) {
 /// For errors. Unlike `std::to_string`, it keeps the digits of a radius in metres.
 std::string as_text(double length);
 
+template <class Real>
+void check_is_radius(Real radius) {
+  if (!is_radius(radius)) extend::fail("the radius must be 0 or more, but is ", as_text(radius));
+}
+
 /// Never fused with a sum. So points at exactly the radius, as on a lattice, count the same on a
 /// GPU as on the host, and a box is never further away than a point in it.
 template <class Real>

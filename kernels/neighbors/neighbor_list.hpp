@@ -102,7 +102,7 @@ class NeighborList {
     std::size_t const rows = around.queries.size();
     rows_ = 0;
     entries_ = 0;
-    // The first offset is always 0, so an empty list has it whatever fails.
+    // Not `grow`, which frees first: if this fails, the empty list still needs its one offset.
     if (offsets_.size() <= rows)
       offsets_ = Buffer<std::int64_t, Space>(space, std::max(rows + 1, offsets_.size() / 4 * 5),
                                              Uninitialized{});

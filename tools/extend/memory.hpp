@@ -34,8 +34,8 @@ void fill_zero(Space const& space, std::span<T> elements) {
 }
 
 /// Unset host memory that the space's kernels can write; for a GPU it is pinned. The host may read
-/// it after a fence, or after a reduction with a result on the host. For a few kilobytes, that is
-/// about 10 microseconds sooner than after a copy.
+/// it after a fence, or after a reduction with a result on the host. That spares it a copy, and
+/// the wait for that.
 template <class T, ExecutionSpace Space>
   requires std::is_trivial_v<T>
 [[nodiscard]] std::shared_ptr<T[]> make_pinned([[maybe_unused]] Space const& space,

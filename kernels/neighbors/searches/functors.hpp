@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 
 #include <berth/kernels/neighbors/searches/nearest.hpp>
 #include <berth/kernels/neighbors/searches/queries.hpp>
@@ -132,7 +131,7 @@ struct FindNearest {
 
 template <class Real>
 PlainRadii<Real> one_radius(Real radius) {
-  if (!is_radius(radius)) extend::fail("the radius must be 0 or more, but is ", as_text(radius));
+  check_is_radius(radius);
   return {Ball<Real>::of(radius)};
 }
 
