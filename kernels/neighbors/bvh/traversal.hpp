@@ -69,7 +69,7 @@ struct alignas(8) KeyedLink {
 template <class Real, bool Keyed>
 class TraversalStack {
   static constexpr int depth = 92;
-  static constexpr Real always_wanted = -2;
+  static constexpr Real always_wanted = -unbounded_reach<Real>;
   using Entry = std::conditional_t<Keyed, KeyedLink<Real>, Link>;
 
  public:

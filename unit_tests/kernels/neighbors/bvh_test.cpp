@@ -277,6 +277,29 @@ void expect_largest_squares() {
   }
 }
 
+/// Ends the search at its first point, by a reach that nothing can beat.
+template <class Real>
+struct FirstPointOnly {
+  int taken = 0;
+
+  [[nodiscard]] Real reach() const { return taken == 0 ? 100 : -1000; }
+  void take(Real /*squared_distance*/, int /*index*/) { ++taken; }
+};
+
+template <class Real>
+int points_taken_by_first_only() {
+  Points<Real> const points = random_points<Real>(500, 15);
+  auto const tree = build_bvh(Serial{}, std::span(points));
+  FirstPointOnly<Real> best;
+  tree.view().search_nearest({}, best);
+  return best.taken;
+}
+
+TEST(SearchNearest, EndsWhenAUsersSetGivesANegativeReach) {
+  EXPECT_EQ(points_taken_by_first_only<float>(), 1);
+  EXPECT_EQ(points_taken_by_first_only<double>(), 1);
+}
+
 TEST(SquaredReach, IsTheLargestSquareWhoseRootIsWithinTheRadius) {
   expect_largest_squares<float>();
   expect_largest_squares<double>();
