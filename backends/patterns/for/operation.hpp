@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <berth/backends/launch/entry_point.hpp>
+#include <berth/backends/patterns/for/specializations.hpp>
 #include <berth/backends/patterns/pattern_operation.hpp>
 #include <berth/core/planner/host_planner.hpp>
 #include <berth/policies/team_policy.hpp>
@@ -20,7 +21,7 @@ class ForOperation : public PatternOperation<P> {
   using kernel_type = Functor;
 
   ForOperation(P const& policy, Functor const& functor, std::string_view label = {})
-      : PatternOperation<P>(policy, loop_kernel(label)), functor_(functor) {}
+      : PatternOperation<P>(policy, loop_kernel(functor, label)), functor_(functor) {}
 
   void run(LaunchPlan const& plan) const {
     Backend<Space>::template run_loop<Tag>(this->space(), this->kernel(), plan,
@@ -45,8 +46,11 @@ class ForOperation : public PatternOperation<P> {
   }
 
  private:
-  static Kernel loop_kernel([[maybe_unused]] std::string_view label) {
-    if constexpr (Space::is_gpu) {
+  static Kernel loop_kernel([[maybe_unused]] Functor const& functor,
+                            [[maybe_unused]] std::string_view label) {
+    if constexpr (Space::is_gpu && Specialized<Functor>) {
+      return SpecializationsOf<Functor>::template loop_kernel<Backend<Space>, P>(functor, label);
+    } else if constexpr (Space::is_gpu) {
       return Backend<Space>::template loop_kernel<Functor, P>(label);
     } else {
       return {};

@@ -9,6 +9,7 @@ berth_portable_tests(
   backends/portable/reduce_test.cpp
   backends/portable/reducers_test.cpp
   backends/portable/scan_test.cpp
+  backends/portable/specializations_test.cpp
   backends/portable/team_test.cpp)
 
 # Not for wide_tests.
