@@ -79,11 +79,20 @@ struct Bounds {
     return larger(larger(upper.x - lower.x, upper.y - lower.y), upper.z - lower.z);
   }
 
+  [[nodiscard]] BERTH_INLINE_FUNCTION Point<Real> diagonal() const {
+    return difference(upper, lower);
+  }
+
   /// The point of the box that is nearest to `point`.
   [[nodiscard]] BERTH_INLINE_FUNCTION Point<Real> clamp(Point<Real> const& point) const {
     return {smaller(larger(point.x, lower.x), upper.x), smaller(larger(point.y, lower.y), upper.y),
             smaller(larger(point.z, lower.z), upper.z)};
   }
 };
+
+/// A search that can take a run of stored points without looking at each.
+/// `takes_run(box, begin, end)` gets a box around them, and returns whether it did.
+template <class Search>
+concept TakesRuns = Search::takes_runs;
 
 }  // namespace berth::detail::neighbors

@@ -39,9 +39,10 @@ bool radii_differ(Sample<Real> const& sample) {
 
 }  // namespace
 
-void check_use(SearchUse const& use) {
+SearchUse checked_use(SearchUse const& use) {
   check_is_radius(use.radius);
   extend::checked("the number of nearest points", use.nearest, 0);
+  return use;
 }
 
 std::optional<SearchMethod> fixed_method(Job const& job, LaunchRequest const& request) {

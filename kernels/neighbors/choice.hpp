@@ -23,8 +23,8 @@ struct Choice {
   CellLayout<Real> cells{};  ///< For a cell list.
 };
 
-/// Throws Error for a negative or NaN number.
-void check_use(SearchUse const& use);
+/// Returns `use`, or throws Error for a negative or NaN number.
+SearchUse checked_use(SearchUse const& use);
 
 /// The method that a request fixes, if it does and that method can hold the primitives.
 std::optional<SearchMethod> fixed_method(Job const& job, LaunchRequest const& request);

@@ -68,6 +68,25 @@ struct StartClusters {
   }
 };
 
+/// Calls `found(position)` for the friends at later positions than an item's own. Of a run of
+/// points that are all friends of each other, it reports only the first. The rest are joined to
+/// that by their own searches, since no search leaves out the very next position.
+template <Work Kind, class Around, class Found>
+BERTH_INLINE_FUNCTION void for_each_later_friend(Around const& around, int item,
+                                                 Found const& found) {
+  auto const report_one = [&](auto const& neighbor) {
+    found(neighbor.position);
+    return true;
+  };
+  auto const report_run = [&](auto const& box, int begin, int /*end*/) {
+    bool const mutual = squared_length(box.diagonal()) <= around.radii.common_reach();
+    if (mutual) found(begin);
+    return mutual;
+  };
+  around.template search<Kind>(item, around.queries[item], report_one, PositionsAfter{item},
+                               report_run);
+}
+
 /// It takes the friends whose scrambled positions are least and greatest, so two at random.
 template <class Around>
 struct JoinTwoFriends {
@@ -79,21 +98,17 @@ struct JoinTwoFriends {
   Clustering<typename Around::Real> clustering;
 
   BERTH_INLINE_FUNCTION void operator()(std::int64_t item) const {
-    auto const query = around.queries[item];
-    if (query.number < 0) return;
+    if (item < 0 || item >= around.index.size) return;
     auto const own = static_cast<int>(item);
     std::uint32_t least = ~0U;
     std::uint32_t greatest = 0;
     std::uint32_t count = 0;
-    auto const note = [&](auto const& neighbor) {
-      std::uint32_t const scrambled =
-          static_cast<std::uint32_t>(neighbor.position - own) * scramble;
+    for_each_later_friend<Work::trivial>(around, own, [&](int position) {
+      std::uint32_t const scrambled = static_cast<std::uint32_t>(position - own) * scramble;
       least = scrambled < least ? scrambled : least;
       greatest = scrambled > greatest ? scrambled : greatest;
       ++count;
-      return true;
-    };
-    around.template search<Work::trivial>(item, query, note, PositionsAfter{own});
+    });
     clustering.friend_counts[own] = count;
     if (count > 0) clustering.sets.join(own, own + static_cast<int>(least * unscramble));
     if (count > 1) clustering.sets.join(own, own + static_cast<int>(greatest * unscramble));
@@ -109,15 +124,12 @@ struct JoinOtherFriends {
     if (item < 0 || item >= around.index.size || clustering.friend_counts[item] <= 2) return;
     int const own_root = clustering.roots[item];
     int joined = own_root;
-    auto const join = [&](auto const& neighbor) {
-      if (int const root = clustering.roots[neighbor.position];
-          root != own_root && root != joined) {
+    for_each_later_friend<Work::any>(around, static_cast<int>(item), [&](int position) {
+      if (int const root = clustering.roots[position]; root != own_root && root != joined) {
         clustering.sets.join(own_root, root);
         joined = root;
       }
-      return true;
-    };
-    around.search(item, around.queries[item], join, PositionsAfter{static_cast<int>(item)});
+    });
   }
 };
 

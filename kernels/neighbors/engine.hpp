@@ -29,9 +29,10 @@ class Engine {
  public:
   template <Policy P>
   explicit Engine(P const& policy)
-      : policy_(policy), use_(policy.use()), structure_(policy.space()), sorter_(policy.space()) {
-    check_use(use_);
-  }
+      : policy_(policy),
+        use_(checked_use(policy.use())),
+        structure_(policy.space(), stated_radius()),
+        sorter_(policy.space()) {}
 
   [[nodiscard]] Space const& space() const { return policy_.space(); }
   [[nodiscard]] Structure<Space, Real> const& structure() const { return structure_; }

@@ -22,8 +22,10 @@ struct Renumber {
 template <class Space, class Real>
 class Structure {
  public:
-  explicit Structure(Space const& space)
-      : workspace_(space),
+  /// `radius` is the one that searches are expected to have, or 0.
+  Structure(Space const& space, Real radius)
+      : radius_(radius),
+        workspace_(space),
         points_(space, 0),
         reaches_(space, 0),
         boxes_(space, 0),
@@ -108,13 +110,14 @@ class Structure {
       parallel_for("berth::bvh::extents", steps.over(primitives.size),
                    StoreExtents<Real>{primitives, points_.data(), extents});
     }
-    if (is_tree() && primitives.size > 0) hierarchy_.fit(steps, points_.data(), extents);
+    if (is_tree() && primitives.size > 0) hierarchy_.fit(steps, points_.data(), extents, radius_);
     has_radii_ = primitives.radii != nullptr || primitives.size == 0;
     largest_radius_ = sample.summary.largest_radius;
     periods_ = primitives.periods;
     size_ = primitives.size;
   }
 
+  Real radius_;
   Workspace<Space> workspace_;
   Buffer<StoredPoint<Real>, Space> points_;
   Buffer<Real, Space> reaches_;

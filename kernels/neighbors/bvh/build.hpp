@@ -108,6 +108,7 @@ struct FitNodes {
   Split* splits;
   Node<Real>* nodes;
   Real* child_reaches;  ///< The largest below each child, if the points have radii.
+  Real compact_reach;   ///< The largest squared diagonal of a `compact_node`.
 
   struct Subtree {
     Link link;
@@ -118,8 +119,9 @@ struct FitNodes {
   BERTH_FUNCTION void operator()(int leaf) const {
     int const last_leaf = state->nodes;
     if (leaf > last_leaf) return;
-    Subtree done = fit_leaf(leaf > 0 ? splits[leaf - 1].position : 0,
-                            leaf < last_leaf ? splits[leaf].position : size);
+    auto const begin_of = [&](int nth) { return nth > 0 ? splits[nth - 1].position : 0; };
+    auto const end_of = [&](int nth) { return nth < last_leaf ? splits[nth].position : size; };
+    Subtree done = fit_leaf(begin_of(leaf), end_of(leaf));
     for (int first = leaf, last = leaf; first > 0 || last < last_leaf;) {
       bool const left =
           first == 0 || (last < last_leaf && splits[last].level < splits[first - 1].level);
@@ -129,8 +131,8 @@ struct FitNodes {
       int const other_end = atomic_exchange(&splits[parent].other_end, left ? first : last);
       if (other_end < 0) return;
       memory_fence();
-      splits[parent].other_end = -1;  // For a refit.
       (left ? last : first) = other_end;
+      splits[parent].other_end = begin_of(first) - end_of(last);
       include_child(parent, left ? 1 : 0, done);
       done.link = {parent, 0};
     }
@@ -152,7 +154,9 @@ struct FitNodes {
 
   BERTH_FUNCTION void attach(Subtree const& child, int parent, int side) const {
     nodes[parent].box[side] = child.box;
-    nodes[parent].child[side] = child.link;
+    bool const compact =
+        child.link.count == 0 && squared_length(child.box.diagonal()) <= compact_reach;
+    nodes[parent].child[side] = {child.link.index, compact ? compact_node : child.link.count};
     if (child.link.count == 0) splits[child.link.index].parent = 2 * parent + side;
     if (child_reaches != nullptr) child_reaches[2 * parent + side] = child.reach;
   }
@@ -240,14 +244,16 @@ class Hierarchy {
                   &state_.data()->nodes);
   }
 
-  /// After `split`, and again whenever the stored points have moved.
-  void fit(Steps<Space> const& steps, StoredPoint<Real> const* points,
-           Extents<Real> const& extents) {
+  /// After `split`, and again whenever the stored points have moved. `radius` is the one that
+  /// searches are expected to have, or 0.
+  void fit(Steps<Space> const& steps, StoredPoint<Real> const* points, Extents<Real> const& extents,
+           Real radius) {
     bool const radii = extents.reaches != nullptr;
     if (radii) buffers::grow(child_reaches_, std::int64_t{2} * most_nodes_);
-    parallel_for("berth::bvh::fit", steps.over(most_nodes_ + 1),
-                 FitNodes<Real>{points, extents, size_, state_.data(), splits_.data(),
-                                nodes_.data(), radii ? child_reaches_.data() : nullptr});
+    parallel_for(
+        "berth::bvh::fit", steps.over(most_nodes_ + 1),
+        FitNodes<Real>{points, extents, size_, state_.data(), splits_.data(), nodes_.data(),
+                       radii ? child_reaches_.data() : nullptr, squared_reach(radius)});
   }
 
   /// After `fit`.

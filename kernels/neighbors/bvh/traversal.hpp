@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <berth/kernels/neighbors/distance.hpp>
@@ -17,6 +18,16 @@ struct alignas(8) Link {
 /// In place of a count, it ends a traversal.
 inline constexpr int no_more_links = -1;
 
+/// In place of a count of 0: the node's points lie so close together that a search may well want
+/// them all, as it does a scanner's dropouts or the core of a halo.
+inline constexpr int compact_node = std::numeric_limits<int>::min();
+
+/// To a search that takes no runs, a compact node is like any other.
+template <class Search>
+BERTH_INLINE_FUNCTION bool is_plain_node(Link link) {
+  return (TakesRuns<Search> ? link.count : link.count & ~compact_node) == 0;
+}
+
 /// A node has the boxes of its children, not its own: one fetch decides about both, and leaves need
 /// no node. In float it is 64 bytes.
 template <class Real>
@@ -27,10 +38,12 @@ struct alignas(16) Node {
 
 /// What is seldom needed of a node. Node `i` separates the leaves `i` and `i + 1`.
 struct Split {
-  int position;   ///< Of the first stored point in its second child.
-  int level;      ///< Below that of its parent.
-  int parent;     ///< Twice the parent's index, plus 1 if this is its second child.
-  int other_end;  ///< While the boxes are fitted: the outermost leaf of the child that is done.
+  int position;  ///< Of the first stored point in its second child.
+  int level;     ///< Below that of its parent.
+  int parent;    ///< Twice the parent's index, plus 1 if this is its second child.
+  /// While the boxes are fitted: the outermost leaf of the child that is done. Otherwise it is
+  /// negative; after a fit, it is minus the number of the node's points.
+  int other_end;
 };
 
 template <class Real>
@@ -163,6 +176,22 @@ BERTH_INLINE_FUNCTION Children<Real> children_of(Tree<Real> const& tree, int ind
   }
 }
 
+/// Whether the search has taken all of a node's points at once.
+template <class Real, class Search>
+BERTH_INLINE_FUNCTION bool takes_whole(Tree<Real> const& tree, int index, Search& search) {
+  if constexpr (TakesRuns<Search>) {
+    Node<Real> node = tree.nodes[index];
+    node.box[0].include(node.box[1]);
+    Link const left = node.child[0];
+    Split const split = tree.splits[index];
+    int const begin =
+        left.count > 0 ? left.index : split.position + tree.splits[left.index].other_end;
+    return search.takes_run(node.box[0], begin, begin - split.other_end);
+  } else {
+    return false;
+  }
+}
+
 /// Calls `search.visit(begin, end)` for the points of each leaf that the search wants, until that
 /// returns false; and then returns false too.
 ///
@@ -178,7 +207,7 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
   Link at = searchable && tree.root != nullptr ? *tree.root : Link{0, no_more_links};
   while (true) {
     // Nodes and leaves have a loop each, so that the lanes of a warp do the same kind of work.
-    while (at.count == 0) {
+    while (is_plain_node<Search>(at)) {
       auto const children = children_of(tree, at.index, search);
       if (children.wants_second) {
         stack.push(children.second, children.second_key, 2 * at.index + children.first_side);
@@ -189,6 +218,9 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
       if (!search.visit(at.index, at.index + at.count)) return false;
     } else if (at.count == no_more_links) {
       return true;
+    } else if (TakesRuns<Search> && at.count == compact_node) {
+      at.count = 0;
+      if (!takes_whole(tree, at.index, search)) continue;
     } else {
       auto const children = children_of(tree, at.index / 2, search);
       stack.climb_from(at.index / 2, tree.splits);

@@ -142,7 +142,7 @@ template <ExecutionSpace Space, Coordinate Real>
     auto const order = parts.hierarchy.sort(steps, primitives, sample, workspace, stored);
     if (neighbors::is_tiny(sample)) parts.hierarchy.check_spacing(steps, stored);
     parts.hierarchy.split(steps, order, stored, neighbors::NodeRoom::exact);
-    parts.hierarchy.fit(steps, stored, {});
+    parts.hierarchy.fit(steps, stored, {}, 0);
   }
   space.fence();
   return Bvh<Space, Real>(std::move(parts));

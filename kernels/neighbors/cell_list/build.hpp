@@ -97,6 +97,20 @@ struct FitChunks {
   }
 };
 
+/// For the groups that are full.
+template <class Real>
+struct FitGroups {
+  Bounds<Real> const* chunks;
+  Bounds<Real>* groups;
+
+  BERTH_FUNCTION void operator()(int group) const {
+    constexpr int members = group_size / chunk_size;
+    Bounds<Real> box;
+    for (int nth = 0; nth < members; ++nth) box.include(chunks[group * members + nth]);
+    groups[group] = box;
+  }
+};
+
 template <class Space, class Real>
 class CellList {
  public:
@@ -110,7 +124,7 @@ class CellList {
     int const size = primitives.size;
     CellGrid<Real> const& grid = layout.grid;
     int const chunks = extend::divide_up(size, chunk_size);
-    buffers::grow(chunks_, chunks);
+    buffers::grow(chunks_, chunks + size / group_size);
     buffers::grow(starts_, max_slots(size) + 1);
     Sorting sorting = workspace.prepare(
         size, static_cast<int>(std::bit_width(static_cast<unsigned>(grid.slots()))));
@@ -144,10 +158,13 @@ class CellList {
                    PlacePoints<Real>{primitives, starts_.data(), sorting.items.keys,
                                      sorting.items.indices, points});
     }
-    table_ = {grid, starts_.data(), chunks_.data()};
+    Bounds<Real>* const groups = chunks_.data() + chunks;
+    table_ = {grid, starts_.data(), chunks_.data(), groups};
     if (!layout.crowding.has_heap) return;
     parallel_for("berth::cell_list::chunks", steps.over(chunks),
                  FitChunks<Real>{points, size, chunks_.data()});
+    parallel_for("berth::cell_list::groups", steps.over(size / group_size),
+                 FitGroups<Real>{chunks_.data(), groups});
     table_.longest_plain_run = 2 * chunk_size;
   }
 
@@ -170,7 +187,7 @@ class CellList {
   bool counts_are_zero_ = false;
   Buffer<int, Space> counts_;
   Buffer<int, Space> starts_;
-  Buffer<Bounds<Real>, Space> chunks_;
+  Buffer<Bounds<Real>, Space> chunks_;  ///< And after them, the groups.
 };
 
 }  // namespace berth::detail::neighbors

@@ -83,14 +83,17 @@ struct SlotBox {
 };
 
 /// Where a slot may hold thousands of points, such as a scanner's dropouts, each chunk of so many
-/// stored points has a box. A search that only passes through that slot then skips most of them.
+/// stored points has a box, and so has each group of chunks. A search that only passes through that
+/// slot then skips most of them, and a count takes most of them at once.
 inline constexpr int chunk_size = 128;
+inline constexpr int group_size = 32 * chunk_size;
 
 template <class Real>
 struct CellTable {
   CellGrid<Real> grid;
   int const* starts = nullptr;  ///< For each slot, and one more. Null if there is no cell list.
   Bounds<Real> const* chunks = nullptr;
+  Bounds<Real> const* groups = nullptr;
   int longest_plain_run = std::numeric_limits<int>::max();  ///< A longer one goes by its chunks.
 
   /// The slots of all points whose rounded distance from the origin can be at most `radius`.
@@ -104,14 +107,27 @@ struct CellTable {
   }
 };
 
+/// Whether the search wants none of a run of points in `box`, or has taken them all at once.
+template <class Real, class Search>
+BERTH_INLINE_FUNCTION bool is_done_with(Bounds<Real> const& box, [[maybe_unused]] int begin,
+                                        [[maybe_unused]] int end, Search& search) {
+  if (!search.may_find_in(box)) return true;
+  if constexpr (TakesRuns<Search>) return search.takes_run(box, begin, end);
+  return false;
+}
+
 template <class Real, class Search>
 BERTH_INLINE_FUNCTION bool visit_row(CellTable<Real> const& table, int begin, int end,
                                      Search& search) {
   BERTH_NO_UNROLL
   for (int stop = end; begin < end; begin = stop, stop = end) {
     if (end - begin > table.longest_plain_run) {
+      if (begin % group_size == 0 && end - begin >= group_size) {
+        stop = begin + group_size;
+        if (is_done_with(table.groups[begin / group_size], begin, stop, search)) continue;
+      }
       stop = begin - begin % chunk_size + chunk_size;
-      if (!search.may_find_in(table.chunks[begin / chunk_size])) continue;
+      if (is_done_with(table.chunks[begin / chunk_size], begin, stop, search)) continue;
     }
     if (!search.visit(begin, stop)) return false;
   }
@@ -119,7 +135,7 @@ BERTH_INLINE_FUNCTION bool visit_row(CellTable<Real> const& table, int begin, in
 }
 
 /// Calls `search.visit(begin, end)` for the points of each row of `box`, until that returns false;
-/// and then returns false too. It may leave out those in a box that `search.may_find_in` denies.
+/// and then returns false too. It may leave out those that the search `is_done_with`.
 template <class Real, class Search>
 BERTH_INLINE_FUNCTION bool traverse(CellTable<Real> const& table, SlotBox const& box,
                                     Search& search) {

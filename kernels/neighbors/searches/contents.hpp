@@ -22,6 +22,10 @@ struct Contents {
   Tree<Real> tree{};
   CellTable<Real> cells{};
   Periods<Real> periods{};
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool has_cells() const {
+    return may_have_cells && cells.starts != nullptr;
+  }
 };
 
 }  // namespace berth::detail::neighbors

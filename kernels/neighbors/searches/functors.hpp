@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 #include <berth/kernels/neighbors/searches/nearest.hpp>
 #include <berth/kernels/neighbors/searches/queries.hpp>
@@ -17,6 +18,11 @@ struct PlainRadii {
   Ball<Real> for_all;
   Real const* for_each = nullptr;
 
+  /// Any two points within this squared distance are neighbours.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real common_reach() const {
+    return for_each != nullptr ? -1 : for_all.reach;
+  }
+
   [[nodiscard]] BERTH_INLINE_FUNCTION Ball<Real> region(std::int64_t /*item*/, int query) const {
     return for_each != nullptr ? Ball<Real>::of(for_each[query]) : for_all;
   }
@@ -28,6 +34,8 @@ struct SymmetricRadii {
   PointRadii<Real> of_points;
   /// Without them, the queries are the index's own points.
   std::span<Real const> of_queries;
+
+  [[nodiscard]] static BERTH_INLINE_FUNCTION Real common_reach() { return 0; }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION SymmetricBall<Real> region(std::int64_t item,
                                                                  int query) const {
@@ -45,11 +53,14 @@ struct Neighborhoods {
   QueryPoints<Real> queries;
   Radii radii;
 
-  /// Calls `found(neighbor)` around a query that `queries[item]` gave.
-  template <Work Kind = Work::any, class Found, class Positions = AllPositions>
+  /// `search_within` around a query that `queries[item]` gave.
+  template <Work Kind = Work::any, class Found, class Positions = AllPositions,
+            class FoundRun = NoRuns>
   BERTH_INLINE_FUNCTION void search(std::int64_t item, Query<Real> const& query, Found const& found,
-                                    Positions const& positions = {}) const {
-    search_within<Kind>(index, query.centre, radii.region(item, query.number), positions, found);
+                                    Positions const& positions = {},
+                                    FoundRun const& found_run = {}) const {
+    search_within<Kind>(index, query.centre, radii.region(item, query.number), positions, found,
+                        found_run);
   }
 };
 
@@ -62,10 +73,8 @@ struct CountWithin {
     auto const query = around.queries[item];
     if (query.number < 0) return;
     int count = 0;
-    around.template search<Work::trivial>(item, query, [&](auto const& /*neighbor*/) {
-      ++count;
-      return true;
-    });
+    Counter const counter{count};
+    around.template search<Work::trivial>(item, query, counter, AllPositions{}, counter);
     counts[query.number] = count;
   }
 };
@@ -107,9 +116,27 @@ struct VisitPairs {
   }
 };
 
+template <class Index, int Capacity>
+struct FindNearestWith;
+
+/// Taking a point costs a step for each place in a list, and on a GPU each place takes registers.
+/// So a search gets the shortest list that suffices, in a kernel of its own.
+template <int... Capacities>
+struct ListCapacities {
+  template <class Index>
+  using Searches =
+      std::tuple<FindNearestWith<Index, Capacities>..., FindNearestWith<Index, in_heap>>;
+
+  static int search_for(int k, bool has_cells) {
+    return (... + (k > Capacities || has_cells ? 1 : 0));
+  }
+};
+
 template <class Index>
 struct FindNearest {
   using Real = typename Index::Real;
+  using Lists = ListCapacities<1, 2, 4, 8, 10, 12, 16, 24, 32>;
+  using kernel_specializations = Lists::Searches<Index>;
 
   Index index;
   QueryPoints<Real> queries;
@@ -117,13 +144,46 @@ struct FindNearest {
   int* indices;
   Real* distances;
 
+  [[nodiscard]] int kernel_specialization() const {
+    return Lists::search_for(k, index.has_cells());
+  }
+
+  /// For the host, and for a kernel that Berth does not launch. That has the registers of its
+  /// longest list, so it has fewer lists.
   BERTH_INLINE_FUNCTION void operator()(std::int64_t item) const {
+    if (k > 16 || index.has_cells()) {
+      answer<in_heap>(item);
+    } else if (k > 12) {
+      answer<16>(item);
+    } else if (k > 10) {
+      answer<12>(item);
+    } else if (k > 8) {
+      answer<10>(item);
+    } else if (k > 4) {
+      answer<8>(item);
+    } else {
+      answer<4>(item);
+    }
+  }
+
+  template <int Capacity>
+  BERTH_INLINE_FUNCTION void answer(std::int64_t item) const {
     Query<Real> const query = queries[item];
     if (query.number < 0) return;
     int const position = queries.own() == index.points ? static_cast<int>(item) : -1;
-    Real const reach = reach_of_nearest(index, query.centre, position, k);
-    NearestWriter<Index, Real>{index, k, indices, distances}.write(query.number, query.centre,
-                                                                   reach);
+    // So short a search repays a second descent only if neighbouring threads share it.
+    Real const reach = k == 1 && !queries.are_ordered()
+                           ? unbounded_reach<Real>
+                           : reach_of_nearest(index, query.centre, position, k);
+    std::int64_t const row = std::int64_t{query.number} * k;
+    write_nearest<Capacity>(index, query.centre, reach, k, indices + row, distances + row);
+  }
+};
+
+template <class Index, int Capacity>
+struct FindNearestWith : FindNearest<Index> {
+  BERTH_INLINE_FUNCTION void operator()(std::int64_t item) const {
+    this->template answer<Capacity>(item);
   }
 };
 

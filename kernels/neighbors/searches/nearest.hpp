@@ -103,7 +103,7 @@ template <class Real>
 BERTH_INLINE_FUNCTION int position_near(Tree<Real> const& tree, Point<Real> const& centre) {
   OpenOrigin<Real> const origin{centre};
   Link at = *tree.root;
-  while (at.count == 0) {
+  while (at.count <= 0) {
     Node<Real> const node = tree.nodes[at.index];
     at = origin.squared_distance(node.box[1]) < origin.squared_distance(node.box[0])
              ? node.child[1]
@@ -121,11 +121,7 @@ BERTH_INLINE_FUNCTION Real reach_of_nearest(Index const& index, Point<Real> cent
   if (k > index.size || index.tree.root == nullptr || !can_search_around(centre))
     return unbounded_reach<Real>;
   if constexpr (Index::periodic) centre = index.periods.wrap(centre);
-  if (position < 0) {
-    if (k == 1)
-      return unbounded_reach<Real>;  // That search is too short to repay a second descent.
-    position = position_near(index.tree, centre);
-  }
+  if (position < 0) position = position_near(index.tree, centre);
   int const centred = position < k / 2 ? 0 : position - k / 2;
   int const first = centred > index.size - k ? index.size - k : centred;
   Real reach = 0;
@@ -137,53 +133,22 @@ BERTH_INLINE_FUNCTION Real reach_of_nearest(Index const& index, Point<Real> cent
   return reach * (1 + 4 * relative_rounding<Real>)+least_distance<Real> * least_distance<Real>;
 }
 
-/// Writes the `k` nearest points of a query into its row, nearest first.
-template <class Index, class Real>
-struct NearestWriter {
-  Index const& index;
-  int k;
-  int* indices;
-  Real* distances;
+/// In place of a list's capacity: the candidates are kept in a heap.
+inline constexpr int in_heap = 0;
 
-  /// `reach` is `unbounded_reach`, or a squared distance that `k` points are nearer than.
-  BERTH_INLINE_FUNCTION void write(int query, Point<Real> const& centre, Real reach) const {
-    // Taking a point costs a step for each place in the list, so the list should be short.
-    if (k > 16 || has_cells()) {
-      write_with_heap(query, centre, reach);
-    } else if (k > 12) {
-      write_with_list<16>(query, centre, reach);
-    } else if (k > 10) {
-      write_with_list<12>(query, centre, reach);
-    } else if (k > 8) {
-      write_with_list<10>(query, centre, reach);
-    } else if (k > 4) {
-      write_with_list<8>(query, centre, reach);
-    } else if (k > 1 || sizeof(Real) > 4) {
-      write_with_list<4>(query, centre, reach);
-    } else if constexpr (sizeof(Real) == 4) {
-      // In double, the mere presence of this branch slows the others by a third, with nvcc 13.0.
-      write_with_list<2>(query, centre, reach);
-    }
-  }
-
-  [[nodiscard]] BERTH_INLINE_FUNCTION bool has_cells() const {
-    return Index::may_have_cells && index.cells.starts != nullptr;
-  }
-
-  template <int Capacity>
-  BERTH_INLINE_FUNCTION void write_with_list(int query, Point<Real> const& centre,
-                                             Real reach) const {
+/// Writes the `k` nearest points of a centre, nearest first. `reach` is `unbounded_reach`, or a
+/// squared distance that `k` points are nearer than. A list is for a tree, and holds at least `k`.
+template <int Capacity, class Index, class Real>
+BERTH_INLINE_FUNCTION void write_nearest(Index const& index, Point<Real> const& centre, Real reach,
+                                         int k, int* indices, Real* distances) {
+  if constexpr (Capacity != in_heap) {
     NearestList<Real, Capacity> list(k, reach);
     NearestSoFar<Real, NearestList<Real, Capacity>> best(list);
     search_tree_for_nearest<(Capacity > 2 ? Work::any : Work::trivial)>(index, centre, best);
-    list.write(indices + std::int64_t{query} * k, distances + std::int64_t{query} * k);
-  }
-
-  BERTH_INLINE_FUNCTION void write_with_heap(int query, Point<Real> const& centre,
-                                             Real reach) const {
-    NearestHeap<Real> heap(k, indices + std::int64_t{query} * k,
-                           distances + std::int64_t{query} * k, reach);
-    if (!has_cells()) {
+    list.write(indices, distances);
+  } else {
+    NearestHeap<Real> heap(k, indices, distances, reach);
+    if (!index.has_cells()) {
       NearestSoFar<Real, NearestHeap<Real>> best(heap);
       search_tree_for_nearest<Work::any>(index, centre, best);
     } else if constexpr (Index::may_have_cells) {
@@ -191,6 +156,6 @@ struct NearestWriter {
     }
     heap.sort([](Real squared) { return reported_distance(squared); });
   }
-};
+}
 
 }  // namespace berth::detail::neighbors

@@ -25,7 +25,8 @@ class NearestList {
 
   /// For a distance of at most `reach()`.
   BERTH_INLINE_FUNCTION void take(Real distance, int index) {
-    if (larger(distance, distance_[Capacity - 2]) == reach() && index_[Capacity - 1] >= 0) {
+    Real const next_furthest = Capacity > 1 ? larger(distance, distance_[second_last]) : distance;
+    if (next_furthest == reach() && index_[Capacity - 1] >= 0) {
       order_ties();
       if (distance == reach() && index > index_[Capacity - 1]) return;
     }
@@ -47,9 +48,9 @@ class NearestList {
 #if BERTH_ON_DEVICE
     // The rows of a warp lie far apart, so each store is a transaction of its own. Pairs halve
     // them. In double they would cost more registers than they are worth.
-    if (sizeof(Real) == 4 && blocked_ % 2 == 0 && Pair<int>::fits(indices) &&
+    if (sizeof(Real) == 4 && Capacity % 2 == 0 && blocked_ % 2 == 0 && Pair<int>::fits(indices) &&
         Pair<Real>::fits(distances)) {
-      for (int i = 0; i < Capacity; i += 2) {
+      for (int i = 0; i + 1 < Capacity; i += 2) {
         if (i < blocked_) continue;
         *reinterpret_cast<Pair<int>*>(indices + (i - blocked_)) = {index_[i], index_[i + 1]};
         *reinterpret_cast<Pair<Real>*>(distances + (i - blocked_)) = {
@@ -67,7 +68,7 @@ class NearestList {
   }
 
  private:
-  static_assert(Capacity % 2 == 0);
+  static constexpr int second_last = Capacity > 1 ? Capacity - 2 : 0;
 
   template <class T>
   struct alignas(2 * sizeof(T)) Pair {

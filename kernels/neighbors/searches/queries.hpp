@@ -65,6 +65,9 @@ class QueryPoints {
   QueryPoints(StoredPoint const* own, int size) : own_(own), size_(size) {}
 
   [[nodiscard]] BERTH_INLINE_FUNCTION StoredPoint const* own() const { return own_; }
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool are_ordered() const {
+    return own_ != nullptr || order_ != nullptr;
+  }
   [[nodiscard]] PointCoordinates<Real> const& coordinates() const { return coordinates_; }
 
   BERTH_INLINE_FUNCTION detail::neighbors::Query<Real> operator[](std::int64_t item) const {

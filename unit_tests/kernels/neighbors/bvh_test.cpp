@@ -123,7 +123,7 @@ void expect_brute_force(Space const& space, Points<Real> const& points, double r
   for (double const each : {0.0, radius, 4 * radius, HUGE_VAL}) {
     comparison.expect_radius(static_cast<Real>(each), sorted = !sorted);
   }
-  for (std::size_t const k : {1U, 4U, 7U, 10U, 16U, 17U, 50U}) {
+  for (std::size_t const k : {1U, 2U, 4U, 7U, 10U, 11U, 16U, 17U, 24U, 32U, 33U, 50U}) {
     comparison.expect_nearest(k, sorted = !sorted);
   }
 }
@@ -293,6 +293,22 @@ int points_taken_by_first_only() {
   FirstPointOnly<Real> best;
   tree.view().search_nearest({}, best);
   return best.taken;
+}
+
+TYPED_TEST(Tree, AShortListOfTheNearestHasFewerRegistersThanALongOne) {
+  if (!GpuExecutionSpace<TypeParam>) GTEST_SKIP() << "only a GPU has kernels";
+  auto const space = this->space();
+  Buffer const points(space, random_points<float>(1, 1));
+  auto const tree = build_bvh(space, points.span());
+  auto const registers = [&](int k) {
+    Buffer<int, TypeParam> indices(space, k);
+    Buffer<float, TypeParam> distances(space, k);
+    return explain(RangePolicy(space, 0, 1),
+                   tree.find_nearest({points.span()}, k, indices.span(), distances.span()))
+        .kernel.registers;
+  };
+  EXPECT_LT(registers(1), registers(16));
+  EXPECT_LT(registers(16), registers(32));
 }
 
 TEST(SearchNearest, EndsWhenAUsersSetGivesANegativeReach) {

@@ -1,5 +1,6 @@
 // Which structure an index gets, and how good it is. The cost of a search is counted, not timed.
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 #include <vector>
@@ -50,7 +51,7 @@ double tests_per_query(Points<double> const& points, SearchMethod method, double
   std::int64_t tests = 0;
   for (std::size_t q = 0; q < queries; ++q) {
     TestCounter counter{contents.points, {points[q]}, radius * radius};
-    if (contents.cells.starts != nullptr) {
+    if (contents.has_cells()) {
       traverse(contents.cells, contents.cells.around(counter.origin, radius), counter);
     } else {
       traverse(contents.tree, true, counter);
@@ -83,6 +84,29 @@ TEST(SearchCost, InNoCloudIsItMuchAboveThatAmongUniformPoints) {
     EXPECT_LT(cost(shape, SearchMethod::Auto),
               2.5 * (shape == Shape::all_scales ? in_tree : in_cells))
         << "shape " << nth;
+  }
+}
+
+TEST(SearchCost, ACountTakesAHeapOfEqualPointsInFewSteps) {
+  Points<double> const points = cloud_of<double>(Shape::dropouts, 400'000, 1);
+  Point<double> const heap{-5e5, -5e6, -100};
+  for (SearchMethod const method : search_methods) {
+    auto const index =
+        build_index(prefer(SearchPolicy(Serial{}, {.radius = 0.03}), method), points);
+    int steps = 0;
+    int count = 0;
+    auto const take = [&](int found) {
+      ++steps;
+      count += found;
+      return true;
+    };
+    index.neighborhoods(index.own_points(), 0.03)
+        .search(
+            0, {0, heap}, [&](auto const& /*neighbor*/) { return take(1); },
+            detail::neighbors::AllPositions{},
+            [&](auto const& /*box*/, int begin, int end) { return take(end - begin); });
+    EXPECT_EQ(count, std::ranges::count(points, heap)) << method;
+    EXPECT_LT(steps, count / 25) << method;
   }
 }
 

@@ -92,9 +92,6 @@ class IndexCheck {
   void expect_own_searches(Real radius) const {
     Rows const rows = brute_.within(points_, [&](auto, auto) { return radius; });
     Buffer<int, Space> counts(space_, points_.size());
-    launch(index_.count_within(index_.own_points(), radius, counts.span()));
-    EXPECT_EQ(counts.to_host(), lengths_of(rows));
-    counts.zero();
     launch(index_.for_each_within(index_.own_points(), radius, StopAtThird{counts.data()}));
     EXPECT_EQ(counts.to_host(), lengths_of(rows, 3));
     parallel_for(
@@ -103,8 +100,6 @@ class IndexCheck {
     EXPECT_EQ(counts.to_host(), lengths_of(rows, 5));
     expect_pairs(rows, radius);
     expect_nearest(points_, index_.own_points(), 1 + seed_ % 20);
-    find_clusters(policy(), index_, radius, counts.span());
-    EXPECT_EQ(counts.to_host(), connected_components(rows));
   }
 
   void expect_symmetric_rule() const {
@@ -129,6 +124,9 @@ class IndexCheck {
     launch(index_.for_each_within(sorted, stored_radii.span(), AddDigest<Real>{sums.data()}),
            queries.size());
     EXPECT_EQ(sums.to_host(), digests_of(queries, rows));
+    Buffer<int, Space> counts(space_, queries.size());
+    launch(index_.count_within(sorted, stored_radii.span(), counts.span()), queries.size());
+    EXPECT_EQ(counts.to_host(), lengths_of(rows));
     NeighborList list(space_);
     list.build(policy(queries.size()), index_, stored, stored_radii.span());
     EXPECT_EQ(rows_of(space_, list), rows);
@@ -143,6 +141,12 @@ class IndexCheck {
  private:
   template <class Radius>
   void expect_pairs(Rows rows, Radius const& radius) const {
+    Buffer<int, Space> counts(space_, points_.size());
+    launch(index_.count_within(index_.own_points(), radius, counts.span()));
+    EXPECT_EQ(counts.to_host(), lengths_of(rows));
+    find_clusters(policy(), index_, radius, counts.span());
+    EXPECT_EQ(counts.to_host(), connected_components(rows));
+
     auto const keep = [&](auto const& condition) {
       for (int q = 0; auto& row : rows) {
         std::erase_if(row, [&](int index) { return !condition(q, index); });
@@ -309,6 +313,55 @@ TYPED_TEST(Index, ATreeOfChainsEqualsBruteForce) {
     std::vector<int> expected;
     for (auto const& each : BruteForce(points, {}).by_distance({})) expected.push_back(each.second);
     EXPECT_EQ(all.to_host(), expected);
+  }
+}
+
+/// Two heaps of equal points, one of them on a periodic face, among clumps that are about as large
+/// as the radius. Brute force looks at each place once.
+template <class Real, class Space, class Boundary>
+void expect_counts_and_clusters_among_heaps(Space const& space, unsigned seed,
+                                            Boundary const& boundary, PeriodicBox const& box) {
+  SCOPED_TRACE(seed);
+  Real const radius = std::array<Real, 3>{0.0003F, 0.001F, 0.25F}.at(seed % 3);
+  Points<Real> points = cloud_of<Real>(Shape::clumps, 2500, seed);
+  points[0] = {};
+  points[1] = {0.5, 0.5, 0.5};
+  Rows const rows = BruteForce(points, box).within(points, [&](auto, auto) { return radius; });
+  std::array<int, 2> const copies{9000, 700};
+  std::vector<int> expected_counts = lengths_of(rows);
+  std::vector<int> expected_labels = connected_components(rows);
+  for (std::size_t heap = 0; heap < copies.size(); ++heap) {
+    for (int const near : rows[heap])
+      expected_counts[static_cast<std::size_t>(near)] += copies.at(heap);
+  }
+  for (std::size_t heap = 0; heap < copies.size(); ++heap) {
+    auto const repeat = [&](auto& values) {
+      values.insert(values.end(), static_cast<std::size_t>(copies.at(heap)), values[heap]);
+    };
+    repeat(points);
+    repeat(expected_counts);
+    repeat(expected_labels);
+  }
+
+  auto const all = prefer(RangePolicy(space, std::size_t{0}, points.size()), RandomHints{seed});
+  Buffer<int, Space> found(space, points.size());
+  for (SearchMethod const method : search_methods) {
+    SCOPED_TRACE(method);
+    SearchPolicy const policy(space, {.radius = seed % 2 == 0 ? radius : 2 * radius}, boundary);
+    auto index = build_index(prefer(policy, method, RandomHints{seed}), Buffer(space, points));
+    if (seed % 4 > 1) index.refit(Buffer(space, points));
+    parallel_for(all, index.count_within(index.own_points(), radius, found.span()));
+    EXPECT_EQ(found.to_host(), expected_counts);
+    find_clusters(all, index, radius, found.span());
+    EXPECT_EQ(found.to_host(), expected_labels);
+  }
+}
+
+TYPED_TEST(Index, CountsAndClustersAreRightWhereWholeRunsAreTaken) {
+  PeriodicBox const box{.x = Period{0, 1}, .z = Period{-0.5, 0.5}};
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    expect_counts_and_clusters_among_heaps<float>(this->space(), seed, OpenBox{}, {});
+    expect_counts_and_clusters_among_heaps<double>(this->space(), seed, box, box);
   }
 }
 
