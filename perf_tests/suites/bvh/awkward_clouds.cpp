@@ -1,11 +1,14 @@
 // Clouds that defeat a grid of fixed resolution, each beside as many uniform points.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <numbers>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <berth/neighbors.hpp>
@@ -18,7 +21,12 @@
 namespace berth::bench {
 namespace {
 
-/// A search stops at so many points, or heaps of equal points would make the output itself huge.
+/// The searches, by the last part of a case's name.
+enum class Search : std::uint8_t { count, within, nearest };
+constexpr std::array<std::pair<Search, char const*>, 3> searches{
+    {{Search::count, "/count"}, {Search::within, "/within"}, {Search::nearest, "/k-nearest"}}};
+
+/// A callback stops at so many points, or heaps of equal points would make its calls quadratic.
 constexpr int enough_neighbors = 32;
 
 struct CloudKind {
@@ -85,7 +93,7 @@ struct CountUpToEnough {
   }
 };
 
-/// A cloud with an index for each of the two searches.
+/// A cloud with an index for a radius, and one for the nearest.
 template <class Space>
 class IndexedCloud {
  public:
@@ -102,21 +110,25 @@ class IndexedCloud {
         all_(space, 0, size) {}
 
   /// The search alone; or with `rebuilds`, the whole step.
-  Contender row(std::string const& name, bool nearest, bool in_tree, bool rebuilds) {
+  Contender row(std::string const& name, Search search, bool in_tree, bool rebuilds) {
     auto& index = in_tree ? for_nearest_ : for_radius_;
     std::function<void()> const run = [=, this, &index] {
       if (rebuilds) index.rebuild(points_);
-      if (nearest) {
+      if (search == Search::nearest) {
         parallel_for("traverse", all_,
                      index.find_nearest(index.own_points(), nearest_count, indices_.span(),
                                         distances_.span()));
+      } else if (search == Search::count) {
+        parallel_for("traverse", all_,
+                     index.count_within(index.own_points(), radius_, counts_.span()));
       } else {
         parallel_for("traverse", all_, CountUpToEnough{index.view(), radius_, counts_.data()});
       }
     };
     auto const check = [=, this] {
-      return nearest ? spots_.nearest(result_of(run, indices_), nearest_count)
-                     : spots_.counts(result_of(run, counts_), enough_neighbors);
+      if (search == Search::nearest) return spots_.nearest(result_of(run, indices_), nearest_count);
+      if (search == Search::count) return spots_.counts(result_of(run, counts_));
+      return spots_.counts(result_of(run, counts_), enough_neighbors);
     };
     return {.name = name,
             .run = run,
@@ -145,28 +157,100 @@ class IndexedCloud {
   RangePolicy<Space, void, int> all_;
 };
 
+/// Cubes, one in a thousand of which is ten times as long as the rest. Most overlap about 10.
+/// They are their own queries, and are kept in the index's order.
+template <class Space>
+class IndexedBoxes {
+ public:
+  IndexedBoxes(Space const& space, int size)
+      : on_host_(generate(size)),
+        boxes_(space, on_host_),
+        index_(build_index(SearchPolicy(space), boxes_.span())),
+        counts_(space, size),
+        all_(space, 0, size) {
+    index_.write_order(counts_.span());
+    std::vector<Box> const unsorted = on_host_;
+    std::ranges::transform(counts_.to_host(), on_host_.begin(),
+                           [&](int index) { return unsorted[static_cast<std::size_t>(index)]; });
+    boxes_.copy_from(on_host_);
+    index_.renumber();
+  }
+
+  Contender row() {
+    std::function<void()> const run = [this] {
+      parallel_for("traverse", all_, index_.count_overlaps(boxes_.span(), counts_.span()));
+    };
+    return {
+        .name = "berth", .run = run, .check = [=, this] { return check(result_of(run, counts_)); }};
+  }
+
+ private:
+  using Box = BoundingBox<double>;
+
+  static std::vector<Box> generate(int size) {
+    double const side = std::cbrt(10.0 / size) / 2;
+    std::vector<Box> boxes;
+    boxes.reserve(static_cast<std::size_t>(size));
+    for (auto const& p :
+         apps::generate_points(static_cast<std::size_t>(size), apps::Distribution::uniform, 1)) {
+      double const own = boxes.size() % 1000 == 0 ? 10 * side : side;
+      boxes.push_back({p, scaled({1, 1, 1}, own, p)});
+    }
+    return boxes;
+  }
+
+  [[nodiscard]] std::string check(std::vector<int> const& counts) const {
+    for (std::size_t q = 0; q < on_host_.size(); q += on_host_.size() / 64 + 1) {
+      Box const& a = on_host_[q];
+      auto const overlaps = [&](Box const& b) {
+        return a.lower.x <= b.upper.x && b.lower.x <= a.upper.x && a.lower.y <= b.upper.y &&
+               b.lower.y <= a.upper.y && a.lower.z <= b.upper.z && b.lower.z <= a.upper.z;
+      };
+      if (counts[q] != std::ranges::count_if(on_host_, overlaps))
+        return "a count differs from brute force";
+    }
+    return "";
+  }
+
+  std::vector<Box> on_host_;
+  Buffer<Box, Space> boxes_;
+  BoxIndex<Space, double> index_;
+  Buffer<int, Space> counts_;
+  RangePolicy<Space, void, int> all_;
+};
+
 template <class Space>
 void time_clouds(Harness& harness, Space const& space, int size) {
-  std::optional<IndexedCloud<Space>> uniform;
+  std::optional<IndexedCloud<Space>> made;
+  auto const uniform = [&]() -> IndexedCloud<Space>& {
+    if (made) return *made;
+    return made.emplace(space, CloudKind{"", 1, 1, 3, [](auto const& p, double) { return p; }},
+                        size);
+  };
+  auto const compare = [&](std::string const& name, std::vector<Contender> const& rows) {
+    harness.compare(Case{.name = name, .points = size, .size = size, .clock = Clock::wall}, rows);
+  };
   for (CloudKind const& kind : awkward_kinds()) {
     std::optional<IndexedCloud<Space>> awkward;
-    for (bool const nearest : {false, true}) {
-      std::string const name = "awkward/" + kind.name + (nearest ? "/k-nearest" : "/within");
+    for (auto const& [search, ending] : searches) {
+      std::string const name = "awkward/" + kind.name + ending;
       if (!harness.wants(name)) continue;
-      if (!uniform)
-        uniform.emplace(space, CloudKind{"", 1, 1, 3, [](auto const& p, double) { return p; }},
-                        size);
       if (!awkward) awkward.emplace(space, kind, size);
-      std::vector rows{awkward->row("berth", nearest, nearest, false),
-                       uniform->row("uniform", nearest, nearest, false),
-                       awkward->row("berth/step", nearest, nearest, true),
-                       uniform->row("berth/uniform-step", nearest, nearest, true)};
+      bool const nearest = search == Search::nearest;
+      std::vector rows{awkward->row("berth", search, nearest, false),
+                       uniform().row("uniform", search, nearest, false),
+                       awkward->row("berth/step", search, nearest, true),
+                       uniform().row("berth/uniform-step", search, nearest, true)};
       if (!nearest) {
-        rows.push_back(awkward->row("berth/bvh", false, true, false));
-        rows.push_back(uniform->row("berth/uniform-bvh", false, true, false));
+        rows.push_back(awkward->row("berth/bvh", search, true, false));
+        rows.push_back(uniform().row("berth/uniform-bvh", search, true, false));
       }
-      harness.compare(Case{.name = name, .points = size, .size = size, .clock = Clock::wall}, rows);
+      compare(name, rows);
     }
+  }
+  if (std::string const name = "awkward/boxes/count"; harness.wants(name)) {
+    IndexedBoxes<Space> boxes(space, size);
+    compare(name, {boxes.row(), uniform().row("uniform", Search::count, true, false)});
   }
 }
 
