@@ -192,6 +192,22 @@ BERTH_INLINE_FUNCTION bool takes_whole(Tree<Real> const& tree, int index, Search
   }
 }
 
+/// For a compact node or a `climb`: replaces `at` by the subtree that is visited next, or returns
+/// false if that is on the stack.
+template <class Real, class Stack, class Search>
+BERTH_INLINE_FUNCTION bool resolve_link(Tree<Real> const& tree, Link& at, Stack& stack,
+                                        Search& search) {
+  if (TakesRuns<Search> && at.count == compact_node) {
+    at.count = 0;
+    return !takes_whole(tree, at.index, search);
+  }
+  auto const children = children_of(tree, at.index / 2, search);
+  stack.climb_from(at.index / 2, tree.splits);
+  if (!children.wants_second || children.first_side != at.index % 2) return false;
+  at = children.second;
+  return true;
+}
+
 /// Calls `search.visit(begin, end)` for the points of each leaf that the search wants, until that
 /// returns false; and then returns false too.
 ///
@@ -218,16 +234,8 @@ BERTH_INLINE_FUNCTION bool traverse(Tree<Real> const& tree, bool searchable, Sea
       if (!search.visit(at.index, at.index + at.count)) return false;
     } else if (at.count == no_more_links) {
       return true;
-    } else if (TakesRuns<Search> && at.count == compact_node) {
-      at.count = 0;
-      if (!takes_whole(tree, at.index, search)) continue;
-    } else {
-      auto const children = children_of(tree, at.index / 2, search);
-      stack.climb_from(at.index / 2, tree.splits);
-      if (children.wants_second && children.first_side == at.index % 2) {
-        at = children.second;
-        continue;
-      }
+    } else if (resolve_link(tree, at, stack, search)) {
+      continue;
     }
     at = stack.pop(search);
   }
