@@ -23,6 +23,8 @@ struct MarkKernel {
   BERTH_FUNCTION void operator()(int /*i*/) const { *mark = 1; }
 };
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): that is how they are meant to work
+
 template <int Mark>
 struct MarkAs : MarkKernel {
   BERTH_FUNCTION void operator()(int /*i*/) const { *mark = Mark; }
@@ -31,6 +33,8 @@ struct MarkAs : MarkKernel {
 struct MarkAsHeir : MarkKernel {
   BERTH_FUNCTION void operator()(int /*i*/) const { *mark = 2; }
 };
+
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 TYPED_TEST(KernelSpecializations, AGpuRunsTheOneThatTheFunctorNames) {
   Buffer<int, TypeParam> mark(this->space(), 1);
