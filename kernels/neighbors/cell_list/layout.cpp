@@ -156,8 +156,7 @@ CellLayout<Real> lay_out_cells(Sample<Real> const& sample, double side) {
 
 template <class Real>
 double side_holding(Sample<Real> const& sample, int count) {
-  Bounds<Real> const bulk = bulk_of(sample);
-  Point<Real> const extent = difference(bulk.upper, bulk.lower);
+  Point<Real> const extent = bulk_of(sample).diagonal();
   PerAxis sides{double{extent.x}, double{extent.y}, double{extent.z}};
   std::ranges::sort(sides, std::greater{});
   // The points may fill a line, a plane or a volume. The roots come first, against overflow.
