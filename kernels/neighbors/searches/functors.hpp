@@ -161,8 +161,10 @@ struct FindNearest {
       answer<10>(item);
     } else if (k > 4) {
       answer<8>(item);
-    } else {
+    } else if (k > 1) {
       answer<4>(item);
+    } else {
+      answer<1>(item);
     }
   }
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <berth/neighbors.hpp>
@@ -362,6 +363,35 @@ TYPED_TEST(Index, CountsAndClustersAreRightWhereWholeRunsAreTaken) {
   for (unsigned seed = 0; seed < 6; ++seed) {
     expect_counts_and_clusters_among_heaps<float>(this->space(), seed, OpenBox{}, {});
     expect_counts_and_clusters_among_heaps<double>(this->space(), seed, box, box);
+  }
+}
+
+/// A user's kernel, which gets the search's own code and none of its specializations.
+template <class Search>
+struct CallSearch {
+  Search search;
+
+  BERTH_FUNCTION void operator()(int item) const { search(item); }
+};
+
+TYPED_TEST(Index, FindsTheSameNearestInsideAUsersKernel) {
+  auto const space = this->space();
+  Buffer const points(space, cloud_of<float>(Shape::lattice, 1000, 1));
+  RangePolicy const all(space, 0, 1000);
+  for (SearchMethod const method : search_methods) {
+    auto const index = build_index(prefer(SearchPolicy(space, {.nearest = 8}), method), points);
+    for (int const k : {1, 4, 5, 9, 11, 16, 17}) {
+      Buffer<int, TypeParam> indices(space, 1000 * k);
+      Buffer<float, TypeParam> distances(space, indices.size());
+      auto search = index.find_nearest(points, k, indices.span(), distances.span());
+      parallel_for(all, search);
+      std::pair const expected{indices.to_host(), distances.to_host()};
+      indices.zero();
+      distances.zero();
+      parallel_for(all, CallSearch<decltype(search)>{search});
+      EXPECT_EQ(indices.to_host(), expected.first) << method << ", k " << k;
+      EXPECT_EQ(distances.to_host(), expected.second) << method << ", k " << k;
+    }
   }
 }
 
