@@ -74,7 +74,7 @@ int width_for(double tolerance, std::size_t real_bytes) {
     extend::fail("a window's tolerance must be from 1e-", digits, " to below 1 in ",
                  single ? "float" : "double", ", but is ", text.str());
   }
-  return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - slack)) + 1, min_width);
+  return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - slack)), 1) + 1;
 }
 
 PiecewisePolynomial fit_exp_semicircle(int width, double epsilon) {

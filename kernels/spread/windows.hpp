@@ -26,9 +26,12 @@ concept SpreadWindow = std::is_copy_constructible_v<W> && requires(W const& wind
   { window(distance) } -> std::convertible_to<Real>;
 };
 
+template <SpreadReal Real>
+class PolynomialWindow;
+
 namespace detail::spread {
 
-inline constexpr int min_width = 2;
+inline constexpr int min_width = 1;
 inline constexpr int max_width = 16;
 inline constexpr int max_terms = 20;
 
@@ -47,17 +50,21 @@ constexpr double beta_for(int width) {
   return 2.3 * width;
 }
 
-/// The left half of a symmetric window: for each cell, the coefficients of a polynomial from the
-/// constant upwards. Its variable runs from -1 to 1 across the cell.
+/// For each cell of a window, the coefficients of a polynomial from the constant upwards. Its
+/// variable runs from -1 to 1 across the cell.
 struct PiecewisePolynomial {
   int width = 0;
   int terms = 0;  ///< Even.
-  std::array<std::array<double, max_terms>, max_width / 2> coefficients{};
+  std::array<std::array<double, max_terms>, max_width> coefficients{};
 };
 
 /// The fewest terms that are as accurate as the window is useful, or as `epsilon` allows.
 PiecewisePolynomial fit_exp_semicircle(int width, double epsilon);
 PiecewisePolynomial b_spline(int width);
+
+/// Node `cell` has the weight that polynomial `cell` takes at `2 * fraction - 1`; see `weigh`.
+template <class Real>
+PiecewisePolynomial pieces_of(PolynomialWindow<Real> const& window);
 
 }  // namespace detail::spread
 
@@ -123,6 +130,9 @@ class PolynomialWindow {
   }
 
  private:
+  friend detail::spread::PiecewisePolynomial detail::spread::pieces_of<Real>(
+      PolynomialWindow const&);
+
   struct alignas(2 * sizeof(Real)) Term {
     Real even;
     Real odd;
@@ -171,17 +181,34 @@ class ExpSemicircle : public PolynomialWindow<Real> {
                                                std::numeric_limits<Real>::epsilon())) {}
 };
 
-/// The centred B-spline whose width is `order`: 2 is cloud-in-cell, 4 is cubic. A point's weights
-/// add up to 1.
+/// The centred B-spline whose width is `order`: 1 is the nearest grid point, 2 is cloud-in-cell, 4
+/// is cubic. A point's weights add up to 1.
 template <SpreadReal Real>
 class BSpline : public PolynomialWindow<Real> {
  public:
-  /// Throws Error unless `order` is from 2 to 16.
+  /// Throws Error unless `order` is from 1 to 16.
   explicit BSpline(Integer auto order)
       : PolynomialWindow<Real>(detail::spread::b_spline(detail::spread::checked_width(order))) {}
 };
 
 namespace detail::spread {
+
+template <class Real>
+PiecewisePolynomial pieces_of(PolynomialWindow<Real> const& window) {
+  PiecewisePolynomial pieces{.width = window.width_, .terms = 2 * window.steps_};
+  auto const width = static_cast<std::size_t>(pieces.width);
+  auto const* term = window.terms_;
+  for (std::size_t cell = 0; 2 * cell < width; ++cell) {
+    auto& piece = pieces.coefficients.at(cell);
+    auto& mirror = pieces.coefficients.at(width - 1 - cell);
+    for (auto power = static_cast<std::size_t>(pieces.terms); power > 0; power -= 2, ++term) {
+      piece.at(power - 2) = mirror.at(power - 2) = term->even;
+      piece.at(power - 1) = term->odd;
+      mirror.at(power - 1) = -term->odd;
+    }
+  }
+  return pieces;
+}
 
 /// The type that a plan keeps a window as.
 template <class Window, class Real>

@@ -122,7 +122,7 @@ TEST(SpreadProperties, BadValuesAreErrors) {
   EXPECT_FAILS(Axis::periodic(8, 1, 1), "above its lower end");
   EXPECT_FAILS(Axis::bounded(8, 0, std::nan("")), "finite");
   EXPECT_FAILS(box_on_h200(1 << 30), "at most 2^36 nodes");
-  EXPECT_FAILS(make_spread_plan<float>(box_on_h200(), Lopsided{17}), "width must be from 2 to 16");
+  EXPECT_FAILS(make_spread_plan<float>(box_on_h200(), Lopsided{17}), "width must be from 1 to 16");
 }
 
 SpreadReport choice_for(int nodes, int points, double side) {
@@ -229,7 +229,7 @@ TEST(SpreadWindows, RefuseWhatHasNoWidth) {
   for (double const tolerance : {0.0, -1e-3, 1e-16, 1.0, std::nan("")}) {
     EXPECT_FAILS(ExpSemicircle<double>(tolerance), "tolerance must be from 1e-15 to below 1");
   }
-  EXPECT_FAILS(BSpline<float>(1), "width must be from 2 to 16, but is 1");
+  EXPECT_FAILS(BSpline<float>(0), "width must be from 1 to 16, but is 0");
 }
 
 }  // namespace
