@@ -13,12 +13,16 @@ target_sources(berth PRIVATE
   kernels/neighbors/choice.cpp
   kernels/neighbors/report.cpp
   kernels/neighbors/sample.cpp
+  kernels/spread/box_shapes.cpp
   kernels/spread/calibrate.cpp
   kernels/spread/choice.cpp
+  kernels/spread/components.cpp
   kernels/spread/costs.cpp
+  kernels/spread/grids.cpp
   kernels/spread/host.cpp
   kernels/spread/report.cpp
   kernels/spread/shapes.cpp
+  kernels/spread/step_costs.cpp
   kernels/spread/survey.cpp
   kernels/spread/windows.cpp)
 set_source_files_properties(kernels/gemm/host_kernel.cpp kernels/spread/host.cpp PROPERTIES

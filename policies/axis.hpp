@@ -27,6 +27,14 @@ class Axis {
             false};
   }
 
+  /// The bounded axis of this one's nodes and `ghosts` more beyond each end, as a rank's block of a
+  /// larger grid has. A periodic axis no longer wraps.
+  [[nodiscard]] Axis with_ghosts(Integer auto ghosts) const {
+    int const more = detail::checked("the ghost nodes of an axis", ghosts, 0, max_nodes);
+    return bounded(nodes_ + 2LL * more, lower_ - more * spacing(),
+                   upper_ + (more - (periodic_ ? 1 : 0)) * spacing());
+  }
+
   [[nodiscard]] int nodes() const { return nodes_; }
   [[nodiscard]] double lower() const { return lower_; }
   [[nodiscard]] double upper() const { return upper_; }

@@ -88,6 +88,9 @@ class PointCoordinates {
 
   [[nodiscard]] BERTH_INLINE_FUNCTION int size() const { return size_; }
 
+  /// Not public. Its address is null along an axis that the points lack.
+  [[nodiscard]] Column column(std::size_t axis) const { return std::array{x_, y_, z_}.at(axis); }
+
   BERTH_INLINE_FUNCTION Point<Real> operator[](int i) const {
     return {x_[i], y_[i], z_.first != nullptr ? z_[i] : Real{0}};
   }

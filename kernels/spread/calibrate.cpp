@@ -88,6 +88,7 @@ std::string class_of(Problem const& problem) {
   auto const power = [](double value, double base) {
     return std::to_string(std::lround(std::log(std::max(value, 1.0)) / std::log(base)));
   };
+  if (problem.spread.count > 1) text += ", " + std::to_string(problem.spread.count) + " components";
   return text + ", width " + std::to_string(problem.grid.width) + ", " +
          std::to_string(problem.parts) + "x" + std::to_string(problem.real_bytes) + " bytes, 2^" +
          std::to_string(std::bit_width(static_cast<unsigned>(problem.points))) +

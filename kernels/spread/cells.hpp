@@ -21,6 +21,15 @@ struct alignas(Alignment) FixedArray {
 template <class Real, int Parts>
 using Cell = FixedArray<Real, Parts, Parts * sizeof(Real)>;
 
+/// From a Cell to the user's type of value, or back.
+template <class To, class From>
+  requires(sizeof(To) == sizeof(From))
+BERTH_INLINE_FUNCTION To converted(From const& from) {
+  To to;
+  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
+
 template <class To, class From>
 BERTH_INLINE_FUNCTION To& viewed_as(From* address) {
   return *reinterpret_cast<To*>(address);

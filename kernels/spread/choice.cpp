@@ -109,7 +109,11 @@ SettingOutcome method_outcome(Problem const& problem, LaunchRequest const& reque
 
 }  // namespace
 
-Choice choose(Problem const& problem, LaunchRequest const& request) {
+Choice choose(Problem const& given, LaunchRequest const& request) {
+  Problem problem = given;
+  if (problem.moving() && request.thread_count > 0) {
+    problem.threads = std::min(problem.threads, request.thread_count);
+  }
   Choice choice;
   std::optional<Candidate> best;
   std::optional<Candidate> asked;

@@ -274,7 +274,7 @@ double host_nanoseconds(Problem const& problem, Shape const& shape) {
 
 }  // namespace
 
-double estimate(Problem const& problem, Shape const& shape) {
+double estimate_one_window(Problem const& problem, Shape const& shape) {
   return 1e-9 *
          (problem.gpu ? GpuModel(problem, shape).nanoseconds() : host_nanoseconds(problem, shape));
 }

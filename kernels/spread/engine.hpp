@@ -8,96 +8,135 @@
 
 #include <berth/extend.hpp>
 #include <berth/kernels/spread/calibrate.hpp>
-#include <berth/kernels/spread/gather.hpp>
-#include <berth/kernels/spread/host.hpp>
+#include <berth/kernels/spread/clear.hpp>
+#include <berth/kernels/spread/dispatch.hpp>
 #include <berth/kernels/spread/points.hpp>
 #include <berth/kernels/spread/report.hpp>
-#include <berth/kernels/spread/rows.hpp>
-#include <berth/kernels/spread/slide.hpp>
+#include <berth/kernels/spread/resorting.hpp>
 
 namespace berth::detail::spread {
 
-template <class Value>
-struct Clear {
-  Value* cells;
-
-  BERTH_FUNCTION void operator()(std::int64_t i) const { cells[i] = {}; }
-};
-
+/// A `Source` is where coordinates are read; see coordinates.hpp. A `Reading` is the Source that
+/// the kernels get: that of moving points, or FixedPoints.
 template <class Space, class K>
 class Engine {
   using Real = typename K::Real;
   using Value = typename K::Value;
   using Window = typename K::Window;
-  using Axes = PerAxis<Real const*>;
   using Learning = extend::Learning;
 
  public:
+  template <int Components>
+  using ArrayTransfer = Transfer<Value, ValueColumns<Value, Components>>;
+
   template <Policy P>
   Engine(P const& policy, Window const& window)
       : space_(policy.space()),
         window_(window),
+        table_(table_of<Real>(window, K::dimensions)),
+        table_on_space_(space_, Space::is_gpu ? table_.windows.size() : 0, Uninitialized{}),
         policy_(policy),
         store_(space_),
         extras_(space_, 0) {
-    problem_ =
-        Problem{.grid = lay_out(policy.axes().data(), K::dimensions, checked_width(window.width())),
-                .real_bytes = sizeof(Real),
-                .parts = K::parts,
-                .gpu = Space::is_gpu,
-                .max_scratch = space_.max_scratch()};
+    if (table_on_space_.size() > 0) table_on_space_.copy_from(table_.windows);
+    problem_ = Problem{.grid = lay_out(policy.axes().data(), K::dimensions, table_.width),
+                       .real_bytes = sizeof(Real),
+                       .parts = K::parts,
+                       .gpu = Space::is_gpu,
+                       .max_scratch = space_.max_scratch()};
     if constexpr (Space::is_gpu) {
       problem_.device = space_.facts();
     } else {
       problem_.threads = space_.concurrency();
     }
-    Decision const usual = decide(problem_, tuned_policy());
-    adopt(problem_, usual, usual.launch.request);
+    Problem const problem = problem_for<FixedPoints>(0, 0);
+    Decision const usual = decide(problem, FixedPoints{}, tuned_policy());
+    adopt(problem, FixedPoints{}, usual, usual.launch.request);
   }
 
   [[nodiscard]] Space const& space() const { return space_; }
-  [[nodiscard]] std::int64_t nodes() const { return problem_.grid.nodes(); }
+  [[nodiscard]] GridLayout const& grid() const { return problem_.grid; }
   [[nodiscard]] int points() const { return problem_.points; }
   [[nodiscard]] bool has_points() const { return has_points_; }
+  [[nodiscard]] bool moving() const { return problem_.moving(); }
+  /// How many times the plan has been given points.
+  [[nodiscard]] std::int64_t generation() const { return generation_; }
+  [[nodiscard]] int const* order() const {
+    return has_points_ && choice_.shape.method != SpreadMethod::Atomic ? store_.list().order
+                                                                       : nullptr;
+  }
 
-  void set_points(int size, Axes const& axes) {
+  template <class Source>
+  void set_points(Source const& source) {
     extend::launch_unplanned("berth::set_points", space_, [&] {
-      Problem const problem = survey(size, axes);
-      Decision const usual = decide(problem, policy_);
+      Problem const problem = survey<FixedPoints>(source, 0);
+      Decision const usual = decide(problem, FixedPoints{}, policy_);
       Learning const learning = usual.launch.request.learning;
-      if (learning != Learning::none && size > 0 && class_of(problem) != calibrated_) {
-        calibrate_alone(problem, axes, usual);
+      if (learning != Learning::none && source.size > 0 && class_of(problem) != calibrated_) {
+        calibrate_alone(problem, source, usual);
       }
-      settle(problem, axes, usual);
+      settle(problem, source, usual);
     });
   }
 
-  Tuning tune(std::string_view label, int size, Axes const& axes, Value const* strengths,
-              Value* grid, TuneOptions const& options) {
+  /// Timing a spread alone would favour the methods that sort at every step, so Auto chooses.
+  template <class Source>
+  void move_points(Source const& source, int uses) {
+    extend::launch_unplanned("berth::move_points", space_, [&] {
+      bool const comparable =
+          has_points_ && choice_.shape.in_place && source.size == points() && uses == problem_.uses;
+      if (comparable &&
+          resorting_.keeps_order(problem_, choice_.shape,
+                                 store_.count_strays(choice_.shape, source, threads()))) {
+        ++generation_;
+        return;
+      }
+      Problem const problem = survey<Source>(source, uses);
+      Decision const decision = decide(
+          problem, source,
+          extend::with_tuning(policy_, Tuning(), "moving points are not timed, so Auto chose"));
+      arrange(problem, source, source, decision, decision);
+      has_points_ = true;
+    });
+  }
+
+  template <class Source>
+  Tuning tune(std::string_view label, Source const& source,
+              ArrayTransfer<K::Counts::spread> const& transfer, TuneOptions const& options) {
     extend::launch_unplanned("berth::spread::tune", space_, [&] {
-      Problem const problem = survey(size, axes);
-      Decision const usual = decide(problem, policy_);
-      calibrate(label, {{*this, problem}, axes, usual, strengths, grid}, Learning::all, options);
-      settle(problem, axes, usual);
+      Problem const problem = survey<FixedPoints>(source, 0);
+      Decision const usual = decide(problem, FixedPoints{}, policy_);
+      calibrate(label, Calibration<Source>{{*this, problem, {}}, source, usual, transfer},
+                Learning::all, options);
+      settle(problem, source, usual);
     });
     return tuning_;
   }
 
-  void spread(Value const* strengths, Value* grids, std::int64_t vectors) const {
-    extend::launch_planned(space_, spreading_plan_, Spread{{}, *this, strengths, grids, vectors});
+  /// With several `batches`, the values and the grids of each follow those of the one before.
+  template <class Reading, class Values>
+  void spread(Reading const& reading, Transfer<Value, Values> const& transfer, std::int64_t batches,
+              bool adds) const {
+    extend::launch_planned(space_, spreading_plan_,
+                           Spread<Reading, Values>{{}, *this, reading, transfer, batches, adds});
   }
 
-  void interpolate(Value const* grids, Value* values, std::int64_t vectors) const {
+  template <class Reading, class Values>
+  void interpolate(Reading const& reading, Transfer<Value, Values> const& transfer,
+                   std::int64_t batches) const {
     extend::launch_planned(space_, interpolation_plan_,
-                           Interpolation{{}, *this, grids, values, vectors});
+                           Interpolation<Reading, Values>{{}, *this, reading, transfer, batches});
   }
 
   [[nodiscard]] SpreadReport report() const {
     SpreadReport report =
         make_report(problem_, choice_, spreading_plan_,
-                    static_cast<std::int64_t>(store_.size_bytes() + extras_.size_bytes()));
+                    static_cast<std::int64_t>(store_.size_bytes() + extras_.size_bytes() +
+                                              table_on_space_.size_bytes()));
+    report.sorts = store_.sorts();
+    report.strays = resorting_.strays();
     LaunchRequest tuned;
-    tuning_.apply(tuned);
+    if (!moving()) tuning_.apply(tuned);
     if (tuned.spread.method && tuned.spread.method == spreading_plan_.request.spread.method) {
       report.reason = "it was the fastest when timed";
     }
@@ -109,7 +148,8 @@ class Engine {
   static constexpr std::string_view interpolate_label = "berth::interpolate";
 
   // The operations. They are planned when the points are set, since the method decides the points'
-  // order, and run any number of times after that.
+  // order, and run any number of times after that. The user's functors are not known by then, so
+  // the plans are made for kernels that take arrays.
 
   struct Step {
     using kernel_type = K;
@@ -117,13 +157,15 @@ class Engine {
   };
 
   /// Plans the spreading of a set of points.
+  template <class Reading>
   struct MethodChoice : Step {
-    MethodChoice(Engine& its_engine, Problem const& its_problem)
-        : engine(its_engine), problem(its_problem) {}
+    MethodChoice(Engine& its_engine, Problem const& its_problem, Reading const& its_reading)
+        : engine(its_engine), problem(its_problem), reading(its_reading) {}
 
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
       choice = choose(problem, request);
-      LaunchPlan planned = engine.plan_spreading(choice.shape, problem.points, {}, request);
+      LaunchPlan planned =
+          engine.plan_spreading(reading, choice.shape, problem.points, {}, request);
       report_choice(choice, planned);
       chosen_for = planned.request;
       return planned;
@@ -136,22 +178,54 @@ class Engine {
 
     Engine& engine;
     Problem const& problem;
+    Reading reading;
     mutable Choice choice{};
     mutable LaunchRequest chosen_for{};
   };
 
   /// The same, to be explained and never run.
-  struct ChoiceAlone : MethodChoice {
-    using MethodChoice::MethodChoice;
+  template <class Reading>
+  struct ChoiceAlone : MethodChoice<Reading> {
+    using MethodChoice<Reading>::MethodChoice;
     void run(LaunchPlan const& /*plan*/) const {}
   };
 
-  /// The same, as the tuner drives it.
-  struct Calibration : MethodChoice {
-    Axes const& axes;
+  template <class Reading, class Values>
+  struct Spread : Step {
+    Engine const& engine;
+    Reading const& reading;
+    Transfer<Value, Values> const& transfer;
+    std::int64_t batches;
+    bool adds;
+
+    void run(LaunchPlan const& plan) const {
+      Shape const& shape = engine.choice_.shape;
+      Bins const& bins = engine.store_.bins();
+      if (!adds && shape.method != SpreadMethod::BlockGather) {
+        clear<Value>(shape.grid, transfer.grids.items, batches,
+                     [&](std::int64_t size) { return engine.over(size); });
+      }
+      auto const policy =
+          prefer(engine.teams(shape, engine.points(), bins), extend::SameSettings(plan.request));
+      for (std::int64_t batch = 0; batch < batches; ++batch) {
+        Transfer<Value, Values> const each = engine.batch_of(transfer, batch);
+        engine.dispatch(reading, plan).spreaders(shape, each, adds, [&](auto const& kernel, int c) {
+          parallel_for(spread_label, policy, kernel);
+          if (shape.method != SpreadMethod::BlockGather || bins.extras == 0) return;
+          parallel_for("berth::spread::add_extras",
+                       engine.over(std::int64_t{bins.extras} * shape.grid.tile_cells()),
+                       AddExtras<Value>{shape.grid, bins, engine.extras_.data(), each.grids[c]});
+        });
+      }
+    }
+  };
+
+  /// The choice of a method, as the tuner drives it.
+  template <class Source>
+  struct Calibration : MethodChoice<FixedPoints> {
+    Source const& source;
     Decision const& usual;
-    Value const* strengths;
-    Value* grid;
+    ArrayTransfer<K::Counts::spread> transfer;
 
     void settle(LaunchRequest& request) const {
       Shape const shape = this->choice_of(request).shape;
@@ -163,85 +237,110 @@ class Engine {
     }
 
     void prepare(LaunchPlan const& plan) const {
-      this->engine.arrange(this->problem, axes, {this->choice_of(plan.request), plan}, usual);
+      this->engine.arrange(this->problem, source, this->reading,
+                           {this->choice_of(plan.request), plan}, usual);
     }
 
     void run(LaunchPlan const& plan) const {
-      Spread{{}, this->engine, strengths, grid, 1}.run(plan);
+      using Columns = ValueColumns<Value, K::Counts::spread>;
+      Spread<FixedPoints, Columns>{{}, this->engine, this->reading, transfer, 1, false}.run(plan);
     }
   };
 
-  struct Spread : Step {
-    Engine const& engine;
-    Value const* strengths;
-    Value* grids;
-    std::int64_t vectors;
-
-    void run(LaunchPlan const& plan) const {
-      Shape const& shape = engine.choice_.shape;
-      Bins const& bins = engine.store_.bins();
-      if (shape.method != SpreadMethod::BlockGather) {
-        parallel_for("berth::spread::clear", engine.over(vectors * engine.nodes()),
-                     Clear<Value>{grids});
-      }
-      auto const policy =
-          prefer(engine.teams(shape, engine.points(), bins), extend::SameSettings(plan.request));
-      for (std::int64_t i = 0; i < vectors; ++i) {
-        Value* const grid = grids + i * engine.nodes();
-        engine.with_spreader(shape, strengths + i * engine.points(), grid, [&](auto const& kernel) {
-          parallel_for(spread_label, policy, kernel);
-        });
-        if (bins.extras == 0) continue;
-        parallel_for("berth::spread::add_extras",
-                     engine.over(std::int64_t{bins.extras} * shape.grid.tile_cells()),
-                     AddExtras<Value>{shape.grid, bins, engine.extras_.data(), grid});
-      }
-    }
-  };
-
+  template <class Reading, class Values>
   struct Interpolation : Step {
     Engine const& engine;
-    Value const* grids = nullptr;
-    Value* values = nullptr;
-    std::int64_t vectors = 0;
+    Reading const& reading;
+    Transfer<Value, Values> const& transfer;
+    std::int64_t batches;
 
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
       Shape const shape = interpolation_shape(engine.problem_, engine.choice_.shape, request);
-      return extend::plan_part(with_schedule(request), engine.teams(shape, engine.points(), {}),
-                               engine.interpolator(nullptr, nullptr));
+      LaunchPlan planned;
+      engine.dispatch(reading, planned).interpolator(shape, transfer, [&](auto const& kernel) {
+        planned = extend::plan_part(with_schedule(request),
+                                    engine.teams(shape, engine.points(), {}), kernel);
+      });
+      return planned;
     }
 
     void run(LaunchPlan const& plan) const {
-      auto const policy = prefer(engine.teams(engine.interpolation_, engine.points(), {}),
+      Shape const& shape = engine.interpolation_;
+      auto const policy = prefer(engine.teams(shape, engine.points(), engine.store_.bins()),
                                  extend::SameSettings(plan.request));
-      for (std::int64_t i = 0; i < vectors; ++i) {
-        parallel_for(interpolate_label, policy,
-                     engine.interpolator(grids + i * engine.nodes(), values + i * engine.points()));
+      for (std::int64_t batch = 0; batch < batches; ++batch) {
+        engine.dispatch(reading, plan)
+            .interpolator(shape, engine.batch_of(transfer, batch), [&](auto const& kernel) {
+              parallel_for(interpolate_label, policy, kernel);
+            });
       }
     }
   };
 
-  [[nodiscard]] Problem survey(int size, Axes const& axes) {
+  template <class Reading>
+  [[nodiscard]] Dispatch<Space, K, Reading> dispatch(Reading const& reading,
+                                                     LaunchPlan const& plan) const {
+    return {reading, store_.list(),          store_.bins(),  window_,
+            table_,  table_on_space_.data(), extras_.data(), plan.threads == 1};
+  }
+
+  template <class Values>
+  [[nodiscard]] Transfer<Value, Values> batch_of(Transfer<Value, Values> transfer,
+                                                 [[maybe_unused]] std::int64_t batch) const {
+    if constexpr (requires { transfer.values.firsts; }) {
+      for (int c = 0; c < Values::components; ++c) {
+        transfer.values.firsts[c] += batch * Values::components * points();
+        transfer.grids[c].nodes += batch * Values::components * grid().nodes();
+      }
+    }
+    return transfer;
+  }
+
+  template <class Reading>
+  [[nodiscard]] Problem problem_for(int size, int uses) const {
     Problem problem = problem_;
     problem.points = size;
-    store_.survey(problem, axes, threads());
+    problem.uses = uses;
+    if constexpr (K::polynomial) {
+      problem.spread = shape_of(table_, table_.spread, K::dimensions, has_box_kernels<K, Reading>);
+      problem.interpolated =
+          shape_of(table_, table_.interpolated, K::dimensions, has_box_kernels<K, Reading>);
+    }
     return problem;
   }
 
-  void arrange(Problem const& problem, Axes const& axes, Decision const& decision,
-               Decision const& usual) {
-    has_points_ = false;
-    adopt(problem, decision, usual.launch.request);
-    store_.sort(choice_.shape, problem.points, axes, threads());
-    buffers::reserve(extras_, std::int64_t{store_.bins().extras} * choice_.shape.grid.tile_cells());
-    if (store_.bins().extras > 0) count_extra_teams();
-    prepare();
-    space_.fence();
+  template <class Reading, class Source>
+  [[nodiscard]] Problem survey(Source const& source, int uses) {
+    Problem problem = problem_for<Reading>(source.size, uses);
+    store_.survey(problem, source, threads());
+    return problem;
   }
 
-  void settle(Problem const& problem, Axes const& axes, Decision const& usual) {
+  template <class Source, class Reading>
+  void arrange(Problem const& problem, Source const& source, Reading const& reading,
+               Decision const& decision, Decision const& usual) {
+    has_points_ = false;
+    ++generation_;
+    resorting_ = {};
+    adopt(problem, reading, decision, usual.launch.request);
+    Shape const& shape = choice_.shape;
+    if (!shape.in_place) {
+      store_.copy(shape, source, threads());
+    } else if constexpr (!std::same_as<Reading, FixedPoints>) {
+      store_.order(shape, source, threads());
+    }
+    int const extras = store_.bins().extras;
+    buffers::reserve(extras_, shape.boxed ? 0 : std::int64_t{extras} * shape.grid.tile_cells());
+    if (extras > 0) count_extra_teams(reading);
+    prepare();
+    if (!problem.moving()) space_.fence();
+  }
+
+  template <class Source>
+  void settle(Problem const& problem, Source const& source, Decision const& usual) {
     bool const untuned = usual.launch.request.learning == Learning::none && calibrated_.empty();
-    arrange(problem, axes, untuned ? usual : decide(problem, tuned_policy()), usual);
+    arrange(problem, source, FixedPoints{},
+            untuned ? usual : decide(problem, FixedPoints{}, tuned_policy()), usual);
     has_points_ = true;
   }
 
@@ -250,7 +349,8 @@ class Engine {
   }
 
   /// Without candidates in `options`, it takes the usual ones.
-  void calibrate(std::string_view label, Calibration const& calibration, Learning learning,
+  template <class Source>
+  void calibrate(std::string_view label, Calibration<Source> const& calibration, Learning learning,
                  TuneOptions options) {
     if (!options.parameters.empty()) {
       extend::fail("a spreading plan has no parameters of the user's to tune");
@@ -267,24 +367,31 @@ class Engine {
     calibrated_ = class_of(problem);
   }
 
-  /// With strengths and a grid of its own. Where that fails, as for lack of memory, Auto decides.
-  void calibrate_alone(Problem const& problem, Axes const& axes, Decision const& usual) {
+  /// With strengths and grids of its own. Where that fails, as for lack of memory, Auto decides.
+  template <class Source>
+  void calibrate_alone(Problem const& problem, Source const& source, Decision const& usual) {
     tuning_ = Tuning();
     tuning_status_ = "nothing could be timed, so Auto chose";
     calibrated_ = class_of(problem);
     if constexpr (Space::is_gpu && !GpuExecutionSpace<Space>) return;  // It only poses as a GPU.
     try {
-      Buffer<Value, Space> const strengths(space_, problem.points);
-      Buffer<Value, Space> grid(space_, nodes());
-      calibrate(spread_label, {{*this, problem}, axes, usual, strengths.data(), grid.data()},
+      constexpr int count = K::Counts::spread;
+      Buffer<Value, Space> strengths(space_, std::int64_t{count} * problem.points);
+      Buffer<Value, Space> grids(space_, count * grid().nodes());
+      ArrayTransfer<count> const transfer{
+          consecutive_columns<count>(strengths.data(), problem.points),
+          consecutive_grids<count>(grids.data(), grid())};
+      calibrate(spread_label, Calibration<Source>{{*this, problem, {}}, source, usual, transfer},
                 usual.launch.request.learning, {});
     } catch (Error const&) {  // NOLINT(bugprone-empty-catch): the plan's report tells
     }
   }
 
   /// Throws Error for a requirement that cannot be met.
-  [[nodiscard]] Decision decide(Problem const& problem, extend::StoredPolicy<Space> const& policy) {
-    ChoiceAlone const operation(*this, problem);
+  template <class Reading>
+  [[nodiscard]] Decision decide(Problem const& problem, Reading const& reading,
+                                extend::StoredPolicy<Space> const& policy) {
+    ChoiceAlone<Reading> const operation(*this, problem, reading);
     LaunchPlan const plan = extend::explain_operation(spread_label, policy, operation);
     return {operation.choice_of(plan.request), plan};
   }
@@ -297,19 +404,24 @@ class Engine {
     return request;
   }
 
-  [[nodiscard]] LaunchPlan plan_spreading(Shape const& shape, int points, Bins const& bins,
-                                          LaunchRequest const& request) const {
+  template <class Reading>
+  [[nodiscard]] LaunchPlan plan_spreading(Reading const& reading, Shape const& shape, int points,
+                                          Bins const& bins, LaunchRequest const& request) const {
     LaunchPlan plan;
-    with_spreader(shape, nullptr, nullptr, [&](auto const& kernel) {
-      plan = extend::plan_part(with_schedule(request), teams(shape, points, bins), kernel);
-    });
+    dispatch(reading, plan)
+        .spreaders(
+            shape, ArrayTransfer<K::Counts::spread>{}, false, [&](auto const& kernel, int c) {
+              if (c > 0) return;
+              plan = extend::plan_part(with_schedule(request), teams(shape, points, bins), kernel);
+            });
     return plan;
   }
 
   /// The teams that share crowded tiles are known only once the points are sorted.
-  void count_extra_teams() {
+  template <class Reading>
+  void count_extra_teams(Reading const& reading) {
     LaunchPlan const exact =
-        plan_spreading(choice_.shape, points(), store_.bins(), spreading_plan_.request);
+        plan_spreading(reading, choice_.shape, points(), store_.bins(), spreading_plan_.request);
     spreading_plan_.request.items = exact.request.items;
     spreading_plan_.grid_size = exact.grid_size;
     spreading_plan_.limit = exact.limit;
@@ -317,8 +429,10 @@ class Engine {
 
   /// Interpolation takes no tuning, which was timed on spreading alone. The policy's requirements
   /// are about spreading too, so where it cannot meet them it takes the `untuned` settings of that.
-  void plan_interpolation(LaunchRequest const& untuned) {
-    Interpolation const operation{{}, *this};
+  template <class Reading>
+  void plan_interpolation(Reading const& reading, LaunchRequest const& untuned) {
+    ArrayTransfer<K::Counts::interpolated> const none{};
+    Interpolation<Reading, decltype(none.values)> const operation{{}, *this, reading, none, 0};
     try {
       interpolation_plan_ = extend::explain_operation(interpolate_label, policy_, operation);
     } catch (Error const&) {
@@ -331,17 +445,20 @@ class Engine {
     interpolation_ = interpolation_shape(problem_, choice_.shape, interpolation_plan_.request);
   }
 
-  void adopt(Problem const& problem, Decision const& decision, LaunchRequest const& untuned) {
+  template <class Reading>
+  void adopt(Problem const& problem, Reading const& reading, Decision const& decision,
+             LaunchRequest const& untuned) {
     problem_ = problem;
     choice_ = decision.choice;
     spreading_plan_ = decision.launch;
-    plan_interpolation(untuned);
+    plan_interpolation(reading, untuned);
   }
 
   /// Does now what the first launches would: load a kernel, or give each thread its scratch memory.
   void prepare() const {
     if constexpr (Space::is_gpu) {
       static_cast<void>(extend::plan_part({}, over(0), Clear<Value>{}));
+      static_cast<void>(extend::plan_part({}, over(0), ClearStrided<Value>{}));
       static_cast<void>(extend::plan_part({}, over(0), AddExtras<Value>{}));
     } else {
       parallel_for("berth::spread::prepare",
@@ -361,70 +478,15 @@ class Engine {
   }
 
   [[nodiscard]] TeamPolicy<Space> teams(Shape const& shape, int points, Bins const& bins) const {
-    std::int64_t const league = shape.method == SpreadMethod::BlockGather
-                                    ? shape.grid.tiles() + bins.extras
-                                    : extend::divide_up(points, shape.chunk);
+    std::int64_t const league = shape.by_pieces() ? shape.grid.tiles() + bins.extras
+                                                  : extend::divide_up(points, shape.chunk);
     return TeamPolicy(space_, league, shape.team_size).set_scratch_size(0, PerTeam(shape.scratch));
-  }
-
-  [[nodiscard]] HostJob<Real> on_host(Shape const& shape, Value const* in, Value* out,
-                                      bool interpolates) const {
-    Weigher<Real> weigher = nullptr;
-    if constexpr (!std::same_as<Window, PolynomialWindow<Real>>)
-      weigher = &weigh_lanes<Window, Real>;
-    return {shape,
-            store_.list(),
-            reinterpret_cast<Real const*>(in),
-            reinterpret_cast<Real*>(out),
-            K::parts,
-            interpolates,
-            &window_,
-            weigher,
-            store_.bins(),
-            reinterpret_cast<Real*>(extras_.data())};
-  }
-
-  [[nodiscard]] auto interpolator(Value const* grid, Value* values) const {
-    if constexpr (Space::is_gpu) {
-      return Interpolate<K>{{{interpolation_, store_.list(), grid, values, window_}}};
-    } else {
-      return on_host(interpolation_, grid, values, true);
-    }
-  }
-
-  /// Calls `use` with the functor that spreads in this shape.
-  template <class Use>
-  void with_spreader(Shape const& shape, Value const* strengths, Value* grid,
-                     Use const& use) const {
-    if constexpr (Space::is_gpu) {
-      Job<K> const job{shape, store_.list(), strengths, grid, window_};
-      if (shape.method == SpreadMethod::OutputDriven) {
-        with_slide<0>(job, use);
-      } else if (shape.method == SpreadMethod::BlockGather) {
-        use(Gather<K>{job, store_.bins(), extras_.data()});
-      } else if (shape.method == SpreadMethod::Subproblem) {
-        use(ScatterByTiles<K>{{job}});
-      } else {
-        use(Scatter<K>{{job}});
-      }
-    } else {
-      use(on_host(shape, strengths, grid, false));
-    }
-  }
-
-  template <std::size_t Index, class Use>
-  static void with_slide(Job<K> const& job, Use const& use) {
-    constexpr auto depths = slide_depths(sizeof(Real));
-    constexpr int depth = K::dimensions == 1 ? 1 : depths[Index];
-    if (job.shape.depth == depth) {
-      use(Slide<K, depth>{job});
-    } else if constexpr (Index + 1 < depths.size()) {
-      with_slide<Index + 1>(job, use);
-    }
   }
 
   Space space_;
   Window window_;
+  WindowTable<Real> table_;
+  Buffer<AxisWindow<Real>, Space> table_on_space_;
   extend::StoredPolicy<Space> policy_;
   Problem problem_;
   Tuning tuning_;
@@ -435,7 +497,9 @@ class Engine {
   Choice choice_;
   Shape interpolation_;
   PointStore<Space, Real> store_;
+  Resorting resorting_;
   mutable Buffer<Value, Space> extras_;
+  std::int64_t generation_ = 0;
   bool has_points_ = false;
 };
 

@@ -1,5 +1,5 @@
 // BlockGather on a GPU. The threads of a team hold a tile in their registers, go through its
-// candidates in order, and store it. So the grid is written once, and never read or cleared.
+// candidates in order, and store it. So the grid is written once, and never cleared.
 #pragma once
 
 #include <cstdint>
@@ -9,18 +9,19 @@
 
 namespace berth::detail::spread {
 
-template <class K>
-struct Gather : Job<K> {
+template <class J>
+struct Gather : Records<J> {
+  using K = typename J::Kind;
   using Real = typename K::Real;
   using Value = typename K::Value;
   static constexpr int depth = K::dimensions == 1 ? 1 : gather_depth;
   using Sums = Patch<K, depth>;
 
-  Bins bins;
   Value* extras;
+  bool adds;  ///< To what the grid holds.
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
-    Piece const piece = bins.piece(member.league_rank(), this->shape.chunk);
+    Piece const piece = this->bins.piece(member.league_rank(), this->shape.chunk);
     Sources<K::dimensions> const sources(this->shape.grid, piece.tile);
     auto* const table = scratch_at<SourceEntry>(member, this->shape.extra);
     int const rank = member.team_rank();
@@ -31,7 +32,7 @@ struct Gather : Job<K> {
     std::int64_t seen = 0;
     for (int first = 0; first < sources.size() && seen < piece.last; first += team) {
       Source const source =
-          first + rank < sources.size() ? sources.at(first + rank, bins.starts) : Source{};
+          first + rank < sources.size() ? sources.at(first + rank, this->bins.starts) : Source{};
       table[rank] = {seen + member.team_scan(std::int64_t{source.size}) + source.size,
                      source.first + source.size, source.shift};
       member.team_barrier();
@@ -65,19 +66,19 @@ struct Gather : Job<K> {
                                                 SourceEntry const& entry,
                                                 std::int64_t candidate) const {
     GridLayout const& grid = this->shape.grid;
-    WindowPlacement<K> placed;
+    Placement<Real> placed;
     int index = 0;
     if (hit) {
       int const point = entry.last - static_cast<int>(entry.end - candidate);
-      placed = this->place(point);
+      placed = this->points.template in_tile<K::dimensions>(point);
       index = this->points.order[point];
       BERTH_UNROLL
       for (int d = 0; d < K::dimensions; ++d) {
-        placed.offsets[d] += entry.shift[d];
-        hit = hit && reaches(placed.offsets[d], grid.width, grid.axes[d]);
+        placed.places[d] += entry.shift[d];
+        hit = hit && reaches(placed.places[d], grid.width, grid.axes[d]);
       }
     }
-    Value const strength = hit ? this->in[index] : Value{};
+    Value const strength = hit ? this->values.load(index)[0] : Value{};
     int const slot = member.team_scan(hit ? 1 : 0);  // A barrier: the last batch has been read.
     if (hit) {
       Real* const record = this->record(member, slot);
@@ -110,17 +111,18 @@ struct Gather : Job<K> {
     AxisLayout const& last = grid.axes[K::last];
     bool const extra = piece.extra >= 0;
     Value* const target =
-        extra ? extras + std::int64_t{piece.extra} * grid.tile_cells() : this->out;
+        extra ? extras + std::int64_t{piece.extra} * grid.tile_cells() : this->grids[0].nodes;
     // An extra has only the tile's cells. A step along the last axis skips `stride` cells.
-    std::int64_t stride = 1;
-    for (int d = 0; d < K::last; ++d) stride *= extra ? grid.axes[d].tile : grid.axes[d].nodes;
+    std::int64_t stride = extra ? 1 : this->grids[0].strides[K::last];
+    for (int d = 0; d < K::last && extra; ++d) stride *= grid.axes[d].tile;
     int const origin = corner[K::last] - last.margin;
     int const from = -origin - mine[K::last];
     int const to =
         (last.nodes - origin < last.tile ? last.nodes - origin : last.tile) - mine[K::last];
     BERTH_UNROLL
     for (int row = 0; row < Sums::rows; ++row) {
-      std::int64_t across = owned_index<K::last>(grid, corner, {mine[0], mine[1] + row, 0});
+      std::int64_t across =
+          owned_index<K::last>(grid, corner, {mine[0], mine[1] + row, 0}, this->grids[0].strides);
       if (across < 0) continue;
       if (extra && K::dimensions > 1) {
         across = mine[0] + (K::dimensions == 3 ? (mine[1] + row) * grid.axes[0].tile : 0);
@@ -128,7 +130,10 @@ struct Gather : Job<K> {
       across += stride * (mine[K::last] + (extra ? 0 : origin));
       BERTH_UNROLL
       for (int i = 0; i < depth; ++i, across += stride) {
-        if (i >= from && i < to) target[across] = patch.sums[i][row];
+        if (i < from || i >= to) continue;
+        Value sum = patch.sums[i][row];
+        if (adds && !extra) sum += Value(target[across]);
+        target[across] = sum;
       }
     }
   }

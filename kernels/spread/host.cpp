@@ -1,121 +1,46 @@
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
-#include <thread>
+#include <limits>
 
-#include <berth/kernels/spread/host_rows.hpp>
+#include <berth/kernels/spread/host_batch.hpp>
+#include <berth/kernels/spread/striped_lock.hpp>
 
 namespace berth::detail::spread {
 namespace {
-
-/// Locks one address range of the grid at a time. A tile can then be added with vector
-/// instructions, where atomics would add a number at a time.
-class StripedLock {
- public:
-  static constexpr std::uintptr_t stretch_bytes = 1 << 14;
-
-  StripedLock() = default;
-  StripedLock(StripedLock const&) = delete;
-  StripedLock& operator=(StripedLock const&) = delete;
-  ~StripedLock() { release(); }
-
-  template <class Real>
-  void add(Real* to, Real const* from, std::int64_t size) {
-    while (size > 0) {
-      auto const address = reinterpret_cast<std::uintptr_t>(to);
-      hold(address / stretch_bytes);
-      auto const room = (stretch_bytes - address % stretch_bytes) / sizeof(Real);
-      auto const now = std::min(size, static_cast<std::int64_t>(room));
-      for (std::int64_t i = 0; i < now; ++i) to[i] += from[i];
-      to += now;
-      from += now;
-      size -= now;
-    }
-  }
-
- private:
-  struct alignas(64) Flag {
-    std::atomic<bool> taken;
-  };
-
-  void hold(std::uintptr_t stretch) {
-    static std::array<Flag, 1021> flags{};  // A prime, so that planes do not share them.
-    Flag& flag = flags[stretch % flags.size()];
-    if (held_ == &flag) return;
-    release();
-    for (int tries = 0; flag.taken.load(std::memory_order_relaxed) ||
-                        flag.taken.exchange(true, std::memory_order_acquire);) {
-      if (++tries % 4096 == 0) std::this_thread::yield();
-    }
-    held_ = &flag;
-  }
-
-  void release() {
-    if (held_ != nullptr) held_->taken.store(false, std::memory_order_release);
-  }
-
-  Flag* held_ = nullptr;
-};
 
 /// One thread's share of a launch.
 template <class Real>
 class Worker {
  public:
   Worker(HostJob<Real> const& job, Real* scratch)
-      : job_(job),
-        grid_(job.shape.grid),
-        scratch_(scratch),
-        padded_row_(extend::round_up(grid_.width * job.parts, lanes)),
-        loops_(inner_loops<Real>(padded_row_ / lanes)) {
-    for (int d = 0; d < 3; ++d) {
-      if (d < grid_.dimensions) batch_.spans[d] = grid_.width;
-      batch_.weights[d][0].fill(1);
+      : job_(job), grid_(job.shape.grid), scratch_(scratch), batch_(job) {}
+
+  /// Atomic and SortedAtomic.
+  void scatter(Chunk points) {
+    while (points.first < points.last) {
+      take_on_nodes(points);
+      if (job_.one_thread) {
+        batch_.add([&](int c) { return whole(c); }, [](Real* node, Real value) { *node += value; });
+      } else {
+        batch_.add([](int /*c*/) { return Slab<Real>{}; },
+                   [](Real* node, Real value) { atomic_add(node, value); });
+      }
     }
   }
 
-  void scatter(Chunk points) {
-    in_grid(points, [&] {
-      fill_rows();
-      for (int point = 0; point < batch_.count; ++point) {
-        each_cell(point, [&](std::int64_t index, Real value, Real weight) {
-          atomic_add(job_.out + index, value * weight);
-        });
-      }
-    });
-  }
-
   void interpolate(Chunk points) {
-    // The loops that sum never write to the slab.
-    Slab<Real> const whole =
-        slab(const_cast<Real*>(job_.in), grid_.axes[0].nodes * std::int64_t{job_.parts},
-             grid_.axes[1].nodes);
-    in_grid(points, [&] {
-      for (int point = 0; point < batch_.count; ++point) {
-        auto& row = batch_.rows[point];
-        if (to_inner_nodes(batch_.starts[point])) {
-          loops_.sum(batch_, point, point + 1, whole);
-        } else {
-          row = {};
-          each_cell(point, [&](std::int64_t index, Real& sum, Real weight) {
-            sum += job_.in[index] * weight;
-          });
-        }
-        for (int part = 0; part < job_.parts; ++part) {
-          Real sum = 0;
-          for (int i = 0; i < grid_.width; ++i) {
-            sum += row[i * job_.parts + part] * batch_.weight(0, i, point);
-          }
-          job_.out[std::int64_t{batch_.indices[point]} * job_.parts + part] = sum;
-        }
-      }
-    });
+    while (points.first < points.last) {
+      take_on_nodes(points);
+      batch_.interpolate([&](int c) { return whole(c); });
+    }
   }
 
-  /// Subproblem and OutputDriven: a thread owns its tile, so they are the same.
+  /// Subproblem and OutputDriven, for a copy of the points: a thread owns its tile, so they are
+  /// the same.
   void scatter_by_tiles(Chunk points) {
     for (int first = points.first; first < points.last;) {
       std::uint32_t const key = job_.points.keys[first];
-      int const end = job_.points.find(key + 1, first, points.last);
+      int const end = find_key(job_.points.keys, key + 1, first, points.last);
       // Only the box around the points is cleared and added.
       PerAxis<int> corner = grid_.corner(key);
       PerAxis<int> shift{};
@@ -131,16 +56,37 @@ class Worker {
         corner[d] += lowest;
         size[d] = highest - lowest + grid_.width;
       }
-      Slab<Real> const tile = clear_tile(size);
+      clear_tiles(size);
       for (; first < end; ++first) {
-        take(first, shift);
-        if (batch_.count == host_batch || first + 1 == end) add_batch(tile);
+        batch_.take(first, shift);
+        if (batch_.count() == host_batch || first + 1 == end) add_batch();
       }
-      StripedLock lock;
-      each_run(corner, size, [&](std::int64_t index, PerAxis<int> const& cell, int length) {
-        lock.add(job_.out + index, tile.at(cell), length);
-      });
+      add_tiles(corner, size);
     }
+  }
+
+  /// Subproblem for points that are read in place.
+  void scatter_in_box(int number) {
+    Piece const piece = job_.bins.piece(number, job_.shape.chunk);
+    Chunk points = job_.bins.points_of(piece);
+    if (points.first >= points.last) return;
+    TileBox const& box = job_.shape.box;
+    PerAxis<int> corner = grid_.corner(static_cast<std::uint32_t>(piece.tile));
+    for (int d = 0; d < grid_.dimensions; ++d) corner[d] -= box.drift;
+    clear_tiles(box.nodes);
+    while (points.first < points.last) {
+      batch_.take_next(points);
+      for (int d = 0; d < grid_.dimensions; ++d) {
+        AxisLayout const axis = grid_.axes[d];
+        std::ranges::transform(batch_.places[d], batch_.cells[d].begin(),
+                               [&, first = corner[d], size = box.places[d]](int place) {
+                                 int const offset = axis.offset_from(first, place);
+                                 return offset >= 0 && offset < size ? offset : batch_.far_outside;
+                               });
+      }
+      add_batch();
+    }
+    add_tiles(corner, box.nodes);
   }
 
   void gather(int number) {
@@ -149,10 +95,10 @@ class Worker {
     PerAxis<int> halo{};
     PerAxis<int> size{};
     for (int d = 0; d < 3; ++d) {
-      halo[d] = batch_.spans[d] - 1;
+      halo[d] = d < grid_.dimensions ? grid_.width - 1 : 0;
       size[d] = grid_.axes[d].tile + 2 * halo[d];
     }
-    Slab<Real> const tile = clear_tile(size);
+    clear_tiles(size);
     std::int64_t seen = 0;
     for (int i = 0; i < sources.size(); ++i) {
       Source const source = sources.at(i, job_.bins.starts);
@@ -164,27 +110,63 @@ class Worker {
       };
       for (int point = point_at(piece.first), end = point_at(piece.last); point < end; ++point) {
         if (!reaches_tile(point, source.shift)) continue;
-        take(point, shift);
-        if (batch_.count == host_batch) add_batch(tile);
+        batch_.take(point, shift);
+        if (batch_.count() == host_batch) add_batch();
       }
       seen += source.size;
     }
-    if (batch_.count > 0) add_batch(tile);
-    store({tile.at(halo), tile.strides}, piece, sources.corner());
+    if (batch_.count() > 0) add_batch();
+    store(halo, piece, sources.corner());
   }
 
  private:
-  static constexpr int lanes = host_vector_bytes / sizeof(Real);
-
-  [[nodiscard]] Slab<Real> slab(Real* cells, std::int64_t row, int rows) const {
-    return {cells, {job_.parts, row, row * rows}};
+  /// The grid of a component. It has no room for any window if vectors cannot take its rows.
+  [[nodiscard]] Slab<Real> whole(int c) const {
+    auto const& [nodes, strides] = job_.grids[c];
+    if (strides[0] != job_.parts ||
+        std::max(strides[1], strides[2]) > std::numeric_limits<int>::max()) {
+      return {};
+    }
+    return {nodes, strides, {grid_.axes[0].nodes, grid_.axes[1].nodes, grid_.axes[2].nodes}};
   }
 
-  Slab<Real> clear_tile(PerAxis<int> const& size) {
-    Slab<Real> const tile =
-        slab(scratch_, (size[0] - grid_.width) * job_.parts + padded_row_, size[1]);
-    std::fill_n(scratch_, tile.strides[2] * size[2], Real{0});
-    return tile;
+  void take_on_nodes(Chunk& points) {
+    batch_.take_next(points);
+    for (int d = 0; d < grid_.dimensions; ++d) {
+      batch_.cells[d] = batch_.places[d];
+      int const margin = grid_.axes[d].margin;
+      for (int& cell : batch_.cells[d]) cell -= margin;
+    }
+  }
+
+  /// Lays out a tile for each component in scratch memory.
+  void clear_tiles(PerAxis<int> const& size) {
+    std::int64_t const row = size[0] * job_.parts + batch_.padding();
+    tile_strides_ = {job_.parts, row, row * size[1]};
+    tile_size_ = tile_strides_[2] * size[2];
+    std::fill_n(scratch_, tile_size_ * job_.components, Real{0});
+  }
+
+  [[nodiscard]] Slab<Real> tile(int c) const {
+    constexpr int any = 2 * max_tile;
+    return {scratch_ + c * tile_size_, tile_strides_, {any, any, any}};
+  }
+
+  /// Strays go straight into the grid.
+  void add_batch() {
+    StripedLock lock;
+    batch_.add([&](int c) { return tile(c); },
+               [&](Real* node, Real value) { lock.add(node, &value, 1); });
+    batch_.clear();
+  }
+
+  void add_tiles(PerAxis<int> const& corner, PerAxis<int> const& size) const {
+    StripedLock lock;
+    for (int c = 0; c < job_.components; ++c) {
+      each_run(job_.grids[c], corner, size, [&](Real* nodes, PerAxis<int> const& cell, int length) {
+        lock.add(nodes, tile(c).at(cell), length);
+      });
+    }
   }
 
   [[nodiscard]] bool reaches_tile(int point, PerAxis<int> const& shift) const {
@@ -196,144 +178,58 @@ class Worker {
     return all;
   }
 
-  /// Puts a point into the batch, with `shift` added to its place in its tile.
-  void take(int point, PerAxis<int> const& shift) {
-    int const slot = batch_.count++;
-    batch_.starts[slot] = shift;
-    for (int d = 0; d < grid_.dimensions; ++d) {
-      Position<Real> const position = job_.points.positions[d][point];
-      batch_.starts[slot][d] += position.offset();
-      batch_.fractions[d][static_cast<std::size_t>(slot)] = position.fraction();
-    }
-    batch_.indices[slot] = job_.points.order[point];
-    // The user's arrays are in another order, so each point misses the caches.
-    int const ahead = job_.points.order[std::min(point + host_batch, job_.points.size - 1)];
-    __builtin_prefetch((job_.interpolates ? job_.out : job_.in) + std::int64_t{ahead} * job_.parts);
-  }
-
-  void weigh_axes() {
-    Weigher<Real> const weigher = job_.weigher != nullptr ? job_.weigher : loops_.polynomial;
-    for (int d = 0; d < grid_.dimensions; ++d) {
-      weigher(job_.window, grid_.width, batch_.fractions[d], batch_.count, batch_.weights[d].items);
-    }
-  }
-
-  void fill_rows() {
-    int const width = grid_.width;
-    for (int point = 0; point < batch_.count; ++point) {
-      Real const* const strength = job_.in + std::int64_t{batch_.indices[point]} * job_.parts;
-      auto& row = batch_.rows[point];
-      std::fill_n(&row[padded_row_ - lanes], lanes, Real{0});
-      if (job_.parts == 1) {
-        Real const value = *strength;
-        for (int i = 0; i < width; ++i) row[i] = value * batch_.weight(0, i, point);
-      } else {
-        Real const real = strength[0];
-        Real const imaginary = strength[1];
-        for (int i = 0; i < width; ++i) {
-          Real const weight = batch_.weight(0, i, point);
-          row[2 * i] = real * weight;
-          row[2 * i + 1] = imaginary * weight;
-        }
-      }
-    }
-  }
-
-  void add_batch(Slab<Real> const& tile) {
-    weigh_axes();
-    fill_rows();
-    loops_.add(batch_, 0, batch_.count, tile);
-    batch_.count = 0;
-  }
-
-  /// Calls `use()` for each batch, whose starts are places of the whole grid.
-  template <class Use>
-  void in_grid(Chunk points, Use const& use) {
-    std::uint32_t key = job_.points.keys[points.first];
-    PerAxis<int> corner = grid_.corner(key);
-    for (int point = points.first; point < points.last; ++point) {
-      if (job_.points.keys[point] != key) {
-        key = job_.points.keys[point];
-        corner = grid_.corner(key);
-      }
-      take(point, corner);
-      if (batch_.count < host_batch && point + 1 < points.last) continue;
-      weigh_axes();
-      use();
-      batch_.count = 0;
-    }
-  }
-
-  /// Turns places into nodes, if a window with its padded rows lies inside the grid there.
-  bool to_inner_nodes(PerAxis<int>& start) const {
-    PerAxis<int> nodes{};
-    for (int d = 0; d < 3; ++d) {
-      nodes[d] = start[d] - grid_.axes[d].margin;
-      int const span = d == 0 ? padded_row_ / job_.parts : batch_.spans[d];
-      if (nodes[d] < 0 || nodes[d] + span > grid_.axes[d].nodes) return false;
-    }
-    start = nodes;
-    return true;
-  }
-
-  /// Calls `visit(index in the grid, cell in the box, length)` for each run along x of the part of
-  /// a box that is in the grid. The index and the length count Reals.
+  /// Calls `visit(address in the grid, cell in the box, length)` for each run of adjacent Reals in
+  /// the part of a box that is in the grid.
   template <class Visit>
-  void each_run(PerAxis<int> const& corner, PerAxis<int> const& size, Visit const& visit) const {
+  void each_run(GridRef<Real> const& grid, PerAxis<int> const& corner, PerAxis<int> const& size,
+                Visit const& visit) const {
     auto const& axes = grid_.axes;
+    int const longest = grid.strides[0] == job_.parts ? size[0] : 1;
+    int const first = axes[0].periodic() ? 0 : std::max(axes[0].margin - corner[0], 0);
     for (int k = 0; k < size[2]; ++k) {
-      std::int64_t const z = axes[2].node(corner[2] + k);
+      int const z = axes[2].node_around(corner[2] + k);
       for (int j = 0; j < size[1] && z >= 0; ++j) {
-        int const y = axes[1].node(corner[1] + j);
-        for (int i = std::max(axes[0].margin - corner[0], 0); i < size[0] && y >= 0;) {
-          int const x = axes[0].node(corner[0] + i);
+        int const y = axes[1].node_around(corner[1] + j);
+        for (int i = first; i < size[0] && y >= 0;) {
+          int const x = axes[0].node_around(corner[0] + i);
           if (x < 0) break;
-          int const run = std::min(size[0] - i, axes[0].nodes - x);
-          visit(((z * axes[1].nodes + y) * axes[0].nodes + x) * job_.parts, PerAxis<int>{i, j, k},
-                run * job_.parts);
+          int const run = std::min({size[0] - i, axes[0].nodes - x, longest});
+          visit(grid.nodes + x * grid.strides[0] + y * grid.strides[1] + z * grid.strides[2],
+                PerAxis<int>{i, j, k}, run * job_.parts);
           i += run;
         }
       }
     }
   }
 
-  /// Calls `visit(index in the grid, entry of the point's row, weight along y and z)` for each
-  /// Real.
-  template <class Visit>
-  void each_cell(int point, Visit const& visit) {
-    each_run(batch_.starts[point], batch_.spans,
-             [&](std::int64_t index, PerAxis<int> const& cell, int length) {
-               Real const weight =
-                   batch_.weight(2, cell[2], point) * batch_.weight(1, cell[1], point);
-               Real* const row = &batch_.rows[point][cell[0] * job_.parts];
-               for (int i = 0; i < length; ++i) visit(index + i, row[i], weight);
-             });
-  }
-
-  void store(Slab<Real> const& tile, Piece const& piece, PerAxis<int> const& corner) const {
+  /// Writes the cells of a tile, which begin at `halo`, into the grid or into the piece's extra.
+  void store(PerAxis<int> const& halo, Piece const& piece, PerAxis<int> const& corner) const {
     auto const& axes = grid_.axes;
-    int const first = std::max(axes[0].margin - corner[0], 0);
-    int const run = std::min(axes[0].tile, axes[0].places - corner[0]) - first;
-    for (int k = 0; k < axes[2].tile; ++k) {
-      for (int j = 0; j < axes[1].tile; ++j) {
-        std::int64_t index = owned_index(grid_, corner, {first, j, k});
-        if (index < 0) continue;
-        if (piece.extra >= 0) {
-          index =
-              ((std::int64_t{piece.extra} * axes[2].tile + k) * axes[1].tile + j) * axes[0].tile +
-              first;
-        }
-        std::copy_n(tile.at({first, j, k}), run * job_.parts,
-                    (piece.extra >= 0 ? job_.extras : job_.out) + index * job_.parts);
+    PerAxis<int> size{};
+    for (int d = 0; d < 3; ++d) size[d] = std::min(axes[d].tile, axes[d].places - corner[d]);
+    Slab<Real> const own{tile(0).at(halo), tile_strides_, {}};
+    std::int64_t const row = std::int64_t{axes[0].tile} * job_.parts;
+    each_run(job_.grids[0], corner, size, [&](Real* nodes, PerAxis<int> const& cell, int length) {
+      Real const* const sums = own.at(cell);
+      if (piece.extra >= 0) {
+        Slab<Real> const extra{
+            job_.extras + std::int64_t{piece.extra} * grid_.tile_cells() * job_.parts,
+            {job_.parts, row, row * axes[1].tile},
+            {}};
+        std::copy_n(sums, length, extra.at(cell));
+      } else if (job_.adds) {
+        for (int i = 0; i < length; ++i) nodes[i] += sums[i];
+      } else {
+        std::copy_n(sums, length, nodes);
       }
-    }
+    });
   }
 
   HostJob<Real> const& job_;
   GridLayout const grid_;
   Real* scratch_;
-  int padded_row_;  ///< The Reals in a row of a window, in whole vectors.
-  InnerLoops<Real> loops_;
+  Strides tile_strides_{};
+  std::int64_t tile_size_ = 0;
   Batch<Real> batch_;
 };
 
@@ -342,12 +238,12 @@ class Worker {
 template <class Real>
 void HostJob<Real>::operator()(TeamMember const& member) const {
   Worker<Real> worker(*this, static_cast<Real*>(member.team_shmem().get_shmem(shape.scratch)));
+  int const number = member.league_rank();
   if (shape.method == SpreadMethod::BlockGather) {
-    worker.gather(member.league_rank());
-    return;
-  }
-  Chunk const chunk = Chunk::number(member.league_rank(), shape.chunk, points.size);
-  if (interpolates) {
+    worker.gather(number);
+  } else if (shape.boxed) {
+    worker.scatter_in_box(number);
+  } else if (Chunk const chunk = Chunk::number(number, shape.chunk, points.size); interpolates) {
     worker.interpolate(chunk);
   } else if (shape.method == SpreadMethod::Atomic || shape.method == SpreadMethod::SortedAtomic) {
     worker.scatter(chunk);

@@ -17,6 +17,16 @@ namespace berth::detail::spread {
 template <class T>
 using PerAxis = FixedArray<T, 3>;
 
+/// The elements from one node of a grid to the next, along each axis.
+using Strides = PerAxis<std::int64_t>;
+
+/// A user's grid in memory.
+template <class Value>
+struct GridRef {
+  Value* nodes;
+  Strides strides;
+};
+
 struct Location {
   int place;
   double fraction;  ///< How far inside the window its first node lies, from 0 to 1.
@@ -44,7 +54,21 @@ struct AxisLayout {
     return static_cast<int>(number);
   }
 
-  /// The node at a place that may lie beyond the last, or -1 if there is none.
+  /// As `node`, but the place may also lie before the first.
+  [[nodiscard]] BERTH_INLINE_FUNCTION int node_around(int place) const {
+    BERTH_NO_UNROLL
+    while (place < 0 && periodic()) place += nodes;
+    return node(place);
+  }
+
+  /// The places from `first` on to `place`. On a periodic axis it is less than one period.
+  [[nodiscard]] BERTH_INLINE_FUNCTION int offset_from(int first, int place) const {
+    int const offset = place - first;
+    int const wrap = periodic() ? nodes : 0;
+    return offset + (offset < 0 ? wrap : 0) - (offset >= wrap ? wrap : 0);
+  }
+
+  /// The node at a place that may lie beyond the last, or a negative number if there is none.
   [[nodiscard]] BERTH_INLINE_FUNCTION int node(int place) const {
     int node = place - margin;
     if (static_cast<unsigned>(node) < static_cast<unsigned>(nodes)) return node;
@@ -90,6 +114,7 @@ struct AxisLayout {
 struct GridLayout {
   PerAxis<AxisLayout> axes{};
   int dimensions = 1;
+  /// Of the window. With several, it is that of a range of nodes that covers them all.
   int width = 1;
   /// A point's key is its tile's number times this, plus, if it is not 1, the point's place in the
   /// tile along the last axis.
@@ -101,6 +126,10 @@ struct GridLayout {
   }
   [[nodiscard]] BERTH_FUNCTION std::int64_t tiles() const {
     return std::int64_t{axes[0].tiles} * axes[1].tiles * axes[2].tiles;
+  }
+  /// Of a grid without gaps, whose first axis is the fastest.
+  [[nodiscard]] Strides dense_strides() const {
+    return {1, axes[0].nodes, std::int64_t{axes[0].nodes} * axes[1].nodes};
   }
   [[nodiscard]] BERTH_FUNCTION int tile_cells() const {
     return axes[0].tile * axes[1].tile * axes[2].tile;
@@ -120,17 +149,26 @@ struct GridLayout {
 
   /// The index in the grid of the node at these places, or -1 if there is none.
   template <int Dimensions = 3>
-  [[nodiscard]] BERTH_INLINE_FUNCTION std::int64_t index(PerAxis<int> const& places) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION std::int64_t index(PerAxis<int> const& places,
+                                                         Strides const& strides) const {
     std::int64_t index = 0;
     BERTH_UNROLL
     for (int d = Dimensions - 1; d >= 0; --d) {
       int const node = axes[d].node(places[d]);
       if (node < 0) return -1;
-      index = index * axes[d].nodes + node;
+      index += node * strides[d];
     }
     return index;
   }
 };
+
+/// Of dense grids, one after another.
+template <int Count, class Value>
+FixedArray<GridRef<Value>, Count> consecutive_grids(Value* first, GridLayout const& layout) {
+  FixedArray<GridRef<Value>, Count> grids;
+  for (int c = 0; c < Count; ++c) grids[c] = {first + c * layout.nodes(), layout.dense_strides()};
+  return grids;
+}
 
 inline constexpr int offset_bits = 8;
 inline constexpr int max_tile = 1 << offset_bits;
@@ -162,7 +200,40 @@ class Position {
   Word word_;
 };
 
-/// The points in the order that they are spread in.
+/// A fraction as a Position keeps it, so that all methods put a point in the same place.
+template <class Real>
+BERTH_INLINE_FUNCTION Real rounded_fraction(double fraction) {
+  if constexpr (std::is_same_v<Real, double>) {
+    return fraction;
+  } else {
+    constexpr int one = 1 << std::numeric_limits<float>::digits;
+    auto const bits = static_cast<int>(fraction * one);
+    return static_cast<float>(bits < one ? bits : one - 1) * (1.0F / one);
+  }
+}
+
+/// Where a point's window starts along each axis: a place, and the fraction.
+template <class Real>
+struct Placement {
+  PerAxis<int> places{};
+  PerAxis<Real> fractions{};
+};
+
+/// The first of `keys` from `first` to `last` that is at least `key`.
+template <class Key>
+BERTH_FUNCTION int find_key(Key const* keys, std::uint32_t key, int first, int last) {
+  while (first < last) {
+    int const middle = first + (last - first) / 2;
+    if (keys[middle] < key) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  return first;
+}
+
+/// A copy of the points, in the order that they are spread in.
 template <class Real>
 struct PointList {
   std::uint32_t const* keys = nullptr;
@@ -170,17 +241,56 @@ struct PointList {
   PerAxis<Position<Real> const*> positions{};
   int size = 0;
 
-  /// The first point from `first` to `last` whose key is at least `key`.
-  [[nodiscard]] BERTH_FUNCTION int find(std::uint32_t key, int first, int last) const {
-    while (first < last) {
-      int const middle = first + (last - first) / 2;
-      if (keys[middle] < key) {
-        first = middle + 1;
-      } else {
-        last = middle;
-      }
+  [[nodiscard]] BERTH_INLINE_FUNCTION int index(int point) const { return order[point]; }
+
+  /// With places that count from the corner of the point's tile.
+  template <int Dimensions>
+  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> in_tile(int point) const {
+    Placement<Real> placed;
+    BERTH_UNROLL
+    for (int d = 0; d < Dimensions; ++d) {
+      Position<Real> const position = positions[d][point];
+      placed.places[d] = position.offset();
+      placed.fractions[d] = position.fraction();
     }
-    return first;
+    return placed;
+  }
+
+  template <int Dimensions>
+  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> in_grid(GridLayout const& grid, int point,
+                                                              int /*index*/) const {
+    Placement<Real> placed = in_tile<Dimensions>(point);
+    std::uint32_t tile = keys[point];
+    grid.by_planes.divide(tile);
+    PerAxis<int> const corner = grid.corner<Dimensions>(tile);
+    for (int d = 0; d < Dimensions; ++d) placed.places[d] += corner[d];
+    return placed;
+  }
+};
+
+/// Points whose coordinates are read where the user keeps them, in the order of the last sort.
+template <class Real, class Source>
+struct PointsInPlace {
+  Source source;
+  int const* order = nullptr;  ///< Null if they are taken as they lie.
+  int size = 0;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION int index(int point) const {
+    return order != nullptr ? order[point] : point;
+  }
+
+  template <int Dimensions>
+  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> in_grid(GridLayout const& grid, int /*point*/,
+                                                              int index) const {
+    PerAxis<Real> const coordinates = source.of(index);
+    Placement<Real> placed;
+    BERTH_UNROLL
+    for (int d = 0; d < Dimensions; ++d) {
+      auto const [place, fraction] = grid.axes[d].locate(coordinates[d]);
+      placed.places[d] = place;
+      placed.fractions[d] = rounded_fraction<Real>(fraction);
+    }
+    return placed;
   }
 };
 

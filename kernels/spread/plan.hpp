@@ -5,11 +5,11 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string_view>
 #include <type_traits>
 
+#include <berth/kernels/spread/calls.hpp>
 #include <berth/kernels/spread/engine.hpp>
 
 namespace berth {
@@ -32,8 +32,17 @@ using RealOf = typename PartsOf<Value>::type;
 template <class... Arrays>
 concept AnyForeign = (extend::ForeignArray<Arrays> || ...);
 
-template <class Array, class T>
-concept ArrayOf = AnyForeign<Array> || std::convertible_to<Array, std::span<T>>;
+template <class Window, class Real>
+inline constexpr bool are_components = false;
+template <class Real, std::size_t Spread, std::size_t Interpolated>
+inline constexpr bool are_components<Components<Real, Spread, Interpolated>, Real> = true;
+
+template <class Window, class Real>
+concept PlanWindow = SpreadWindow<Window, Real> || are_components<Window, Real>;
+
+template <class Value, int Dimensions, class Space, class Window>
+using KindOf =
+    Kind<Dimensions, RealOf<Value>, SpreadReal<Value> ? 1 : 2, Window, extend::Caller<Space>>;
 
 }  // namespace detail::spread
 
@@ -42,23 +51,54 @@ template <class T>
 concept SpreadValue = SpreadReal<T> || (SpreadReal<typename T::value_type> &&
                                         sizeof(T) == 2 * sizeof(typename T::value_type));
 
-/// Adds points into a grid, and reads them back from it. `make_spread_plan` makes one. All spans
-/// are in the memory of the execution space. With <berth/kokkos.hpp>, each can be a View. One
-/// thread uses a plan at a time.
+/// The points of one step, as `SpreadPlan::move_points` returns them. It has the plan's `spread`,
+/// `spread_add`, `interpolate` and `interpolate_gradient`. It refers to the plan, which must not be
+/// moved meanwhile, and to the user's coordinates. Its template arguments are not public.
+template <class Space, class Kind, class Value, class Source>
+class MovingPoints
+    : public detail::spread::Calls<MovingPoints<Space, Kind, Value, Source>, Space, Kind, Value> {
+  using Engine = detail::spread::Engine<Space, Kind>;
+
+ public:
+  /// Not public.
+  MovingPoints(Engine const& engine, Source const& source)
+      : engine_(&engine), source_(source), generation_(engine.generation()) {}
+
+ private:
+  friend detail::spread::Calls<MovingPoints, Space, Kind, Value>;
+
+  [[nodiscard]] Engine const& engine() const {
+    if (engine_->generation() != generation_) {
+      extend::fail("the plan has had other points since; use what the last move_points returned");
+    }
+    return *engine_;
+  }
+  [[nodiscard]] Source const& reading() const { return source_; }
+
+  Engine const* engine_;
+  Source source_;
+  std::int64_t generation_;
+};
+
+/// Adds points into a grid, and reads them back from it. `make_spread_plan` makes one, and
+/// calls.hpp has the calls that spread and interpolate. All spans are in the memory of the
+/// execution space. With <berth/kokkos.hpp>, each can be a View. One thread uses a plan at a time.
 template <SpreadValue Value, int Dimensions, ExecutionSpace Space = DefaultSpace,
-          SpreadWindow<detail::spread::RealOf<Value>> Window =
+          detail::spread::PlanWindow<detail::spread::RealOf<Value>> Window =
               PolynomialWindow<detail::spread::RealOf<Value>>>
-class SpreadPlan {
+class SpreadPlan
+    : public detail::spread::Calls<SpreadPlan<Value, Dimensions, Space, Window>, Space,
+                                   detail::spread::KindOf<Value, Dimensions, Space, Window>,
+                                   Value> {
  public:
   using real_type = detail::spread::RealOf<Value>;
 
-  /// Throws Error if the window's width is not from 2 to 16, if its tolerance is too fine for the
+  /// Throws Error if the window's width is not from 1 to 16, if its tolerance is too fine for the
   /// values' precision, or if a requirement cannot be met.
   template <class Properties>
   SpreadPlan(SpreadPolicy<Space, Dimensions, Properties> const& policy, Window const& window)
       : engine_(policy, window) {
     detail::spread::check_precision<real_type>(window);
-    std::ranges::transform(policy.axes(), shape_.begin(), &Axis::nodes);
   }
 
   /// Takes a copy of the points, with one span of coordinates for each axis, chooses the method
@@ -68,44 +108,37 @@ class SpreadPlan {
     requires(sizeof...(Coordinates) == Dimensions)
   void set_points(Coordinates&&... coordinates) {
     AllAxes const spans{extend::as_span<real_type const, Space>("the coordinates", coordinates)...};
-    int const size = count_points(spans);
-    engine_.set_points(size, addresses(spans));
+    engine_.set_points(detail::spread::source_of_spans(space(), spans));
+  }
+
+  /// The same from `coordinates_of`, `coordinates_from`, or a View with a row for each point.
+  template <detail::spread::PointsFor<real_type, Dimensions> Points>
+    requires(Dimensions > 1 || detail::spread::is_computed<Points>)
+  void set_points(Points const& points) {
+    engine_.set_points(detail::spread::source_of<real_type, Dimensions>(space(), points));
+  }
+
+  /// For points that move: call it once a step, and spread and interpolate with what it returns,
+  /// about `uses` times. It checks the points as `set_points` does, and sorts their indices when
+  /// that pays. The coordinates are read in place, and must not change while they are used.
+  template <detail::spread::PointsFor<real_type, Dimensions> Points, Integer Uses = int>
+  [[nodiscard]] auto move_points(Points const& points, Uses uses = 2) {
+    auto source = detail::spread::source_of<real_type, Dimensions>(space(), points);
+    engine_.move_points(source, extend::checked<int>("the uses of moving points", uses, 1));
+    return MovingPoints<Space, Kind, Value, decltype(source)>(engine_, source);
   }
 
   /// As `set_points`, but it searches for the fastest way to spread them, as `berth::tune` does,
   /// and keeps that for later points too. It spreads one vector of `strengths` into `grid` many
-  /// times. A SpreadPolicy accepts the result.
+  /// times, for each component. A SpreadPolicy accepts the result.
   Tuning tune(std::string_view label,
               std::array<std::span<real_type const>, std::size_t{Dimensions}> const& coordinates,
               std::span<Value const> strengths, std::span<Value> grid,
               TuneOptions const& options = {}) {
-    int const size = count_points(coordinates);
-    if (count_vectors("the strengths", strengths, grid, size) != 1) {
-      extend::fail("a plan is tuned with one grid of ", nodes(), " nodes, but ", grid.size(),
-                   " were given");
-    }
-    return engine_.tune(label, size, addresses(coordinates),
-                        reinterpret_cast<Cell const*>(strengths.data()),
-                        reinterpret_cast<Cell*>(grid.data()), options);
+    return tune_on(label, coordinates, strengths, grid, options);
   }
 
-  /// Overwrites `grid` with the sum of each point's strength times its window. For a batch, both
-  /// hold several vectors, one after another. It allocates nothing, and on a GPU it does not wait.
-  void spread(std::span<Value const> strengths, std::span<Value> grid) {
-    auto const vectors = count_vectors("the strengths", strengths, grid, points_set());
-    engine_.spread(reinterpret_cast<Cell const*>(strengths.data()),
-                   reinterpret_cast<Cell*>(grid.data()), vectors);
-  }
-
-  /// The adjoint: overwrites each point's value with the sum of the grid times its window.
-  void interpolate(std::span<Value const> grid, std::span<Value> values) {
-    auto const vectors = count_vectors("the values", values, grid, points_set());
-    engine_.interpolate(reinterpret_cast<Cell const*>(grid.data()),
-                        reinterpret_cast<Cell*>(values.data()), vectors);
-  }
-
-  // The same three for Views.
-
+  /// The same for Views.
   template <class Coordinates, class Strengths, class Grid>
     requires detail::spread::AnyForeign<Coordinates, Strengths, Grid>
   Tuning tune(std::string_view label, Coordinates const (&coordinates)[std::size_t{Dimensions}],
@@ -114,23 +147,7 @@ class SpreadPlan {
     for (std::size_t d = 0; d < spans.size(); ++d) {
       spans[d] = extend::as_span<real_type const, Space>("the coordinates", coordinates[d]);
     }
-    return tune(label, spans, extend::as_span<Value const, Space>("the strengths", strengths),
-                extend::as_span<Value, Space>("the grid", grid, shape_), options);
-  }
-
-  template <class Strengths, class Grid>
-    requires detail::spread::AnyForeign<Strengths, Grid>
-  void spread(Strengths&& strengths, Grid&& grid) {
-    spread(
-        extend::as_span<Value const, Space>("the strengths", strengths, std::array{points_set()}),
-        extend::as_span<Value, Space>("the grid", grid, shape_));
-  }
-
-  template <class Grid, class Values>
-    requires detail::spread::AnyForeign<Grid, Values>
-  void interpolate(Grid&& grid, Values&& values) {
-    interpolate(extend::as_span<Value const, Space>("the grid", grid, shape_),
-                extend::as_span<Value, Space>("the values", values, std::array{points_set()}));
+    return tune_on(label, spans, strengths, grid, options);
   }
 
   /// The same as `berth::explain(plan)`.
@@ -138,75 +155,56 @@ class SpreadPlan {
 
   [[nodiscard]] Space const& space() const { return engine_.space(); }
   /// The size of one grid.
-  [[nodiscard]] std::int64_t nodes() const { return engine_.nodes(); }
+  [[nodiscard]] std::int64_t nodes() const { return engine_.grid().nodes(); }
   [[nodiscard]] std::int64_t points() const { return engine_.points(); }
+
+  /// The points' indices, in the order that the plan takes them. It is empty if the plan takes them
+  /// as they lie. It is in the space's memory, and holds until the plan next gets points.
+  [[nodiscard]] std::span<int const> order() const {
+    int const* const first = engine_.order();
+    return {first, first != nullptr ? static_cast<std::size_t>(points()) : 0};
+  }
 
  private:
   static_assert(extend::CanLaunchHere<Space>,
                 "berth: to spread on a GPU, compile this file with that GPU's compiler");
 
-  using Kind = detail::spread::Kind<Dimensions, real_type, SpreadReal<Value> ? 1 : 2, Window,
-                                    extend::Caller<Space>>;
-  using Cell = typename Kind::Value;
+  using Kind = detail::spread::KindOf<Value, Dimensions, Space, Window>;
   using AllAxes = std::array<std::span<real_type const>, std::size_t{Dimensions}>;
+  friend detail::spread::Calls<SpreadPlan, Space, Kind, Value>;
 
-  [[nodiscard]] int count_points(AllAxes const& spans) const {
-    auto const size = extend::checked<int>("the number of points", spans[0].size(), 0,
-                                           detail::spread::max_points);
-    for (std::size_t d = 0; d < spans.size(); ++d) {
-      if (spans[d].size() != spans[0].size()) {
-        extend::fail("there are ", size, " coordinates along x, but ", spans[d].size(), " along ",
-                     d == 1 ? "y" : "z");
-      }
-      check_memory("the coordinates", spans[d]);
-    }
-    return size;
-  }
-
-  static auto addresses(AllAxes const& spans) {
-    detail::spread::PerAxis<real_type const*> axes{};
-    int d = 0;
-    for (auto const span : spans) axes[d++] = span.data();
-    return axes;
-  }
-
-  [[nodiscard]] std::int64_t points_set() const {
+  [[nodiscard]] auto const& engine() const {
     if (!engine_.has_points()) extend::fail("the plan has no points yet; call set_points first");
-    return points();
+    if (engine_.moving()) {
+      extend::fail("the plan's points move; spread and interpolate with what move_points returned");
+    }
+    return engine_;
   }
+  [[nodiscard]] static detail::spread::FixedPoints reading() { return {}; }
 
-  template <class T>
-  void check_memory(std::string_view what, std::span<T const> span) const {
-    if (span.empty()) return;
-    extend::check_reachable(space(), what, span.data());
-    if (reinterpret_cast<std::uintptr_t>(span.data()) % sizeof(T) != 0) {
-      extend::fail("the address of ", what, " must be a multiple of ", sizeof(T));
+  template <class Strengths, class Grid>
+  Tuning tune_on(std::string_view label, AllAxes const& coordinates, Strengths& strengths,
+                 Grid& grid, TuneOptions const& options) {
+    constexpr int count = Kind::Counts::spread;
+    auto const source = detail::spread::source_of_spans(space(), coordinates);
+    typename decltype(engine_)::template ArrayTransfer<count> transfer{};
+    std::int64_t grids = 0;
+    detail::spread::Arguments<Space, Kind, Value, count>{space(), engine_.grid(), source.size,
+                                                         "the strengths"}
+        .template with_transfer<Value const, Value>(strengths, grid,
+                                                    [&](auto const& given, std::int64_t batches) {
+                                                      transfer = given;
+                                                      grids = batches * count;
+                                                    });
+    if (grids != count) {
+      extend::fail("a plan is tuned with one grid of ", nodes(), " nodes",
+                   count > 1 ? " for each component" : "", ", but ", grids * nodes(),
+                   " were given");
     }
-  }
-
-  [[nodiscard]] std::int64_t count_vectors(std::string_view what, std::span<Value const> values,
-                                           std::span<Value const> grid, std::int64_t count) const {
-    auto const vectors = std::ssize(grid) / nodes();
-    if (std::ssize(grid) % nodes() != 0 || (vectors == 0 && !values.empty())) {
-      extend::fail("a grid has ", nodes(), " nodes, but ", grid.size(),
-                   " were given, which is no whole number of grids");
-    }
-    if (std::ssize(values) != vectors * count) {
-      extend::fail("there must be ", vectors * count, " of ", what, ", for ", count, " points and ",
-                   vectors, vectors == 1 ? " grid" : " grids", ", but there are ", values.size());
-    }
-    check_memory(what, values);
-    check_memory("the grid", grid);
-    std::less<> const before;
-    if (!values.empty() && before(values.data(), grid.data() + grid.size()) &&
-        before(grid.data(), values.data() + values.size())) {
-      extend::fail(what, " and the grid must not overlap");
-    }
-    return vectors;
+    return engine_.tune(label, source, transfer, options);
   }
 
   detail::spread::Engine<Space, Kind> engine_;
-  std::array<std::int64_t, std::size_t{Dimensions}> shape_{};
 };
 
 /// `make_spread_plan<std::complex<float>>(policy, window)`. The plan's type does not depend on the
@@ -217,6 +215,26 @@ template <SpreadValue Value, class Space, int Dimensions, class Properties,
                                     Window const& window) {
   using Stored = detail::spread::StoredWindow<Window, detail::spread::RealOf<Value>>;
   return SpreadPlan<Value, Dimensions, Space, Stored>(policy, window);
+}
+
+/// A plan that spreads some components of a field, and interpolates others: in a particle-in-cell
+/// code, the sources and the fields. Each list has up to 16.
+template <SpreadValue Value, class Space, int Dimensions, class Properties, std::size_t Spread,
+          std::size_t Interpolated>
+[[nodiscard]] auto make_spread_plan(
+    SpreadPolicy<Space, Dimensions, Properties> const& policy,
+    std::array<Component<detail::spread::RealOf<Value>>, Spread> const& spread,
+    std::array<Component<detail::spread::RealOf<Value>>, Interpolated> const& interpolated) {
+  using Window = Components<detail::spread::RealOf<Value>, Spread, Interpolated>;
+  return SpreadPlan<Value, Dimensions, Space, Window>(policy, Window{spread, interpolated});
+}
+
+/// The same components in both directions.
+template <SpreadValue Value, class Space, int Dimensions, class Properties, std::size_t Count>
+[[nodiscard]] auto make_spread_plan(
+    SpreadPolicy<Space, Dimensions, Properties> const& policy,
+    std::array<Component<detail::spread::RealOf<Value>>, Count> const& components) {
+  return make_spread_plan<Value>(policy, components, components);
 }
 
 }  // namespace berth

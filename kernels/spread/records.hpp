@@ -1,4 +1,4 @@
-// What the GPU kernels share: their arguments, and the records of points in scratch memory.
+// The records of points in scratch memory, for the GPU kernels that take windows of any width.
 //
 // A team works in batches. First each member evaluates the window for one point, along each axis,
 // and leaves the weights in a record. Then all members read all records.
@@ -7,34 +7,9 @@
 #include <array>
 #include <cstddef>
 
-#include <berth/kernels/spread/shapes.hpp>
-#include <berth/kernels/spread/windows.hpp>
+#include <berth/kernels/spread/job.hpp>
 
 namespace berth::detail::spread {
-
-/// The types of a plan.
-template <int Dimensions, class RealType, int Parts, class WindowType, class ItsCaller>
-struct Kind {
-  static constexpr int dimensions = Dimensions;
-  static constexpr int parts = Parts;
-  static constexpr int last = Dimensions - 1;
-  using Real = RealType;
-  using Value = Cell<Real, Parts>;
-  using Window = WindowType;
-  using Caller = ItsCaller;  ///< Of the window.
-};
-
-template <class T>
-BERTH_INLINE_FUNCTION T* scratch_at(TeamMember const& member, int bytes) {
-  return reinterpret_cast<T*>(static_cast<std::byte*>(member.team_shmem().get_shmem(0)) + bytes);
-}
-
-/// The offset of a window from the start of its row, and the fraction, along each axis.
-template <class K>
-struct WindowPlacement {
-  PerAxis<int> offsets{};
-  std::array<typename K::Real, K::dimensions> fractions{};
-};
 
 /// How much of a record's rows a window fills.
 enum class Fill : std::uint8_t {
@@ -43,46 +18,30 @@ enum class Fill : std::uint8_t {
   clipped  ///< The same, and it may stick out.
 };
 
-/// The arguments of a kernel. `in` is the strengths and `out` the grid, or the reverse.
-template <class K>
-struct Job {
+template <class J>
+struct Records : J {
+  using K = typename J::Kind;
   using Real = typename K::Real;
   using Value = typename K::Value;
 
-  Shape shape;
-  PointList<Real> points;
-  Value const* in;
-  Value* out;
-  typename K::Window window;
-
   [[nodiscard]] BERTH_INLINE_FUNCTION Chunk chunk_of(TeamMember const& member) const {
-    return Chunk::number(member.league_rank(), shape.chunk, points.size);
+    return Chunk::number(member.league_rank(), this->shape.chunk, this->points.size);
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Real* record(TeamMember const& member, int slot) const {
-    return scratch_at<Real>(member, 0) + slot * shape.record.stride;
+    return scratch_at<Real>(member, 0) + slot * this->shape.record.stride;
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION Value& strength_in(Real* record) const {
-    return viewed_as<Value>(record + shape.record.strength);
+    return viewed_as<Value>(record + this->shape.record.strength);
   }
 
-  /// With the offsets from the corner of the point's tile.
-  [[nodiscard]] BERTH_INLINE_FUNCTION WindowPlacement<K> place(int point) const {
-    WindowPlacement<K> placed;
-    BERTH_UNROLL
-    for (int d = 0; d < K::dimensions; ++d) {
-      Position<Real> const position = points.positions[d][point];
-      placed.offsets[d] = position.offset();
-      placed.fractions[static_cast<std::size_t>(d)] = position.fraction();
-    }
-    return placed;
-  }
-
-  /// Writes the rows of a record, and may overwrite its strength.
+  /// Writes the rows of a record, and may overwrite its strength. The places of `placed` count
+  /// from the start of each row.
   template <Fill fill>
-  BERTH_INLINE_FUNCTION void write_weights(Real* record, WindowPlacement<K> const& placed) const {
-    RecordLayout const& layout = shape.record;
+  BERTH_INLINE_FUNCTION void write_weights(Real* record, Placement<Real> const& placed,
+                                           int output = 0) const {
+    RecordLayout const& layout = this->shape.record;
     if constexpr (fill != Fill::whole) {
       constexpr int at_once = 16 / sizeof(Real);
       using Vector = FixedArray<Real, at_once, 16>;
@@ -93,15 +52,20 @@ struct Job {
         viewed_as<FixedArray<Vector, 2>>(record + i) = {};
       }
     }
-    weigh<typename K::Caller>(
-        window, shape.grid.width, placed.fractions, [&](std::size_t axis, int i, Real weight) {
-          auto const d = static_cast<int>(axis);
-          if constexpr (fill != Fill::whole) i += placed.offsets[d];
-          if (fill != Fill::clipped ||
-              static_cast<unsigned>(i) < static_cast<unsigned>(layout.spans[d])) {
-            record[layout.rows[d] + i] = weight;
-          }
-        });
+    std::array<Real, std::size_t{K::dimensions}> fractions;
+    BERTH_UNROLL
+    for (int d = 0; d < K::dimensions; ++d) {
+      fractions[static_cast<std::size_t>(d)] = placed.fractions[d];
+    }
+    this->windows.weigh(output, this->shape.grid.width, fractions,
+                        [&](std::size_t axis, int i, Real weight) {
+                          auto const d = static_cast<int>(axis);
+                          if constexpr (fill != Fill::whole) i += placed.places[d];
+                          if (fill != Fill::clipped ||
+                              static_cast<unsigned>(i) < static_cast<unsigned>(layout.spans[d])) {
+                            record[layout.rows[d] + i] = weight;
+                          }
+                        });
   }
 };
 

@@ -25,7 +25,8 @@ SpreadReport detail::spread::make_report(Problem const& problem, Choice const& c
                       .crowding = problem.crowding(),
                       .estimated_seconds = choice.estimates,
                       .memory_bytes = memory_bytes,
-                      .launch = launch};
+                      .launch = launch,
+                      .uses = problem.uses};
   for (Region const& region : problem.regions) report.occupied += region.volume;
   return report;
 }
@@ -51,6 +52,11 @@ std::ostream& operator<<(std::ostream& out, SpreadReport const& report) {
        << box(report.nodes) << " nodes, width " << report.width << '\n';
   row("density") << report.density << " points per node, in " << 100 * report.occupied
                  << "% of the grid; crowding " << report.crowding << '\n';
+  if (report.uses > 0) {
+    row("moving") << report.uses << (report.uses == 1 ? " use" : " uses") << " a step; sorted "
+                  << report.sorts << (report.sorts == 1 ? " time; " : " times; ")
+                  << 100 * report.strays << "% have left their tile\n";
+  }
   row("method") << report.method << ": " << report.reason << '\n';
   for (std::size_t i = 0; i < spread_methods.size(); ++i) {
     row(i == 0 ? "estimates" : "") << std::setw(14) << spread_methods.at(i);

@@ -28,6 +28,9 @@ struct SpreadReport {
   std::array<std::optional<double>, spread_methods.size()> estimated_seconds{};
   std::int64_t memory_bytes = 0;  ///< All that the plan holds in its execution space.
   LaunchPlan launch{};            ///< Of the spreading kernel, with each property's outcome.
+  int uses = 0;                   ///< As told to `move_points`; 0 for fixed points.
+  std::int64_t sorts = 0;         ///< That the plan has made.
+  double strays = 0;  ///< The share of a sample of moving points that has left its tile.
 
   [[nodiscard]] std::optional<Outcome> outcome(std::string_view property) const {
     return launch.outcome(property);

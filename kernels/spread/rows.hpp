@@ -12,9 +12,10 @@ namespace berth::detail::spread {
 struct CellArray {
   PerAxis<int> nodes;
   PerAxis<int> wraps;  ///< Where a walk starts again from 0.
+  Strides strides;
 
-  static BERTH_INLINE_FUNCTION CellArray of_grid(GridLayout const& grid) {
-    CellArray array{};
+  static BERTH_INLINE_FUNCTION CellArray of_grid(GridLayout const& grid, Strides const& strides) {
+    CellArray array{{}, {}, strides};
     for (int d = 0; d < 3; ++d) {
       array.nodes[d] = grid.axes[d].nodes;
       array.wraps[d] = grid.axes[d].periodic() ? grid.axes[d].nodes : 0;
@@ -30,29 +31,31 @@ struct CellArray {
   }
 };
 
-template <class K>
-struct Rows : Job<K> {
+template <class J>
+struct Rows : Records<J> {
+  using K = typename J::Kind;
   using Real = typename K::Real;
   using Value = typename K::Value;
 
-  /// Writes the weights of the points from `first`, and the nodes where their windows start: in the
-  /// grid, or else in their tile. Returns how many it took.
-  [[nodiscard]] BERTH_INLINE_FUNCTION int stage(TeamMember const& member, int first, int last,
-                                                bool in_grid) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION int batch_size(Chunk chunk) const {
+    int const left = chunk.last - chunk.first;
+    return left < this->shape.batch ? left : this->shape.batch;
+  }
+
+  /// With the nodes where the point's window starts, in place of its places.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> on_nodes(int point, int index) const {
     GridLayout const& grid = this->shape.grid;
-    int const count = last - first < this->shape.batch ? last - first : this->shape.batch;
+    Placement<Real> placed = this->points.template in_grid<K::dimensions>(grid, point, index);
+    for (int d = 0; d < K::dimensions; ++d) placed.places[d] -= grid.axes[d].margin;
+    return placed;
+  }
+
+  /// Writes this thread's record, and the cell where its window starts.
+  BERTH_INLINE_FUNCTION void stage(TeamMember const& member, Placement<Real> const& placed,
+                                   int output) const {
     int const rank = member.team_rank();
-    if (rank >= count) return count;
-    WindowPlacement<K> placed = this->place(first + rank);
-    if (in_grid) {
-      std::uint32_t tile = this->points.keys[first + rank];
-      grid.by_planes.divide(tile);
-      PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
-      for (int d = 0; d < K::dimensions; ++d) placed.offsets[d] += corner[d] - grid.axes[d].margin;
-    }
-    scratch_at<PerAxis<int>>(member, this->shape.tags)[rank] = placed.offsets;
-    this->template write_weights<Fill::whole>(this->record(member, rank), placed);
-    return count;
+    scratch_at<PerAxis<int>>(member, this->shape.tags)[rank] = placed.places;
+    this->template write_weights<Fill::whole>(this->record(member, rank), placed, output);
   }
 
   /// Calls `visit(slot, i)` for this thread's share of the records and of the nodes along x.
@@ -78,18 +81,28 @@ struct Rows : Job<K> {
     if (!array.has(0, x)) return;
     Real const* const record = this->record(member, slot);
     PerAxis<int> const& rows = this->shape.record.rows;
+    if (is_padding(record[rows[0] + i])) return;
+    auto const unless_padding = [&](std::int64_t index, Real weight) {
+      if (!is_padding(weight)) visit(index, weight);
+    };
+    std::int64_t const column = x * array.strides[0];
     if constexpr (K::dimensions == 1) {
-      visit(std::int64_t{x}, Real{1});
+      visit(column, Real{1});
     } else if constexpr (K::dimensions == 2) {
-      walk_plane(array, x, start[1], 1, record + rows[1], visit);
+      walk_plane(array, column, start[1], 1, record + rows[1], unless_padding);
     } else {
       BERTH_NO_UNROLL
       for (int k = 0, z = start[2]; k < this->shape.grid.width; ++k, z = array.after(2, z)) {
         if (!array.has(2, z)) continue;
-        walk_plane(array, std::int64_t{z} * array.nodes[1] * array.nodes[0] + x, start[1],
-                   record[rows[2] + k], record + rows[1], visit);
+        walk_plane(array, column + z * array.strides[2], start[1], record[rows[2] + k],
+                   record + rows[1], unless_padding);
       }
     }
+  }
+
+  /// A node in the range of a point's windows, but outside this one, is neither read nor written.
+  static BERTH_INLINE_FUNCTION bool is_padding(Real weight) {
+    return J::Windows::padded && weight == 0;
   }
 
   /// `index` is that of the cell in the plane's row 0, and `y` the window's first row.
@@ -97,7 +110,7 @@ struct Rows : Job<K> {
   BERTH_INLINE_FUNCTION void walk_plane(CellArray const& array, std::int64_t index, int y,
                                         Real outer, Real const* ys, Visit const& visit) const {
     int const width = this->shape.grid.width;
-    std::int64_t const stride = array.nodes[0];
+    std::int64_t const stride = array.strides[1];
     if (!array.has(1, y) || !array.has(1, y + width - 1)) {
       BERTH_NO_UNROLL
       for (int j = 0; j < width; ++j, y = array.after(1, y)) {
@@ -114,60 +127,75 @@ struct Rows : Job<K> {
     if (width % 2 != 0) visit(index, outer * ys[width - 1]);
   }
 
-  /// Calls `add(index, value)` for all that the chunk's points give to `array`.
+  /// The first `count` threads have a point. Calls `add(index, value)` for all that one component
+  /// of those gives to `array`.
   template <class Add>
-  BERTH_INLINE_FUNCTION void scatter(TeamMember const& member, Chunk chunk, CellArray const& array,
-                                     bool in_grid, Add const& add) const {
-    int const rank = member.team_rank();
-    while (chunk.first < chunk.last) {
-      int const count = stage(member, chunk.first, chunk.last, in_grid);
-      if (rank < count) {
-        this->strength_in(this->record(member, rank)) =
-            this->in[this->points.order[chunk.first + rank]];
+  BERTH_INLINE_FUNCTION void scatter(TeamMember const& member, int count,
+                                     Placement<Real> const& placed, Value const& strength,
+                                     int component, CellArray const& array, Add const& add) const {
+    if (member.team_rank() < count) {
+      stage(member, placed, component);
+      this->strength_in(this->record(member, member.team_rank())) = strength;
+    }
+    member.team_barrier();
+    share(member, count, [&](int slot, int i) {
+      Real* const record = this->record(member, slot);
+      Value const across = this->strength_in(record) * record[this->shape.record.rows[0] + i];
+      walk(member, array, slot, i,
+           [&](std::int64_t index, Real weight) { add(index, across * weight); });
+    });
+    member.team_barrier();
+  }
+};
+
+/// Atomic and SortedAtomic.
+template <class J>
+struct Scatter : Rows<J> {
+  using Value = typename J::Kind::Value;
+
+  BERTH_FUNCTION void operator()(TeamMember const& member) const {
+    for (Chunk chunk = this->chunk_of(member); chunk.first < chunk.last;) {
+      int const count = this->batch_size(chunk);
+      Placement<typename J::Kind::Real> placed;
+      FixedArray<Value, J::components> strengths{};
+      if (member.team_rank() < count) {
+        int const index = this->points.index(chunk.first + member.team_rank());
+        strengths = this->values.load(index);
+        placed = this->on_nodes(chunk.first + member.team_rank(), index);
       }
-      member.team_barrier();
-      share(member, count, [&](int slot, int i) {
-        Real* const record = this->record(member, slot);
-        Value const across = this->strength_in(record) * record[this->shape.record.rows[0] + i];
-        walk(member, array, slot, i,
-             [&](std::int64_t index, Real weight) { add(index, across * weight); });
-      });
-      member.team_barrier();
+      BERTH_NO_UNROLL
+      for (int c = 0; c < J::components; ++c) {
+        GridRef<Value> const& grid = this->grids[c];
+        this->scatter(member, count, placed, strengths[c], c,
+                      CellArray::of_grid(this->shape.grid, grid.strides),
+                      [&](std::int64_t index, Value const& value) {
+                        add_to_grid(grid.nodes + index, value);
+                      });
+      }
       chunk.first += count;
     }
   }
 };
 
-/// Atomic and SortedAtomic.
-template <class K>
-struct Scatter : Rows<K> {
-  BERTH_FUNCTION void operator()(TeamMember const& member) const {
-    this->scatter(member, this->chunk_of(member), CellArray::of_grid(this->shape.grid), true,
-                  [&](std::int64_t index, typename K::Value const& value) {
-                    add_to_grid(this->out + index, value);
-                  });
-  }
-};
-
-/// Subproblem.
-template <class K>
-struct ScatterByTiles : Rows<K> {
+/// Subproblem, for windows of any width.
+template <class J>
+struct ScatterByTiles : Rows<J> {
+  using K = typename J::Kind;
   using Value = typename K::Value;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
     GridLayout const& grid = this->shape.grid;
-    CellArray tile{.nodes = {1, 1, 1}, .wraps = {}};
+    CellArray tile{.nodes = {1, 1, 1}, .wraps = {}, .strides = {}};
     for (int d = 0; d < K::dimensions; ++d) tile.nodes[d] = grid.axes[d].tile + grid.width - 1;
+    tile.strides = {1, tile.nodes[0], std::int64_t{tile.nodes[0]} * tile.nodes[1]};
     int const size = tile.nodes[0] * tile.nodes[1] * tile.nodes[2];
     auto* const cells = scratch_at<Value>(member, this->shape.extra);
     for (int i = member.team_rank(); i < size; i += member.team_size()) cells[i] = {};
 
     for (auto [first, last] = this->chunk_of(member); first < last;) {
       std::uint32_t const key = this->points.keys[first];
-      int const end = this->points.find(key + 1, first, last);
-      this->scatter(member, {first, end}, tile, false, [&](std::int64_t index, Value const& value) {
-        add_parts(cells + static_cast<int>(index), value);
-      });
+      int const end = find_key(this->points.keys, key + 1, first, last);
+      add_to_tile(member, {first, end}, tile, cells);
       PerAxis<int> const corner = grid.template corner<K::dimensions>(key);
       for (int i = member.team_rank(); i < size; i += member.team_size()) {
         Value const sum = cells[i];
@@ -176,43 +204,79 @@ struct ScatterByTiles : Rows<K> {
         int const row = i / tile.nodes[0];
         std::int64_t const index = grid.template index<K::dimensions>(
             {corner[0] + i % tile.nodes[0], corner[1] + row % tile.nodes[1],
-             corner[2] + row / tile.nodes[1]});
-        if (index >= 0) add_to_grid(this->out + index, sum);
+             corner[2] + row / tile.nodes[1]},
+            this->grids[0].strides);
+        if (index >= 0) add_to_grid(this->grids[0].nodes + index, sum);
       }
       first = end;
+    }
+  }
+
+ private:
+  BERTH_INLINE_FUNCTION void add_to_tile(TeamMember const& member, Chunk chunk,
+                                         CellArray const& tile, Value* cells) const {
+    while (chunk.first < chunk.last) {
+      int const count = this->batch_size(chunk);
+      Placement<typename K::Real> placed;
+      Value strength{};
+      if (int const point = chunk.first + member.team_rank(); member.team_rank() < count) {
+        placed = this->points.template in_tile<K::dimensions>(point);
+        strength = this->values.load(this->points.index(point))[0];
+      }
+      this->scatter(member, count, placed, strength, 0, tile,
+                    [&](std::int64_t index, Value const& value) {
+                      add_parts(cells + static_cast<int>(index), value);
+                    });
+      chunk.first += count;
     }
   }
 };
 
 /// Has no atomics, and sums in an order that depends on nothing but the window's width.
-template <class K>
-struct Interpolate : Rows<K> {
-  using Real = typename K::Real;
-  using Value = typename K::Value;
+template <class J>
+struct Interpolate : Rows<J> {
+  using Real = typename J::Kind::Real;
+  using Value = typename J::Kind::Value;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
-    CellArray const array = CellArray::of_grid(this->shape.grid);
-    int const width = this->shape.grid.width;
     int const rank = member.team_rank();
-    auto* const sums = scratch_at<Value>(member, this->shape.extra);
-    for (auto [first, last] = this->chunk_of(member); first < last;) {
-      int const count = this->stage(member, first, last, true);
-      member.team_barrier();
-      this->share(member, count, [&](int slot, int i) {
-        Value sum{};
-        this->walk(member, array, slot, i, [&](std::int64_t index, Real weight) {
-          sum += Value(this->in[index]) * weight;
-        });
-        sums[slot * width + i] = sum * this->record(member, slot)[this->shape.record.rows[0] + i];
-      });
-      member.team_barrier();
-      if (rank < count) {
-        Value total{};
-        for (int i = 0; i < width; ++i) total += sums[rank * width + i];
-        this->out[this->points.order[first + rank]] = total;
+    for (Chunk chunk = this->chunk_of(member); chunk.first < chunk.last;) {
+      int const count = this->batch_size(chunk);
+      int const index = rank < count ? this->points.index(chunk.first + rank) : 0;
+      Placement<Real> placed;
+      if (rank < count) placed = this->on_nodes(chunk.first + rank, index);
+      FixedArray<Value, J::outputs> totals;
+      BERTH_NO_UNROLL
+      for (int output = 0; output < J::outputs; ++output) {
+        if (rank < count) this->stage(member, placed, output);
+        totals[output] = sum(member, count, this->grids[output / (J::outputs / J::components)]);
       }
-      first += count;
+      if (rank < count) this->values.store(index, totals);
+      chunk.first += count;
     }
+  }
+
+ private:
+  /// Under the window of this thread's record.
+  [[nodiscard]] BERTH_INLINE_FUNCTION Value sum(TeamMember const& member, int count,
+                                                GridRef<Value> const& grid) const {
+    CellArray const array = CellArray::of_grid(this->shape.grid, grid.strides);
+    int const width = this->shape.grid.width;
+    auto* const sums = scratch_at<Value>(member, this->shape.extra);
+    member.team_barrier();
+    this->share(member, count, [&](int slot, int i) {
+      Value column{};
+      this->walk(member, array, slot, i, [&](std::int64_t index, Real weight) {
+        column += Value(grid.nodes[index]) * weight;
+      });
+      sums[slot * width + i] = column * this->record(member, slot)[this->shape.record.rows[0] + i];
+    });
+    member.team_barrier();
+    Value total{};
+    if (int const rank = member.team_rank(); rank < count) {
+      for (int i = 0; i < width; ++i) total += sums[rank * width + i];
+    }
+    return total;
   }
 };
 

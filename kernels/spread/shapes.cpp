@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <berth/kernels/spread/box_shapes.hpp>
 #include <berth/kernels/spread/shapes.hpp>
 
 namespace berth::detail::spread {
@@ -19,7 +20,7 @@ bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
   }
   grid.planes = by_planes ? tile[grid.dimensions - 1] : 1;
   grid.by_planes = extend::Divider(grid.planes, true);
-  if (shape.method == SpreadMethod::BlockGather) {
+  if (shape.binned) {
     // Its tables have an entry for each tile, and must not outgrow the grid.
     if (grid.tiles() > std::max<std::int64_t>(grid.nodes() / 8, 1 << 22)) return false;
   }
@@ -111,6 +112,7 @@ bool fit_owners(Problem const& problem, Shape& shape) {
 }
 
 bool fit_gpu(Problem const& problem, LaunchRequest const& request, Shape& shape) {
+  if (shape.boxed) return fit_box_deposit(problem, request, shape);
   if (shape.method == SpreadMethod::OutputDriven || shape.method == SpreadMethod::BlockGather) {
     return fit_owners(problem, shape);
   }
@@ -128,10 +130,12 @@ bool fit_host(Problem const& problem, Shape& shape) {
   if (shape.method == SpreadMethod::Atomic || shape.method == SpreadMethod::SortedAtomic)
     return true;
   GridLayout const& grid = shape.grid;
-  int const halo = (shape.method == SpreadMethod::BlockGather ? 2 : 1) * (grid.width - 1);
+  int const halo =
+      (shape.method == SpreadMethod::BlockGather ? 2 : 1) * (grid.width - 1) + 2 * shape.box.drift;
   int const row = grid.axes[0].tile + halo;
-  std::int64_t const bytes =
-      cells_with(grid, halo) / row * (row * problem.cell_bytes() + host_vector_bytes);
+  std::int64_t const bytes = cells_with(grid, halo) / row *
+                             (row * problem.cell_bytes() + host_vector_bytes) *
+                             (shape.all_components(false) ? problem.spread.count : 1);
   if (bytes > problem.max_scratch) return false;
   shape.scratch = static_cast<int>(bytes);
   return true;
@@ -185,8 +189,13 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width) {
 
 std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAxis<int> const& tile,
                               LaunchRequest const& request) {
-  Shape shape{.method = method, .grid = problem.grid};
+  Shape shape{.method = method,
+              .grid = problem.grid,
+              .boxed = problem.boxed(method),
+              .in_place = problem.in_place(method),
+              .binned = problem.binned(method)};
   if (!cut(shape, tile, problem.slides(method))) return std::nullopt;
+  if (shape.boxed || (shape.in_place && shape.binned)) shape.box = box_of(problem, shape.grid);
   if (!(problem.gpu ? fit_gpu(problem, request, shape) : fit_host(problem, shape))) {
     return std::nullopt;
   }
@@ -200,6 +209,7 @@ std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod metho
     return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
   };
   if (method == SpreadMethod::Atomic) return {{max_tile, max_tile, max_tile}};
+  if (problem.gpu && problem.boxed(method)) return {usual_box_tile(problem)};
   if (!problem.gpu)
     return by_dimensions({{max_tile, 1, 1}}, {{64, 32, 1}, {256, 64, 1}},
                          {{32, 8, 8}, {64, 16, 16}});
@@ -228,7 +238,10 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
     // The same on every device, since it sets the order of the additions, and so the result's bits.
     return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
+  if (shape.boxed && problem.gpu) return shape.batch;
   int const share = problem.points / wave(problem, shape);
+  // Each piece of a tile clears and adds a whole box.
+  if (shape.boxed) return std::clamp(share / 4, 1 << 10, 1 << 16);
   if (!problem.gpu) return std::clamp(share / 16, 256, 1 << 14);
 
   // A team ends by adding all its cells to the grid, so it needs enough points to pay for that.
@@ -254,7 +267,8 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
 
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
                           LaunchRequest const& request) {
-  Shape shape{.grid = spreading.grid};
+  if (spreading.boxed && problem.gpu) return box_interpolation_shape(problem, spreading, request);
+  Shape shape{.grid = spreading.grid, .in_place = spreading.in_place};
   if (problem.gpu) {
     ScratchNeeds needs = size_rows(problem, request, shape);
     needs.extra_per_record = shape.grid.width * problem.cell_bytes();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -9,8 +10,6 @@
 #include <berth/kernels/spread/layout.hpp>
 
 namespace berth::detail::spread {
-
-inline constexpr int max_points = 2'000'000'000;
 
 /// Any kernel can launch with a team of this size, whatever its registers.
 inline constexpr int max_team = 256;
@@ -41,6 +40,16 @@ struct Region {
   double points = 0;  ///< The same.
 };
 
+/// The components that a plan spreads, or those that it interpolates.
+struct ComponentsShape {
+  int count = 1;
+  double nodes =
+      0;  ///< In all their windows together. 0 stands for one window of the grid's width.
+  // As in LowOrderWindows, if the plan has the kernels for those.
+  int order = 0;
+  int reach = 0;
+};
+
 /// All that the choice of a method depends on.
 struct Problem {
   GridLayout grid{};  ///< Its tiles are not set.
@@ -53,11 +62,35 @@ struct Problem {
   DeviceFacts device{};
   int threads = 1;  ///< On the host.
   int max_scratch = 0;
+  ComponentsShape spread{};
+  ComponentsShape interpolated{};
+  /// For moving points, the spreads and interpolations until they move again. 0 for fixed points.
+  int uses = 0;
+  double jumps = 1;  ///< The share of the points that are not near the one before them.
 
+  [[nodiscard]] bool moving() const { return uses > 0; }
+  /// Whether the method's teams each keep a TileBox.
+  [[nodiscard]] bool boxed(SpreadMethod method) const {
+    return method == SpreadMethod::Subproblem &&
+           (gpu ? spread.order > 0 && interpolated.order > 0 : moving());
+  }
+  /// Whether the method is right in any order of the points, and so reads them where they are.
+  [[nodiscard]] bool in_place(SpreadMethod method) const {
+    return moving() && (method == SpreadMethod::Atomic || method == SpreadMethod::SortedAtomic ||
+                        boxed(method));
+  }
+  /// Whether the plan needs to know where each tile's points start.
+  [[nodiscard]] bool binned(SpreadMethod method) const {
+    return method == SpreadMethod::BlockGather || boxed(method) ||
+           (moving() && method == SpreadMethod::SortedAtomic);
+  }
   [[nodiscard]] int cell_bytes() const { return real_bytes * parts; }
   /// Whether the method's teams move through a tile plane by plane.
   [[nodiscard]] bool slides(SpreadMethod method) const {
     return gpu && method == SpreadMethod::OutputDriven && grid.dimensions > 1;
+  }
+  [[nodiscard]] double window_nodes(ComponentsShape const& components) const {
+    return components.nodes > 0 ? components.nodes : std::pow(grid.width, grid.dimensions);
   }
   [[nodiscard]] double density() const { return points / static_cast<double>(grid.nodes()); }
 
@@ -85,11 +118,47 @@ struct SourceEntry {
   PerAxis<int> shift;
 };
 
+/// The nodes that the points of a tile can reach, as an array in scratch memory. It has room for
+/// points that have left the tile by up to `drift` places; those further away are strays.
+struct TileBox {
+  int drift = 0;
+  PerAxis<int> places{1, 1, 1};
+  PerAxis<int> nodes{1, 1, 1};
+  PerAxis<int> strides{};
+  int size = 0;
+  // A team goes through the nodes in `columns` along the last axis, with `groups` threads for each.
+  int columns = 1;
+  int groups = 1;
+  extend::Divider by_columns{};
+  extend::Divider by_row{};
+
+  /// The node of the box where a point's windows start, or -1 for a stray.
+  template <int Dimensions = 3>
+  [[nodiscard]] BERTH_INLINE_FUNCTION int cell(GridLayout const& grid, PerAxis<int> const& corner,
+                                               PerAxis<int> const& point) const {
+    int sum = 0;
+    bool inside = true;
+    BERTH_UNROLL
+    for (int d = 0; d < Dimensions; ++d) {
+      int const offset = grid.axes[d].offset_from(corner[d] - drift, point[d]);
+      inside = inside && static_cast<unsigned>(offset) < static_cast<unsigned>(places[d]);
+      sum += inside ? offset * (d == 0 ? 1 : strides[d]) : 0;
+    }
+    return inside ? sum : -1;
+  }
+};
+
 /// What a kernel needs to know besides the points and the window.
 struct Shape {
   SpreadMethod method = SpreadMethod::Atomic;
   GridLayout grid{};
   RecordLayout record{};
+  TileBox box{};
+  bool boxed = false;
+  bool in_place = false;
+  bool binned = false;
+  /// A list of the points in one cell of a box is cut at every so many; 0 for no lists.
+  int list_length = 0;
   int team_size = 1;
   int batch = 0;    ///< The records in scratch memory.
   int chunk = 1;    ///< The most points that a team takes.
@@ -98,6 +167,14 @@ struct Shape {
   // Where the parts of scratch memory after the records begin, in bytes.
   int tags = 0;   ///< Integers for each record.
   int extra = 0;  ///< Subproblem's tile, BlockGather's sources, or an interpolation's sums.
+
+  /// Whether a team takes a piece of one tile, and not a chunk of the points.
+  [[nodiscard]] bool by_pieces() const { return boxed || method == SpreadMethod::BlockGather; }
+  /// Whether one launch spreads all components. Else a thread has room for the cells of only one.
+  [[nodiscard]] bool all_components(bool gpu) const {
+    return method == SpreadMethod::Atomic || method == SpreadMethod::SortedAtomic || boxed ||
+           (!gpu && method != SpreadMethod::BlockGather);
+  }
 };
 
 /// The layout of a grid with these axes, which has one tile.

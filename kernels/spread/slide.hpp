@@ -14,8 +14,9 @@
 
 namespace berth::detail::spread {
 
-template <class K, int Depth>
-struct Slide : Job<K> {
+template <class J, int Depth>
+struct Slide : Records<J> {
+  using K = typename J::Kind;
   using Real = typename K::Real;
   using Value = typename K::Value;
   using Sums = Patch<K, Depth>;
@@ -86,9 +87,9 @@ struct Slide : Job<K> {
   /// Returns the point's key.
   BERTH_INLINE_FUNCTION std::uint32_t stage(Real* record, int point) const {
     std::uint32_t const key = this->points.keys[point];
-    WindowPlacement<K> placed = this->place(point);
-    Value const strength = this->in[this->points.order[point]];
-    if constexpr (K::dimensions > 1) placed.offsets[K::last] = 0;
+    Placement<Real> placed = this->points.template in_tile<K::dimensions>(point);
+    Value const strength = this->values.load(this->points.order[point])[0];
+    if constexpr (K::dimensions > 1) placed.places[K::last] = 0;
     this->template write_weights<Fill::inside>(record, placed);
     this->strength_in(record) = strength;
     return key;
@@ -105,9 +106,10 @@ struct Slide : Job<K> {
     cursor.place = corner[K::last] + static_cast<int>(plane);
     BERTH_UNROLL
     for (int row = 0; row < Sums::rows; ++row) {
-      std::int64_t const index =
-          grid.template index<across>({corner[0] + cursor.x, corner[1] + cursor.y + row, 0});
-      cursor.columns[row] = index >= 0 && owns_cells(cursor) ? this->out + index : nullptr;
+      std::int64_t const index = grid.template index<across>(
+          {corner[0] + cursor.x, corner[1] + cursor.y + row, 0}, this->grids[0].strides);
+      cursor.columns[row] =
+          index >= 0 && owns_cells(cursor) ? this->grids[0].nodes + index : nullptr;
     }
   }
 
@@ -123,8 +125,7 @@ struct Slide : Job<K> {
   BERTH_INLINE_FUNCTION void release(Cursor& cursor, int planes) const {
     GridLayout const& grid = this->shape.grid;
     auto& sums = cursor.patch.sums;
-    std::int64_t stride = grid.axes[0].nodes;
-    if constexpr (K::dimensions == 3) stride *= grid.axes[1].nodes;
+    std::int64_t const stride = this->grids[0].strides[K::last];
     BERTH_NO_UNROLL
     for (int left = K::dimensions == 1 ? 1 : planes; left > 0; --left) {
       int const node = K::dimensions == 1 ? 0 : grid.axes[K::last].node(cursor.place++);

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include <berth/kernels/spread/bins.hpp>
 #include <berth/kernels/spread/shapes.hpp>
 
 namespace berth::detail::spread {
@@ -74,39 +75,6 @@ class Sources {
   int size_ = 1;
 };
 
-/// The candidates of `tile` from `first` up to, but without, `last`.
-struct Piece {
-  int tile;
-  int extra;  ///< -1 for a tile's first piece.
-  std::int64_t first;
-  std::int64_t last;
-};
-
-/// The tables of BlockGather. Each has an entry for every tile, and one more.
-struct Bins {
-  int const* starts = nullptr;
-  int const* extras_before = nullptr;
-  int tiles = 0;
-  int extras = 0;
-
-  /// Extras come first, since they are the longest.
-  [[nodiscard]] BERTH_INLINE_FUNCTION Piece piece(int number, int size) const {
-    if (number >= extras) return {number - extras, -1, 0, size};
-    int const tile = tile_of(number);
-    std::int64_t const first = std::int64_t{number - extras_before[tile] + 1} * size;
-    return {tile, number, first, first + size};
-  }
-
-  [[nodiscard]] BERTH_FUNCTION int tile_of(int extra) const {
-    int low = 0;
-    for (int high = tiles; high - low > 1;) {
-      int const middle = low + (high - low) / 2;
-      (extras_before[middle] <= extra ? low : high) = middle;
-    }
-    return low;
-  }
-};
-
 /// Whether a window at this offset from a tile's corner has a node in the tile.
 BERTH_INLINE_FUNCTION bool reaches(int offset, int width, AxisLayout const& axis) {
   return offset > -width && offset < axis.tile;
@@ -115,51 +83,35 @@ BERTH_INLINE_FUNCTION bool reaches(int offset, int width, AxisLayout const& axis
 /// The index in the grid of a tile's cell, or -1 if there is none. No two cells share one.
 template <int Dimensions = 3>
 BERTH_INLINE_FUNCTION std::int64_t owned_index(GridLayout const& grid, PerAxis<int> const& corner,
-                                               PerAxis<int> const& cell) {
+                                               PerAxis<int> const& cell, Strides const& strides) {
   std::int64_t index = 0;
   BERTH_UNROLL
   for (int d = Dimensions - 1; d >= 0; --d) {
     AxisLayout const& axis = grid.axes[d];
     int const node = corner[d] + cell[d] - axis.margin;
     if (cell[d] >= axis.tile || node < 0 || node >= axis.nodes) return -1;
-    index = index * axis.nodes + node;
+    index += node * strides[d];
   }
   return index;
 }
 
-template <class Real>
-struct FindStarts {
-  PointList<Real> points;
-  int* starts;
-
-  BERTH_FUNCTION void operator()(int tile) const {
-    starts[tile] = points.find(static_cast<std::uint32_t>(tile), 0, points.size);
-  }
-};
-
+/// A tile's pieces are cut from its candidates for BlockGather, and else from its own points.
 struct CountExtras {
   GridLayout grid;
   int const* starts;
   int* extras;
   int piece_size;
+  bool gathers;
 
   BERTH_FUNCTION void operator()(int tile) const {
-    std::int64_t candidates = 0;
-    if (tile < grid.tiles()) {
+    std::int64_t points = 0;
+    if (tile < grid.tiles() && gathers) {
       Sources<> const sources(grid, tile);
-      for (int i = 0; i < sources.size(); ++i) candidates += sources.at(i, starts).size;
+      for (int i = 0; i < sources.size(); ++i) points += sources.at(i, starts).size;
+    } else if (tile < grid.tiles()) {
+      points = starts[tile + 1] - starts[tile];
     }
-    extras[tile] = candidates <= piece_size ? 0 : static_cast<int>((candidates - 1) / piece_size);
-  }
-};
-
-struct SumExtras {
-  int* extras;
-
-  BERTH_FUNCTION void operator()(int tile, int& sum, bool final) const {
-    int const own = extras[tile];
-    if (final) extras[tile] = sum;
-    sum += own;
+    extras[tile] = points <= piece_size ? 0 : static_cast<int>((points - 1) / piece_size);
   }
 };
 
@@ -169,7 +121,7 @@ struct AddExtras {
   GridLayout grid;
   Bins bins;
   Value const* extras;
-  Value* out;
+  GridRef<Value> out;
 
   BERTH_FUNCTION void operator()(std::int64_t item) const {
     int const cells = grid.tile_cells();
@@ -178,14 +130,14 @@ struct AddExtras {
     if (bins.extras_before[tile] != extra) return;
     auto const cell = static_cast<int>(item % cells);
     int const row = cell / grid.axes[0].tile;
-    std::int64_t const index =
-        owned_index(grid, grid.corner(static_cast<std::uint32_t>(tile)),
-                    {cell % grid.axes[0].tile, row % grid.axes[1].tile, row / grid.axes[1].tile});
+    std::int64_t const index = owned_index(
+        grid, grid.corner(static_cast<std::uint32_t>(tile)),
+        {cell % grid.axes[0].tile, row % grid.axes[1].tile, row / grid.axes[1].tile}, out.strides);
     if (index < 0) return;
-    Value sum = out[index];
+    Value sum = out.nodes[index];
     int const count = bins.extras_before[tile + 1] - extra;
     for (int i = 0; i < count; ++i) sum += Value(extras[item + std::int64_t{i} * cells]);
-    out[index] = sum;
+    out.nodes[index] = sum;
   }
 };
 

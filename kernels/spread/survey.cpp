@@ -40,15 +40,17 @@ Survey::Survey(Problem const& problem) {
   }
 }
 
+void fail_not_finite(int point) {
+  extend::fail("point ", point, " (counted from 0) has a coordinate that is NaN or infinite");
+}
+
 void Survey::conclude(std::span<int const> counts, Problem& problem) const {
-  if (counts.back() > 0) {
-    extend::fail("point ", std::numeric_limits<int>::max() - counts.back(),
-                 " (counted from 0) has a coordinate that is NaN or infinite");
-  }
+  if (counts.back() > 0) fail_not_finite(std::numeric_limits<int>::max() - counts.back());
   auto const coarse = counts.first(static_cast<unsigned>(bins[0] * bins[1] * bins[2]));
   // With no points, 1 keeps the divisions below from raising a floating-point exception.
   double const samples = std::max(std::accumulate(coarse.begin(), coarse.end(), 0), 1);
   problem.regions = regions_of(coarse, samples);
+  problem.jumps = problem.moving() ? counts[jumps] / samples : 1;
 
   // Many boxes map to each counter. The fullest shows a crowded spot only if it exceeds the mean by
   // more than chance explains.

@@ -10,23 +10,15 @@
 
 namespace berth::detail::spread {
 
-template <class Real>
-struct Coordinates {
-  GridLayout grid;
-  PerAxis<Real const*> axes;
-
-  /// 0 along the axes that the grid lacks.
-  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> of(int point) const {
-    return {axes[0][point], grid.dimensions > 1 ? axes[1][point] : 0,
-            grid.dimensions > 2 ? axes[2][point] : 0};
-  }
-};
-
 struct Survey {
   static constexpr int bin_bits = 12;
   static constexpr int max_bins = 1 << bin_bits;
-  /// The bins, the boxes, and `INT_MAX` less the index of the first point that is not finite.
-  static constexpr int counters = 2 * max_bins + 1;
+  /// The bins, the boxes, the jumps, and `INT_MAX` less the index of the first point that is not
+  /// finite.
+  static constexpr int counters = 2 * max_bins + 2;
+  static constexpr int jumps = 2 * max_bins;
+  /// A point that is further than so many places from the one before it is a jump.
+  static constexpr int near = 8;
 
   PerAxis<int> bins{1, 1, 1};
   int stride_bits = 0;  ///< One of every 2^stride_bits points is in the sample.
@@ -37,18 +29,33 @@ struct Survey {
   void conclude(std::span<int const> counts, Problem& problem) const;
 };
 
+[[noreturn]] void fail_not_finite(int point);
+
 template <class Real>
+BERTH_INLINE_FUNCTION bool all_finite(PerAxis<Real> const& coordinates) {
+  bool finite = true;
+  for (int d = 0; d < 3; ++d) finite &= extend::is_finite(coordinates[d]);
+  return finite;
+}
+
+BERTH_INLINE_FUNCTION std::uint32_t mix(std::uint32_t bits) {
+  return bits * 0x9E3779B1U;
+}
+
+template <class Real, class Source>
 struct SurveyPoints {
-  Coordinates<Real> user;
+  GridLayout grid;
+  Source source;
   Survey survey;
   int* counts;
+  bool counts_jumps;
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> load(int point) const { return user.of(point); }
+  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> load(int point) const {
+    return source.of(point);
+  }
 
   BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
-    bool finite = true;
-    for (int d = 0; d < 3; ++d) finite &= extend::is_finite(coordinates[d]);
-    if (!finite) {
+    if (!all_finite(coordinates)) {
       atomic_max(counts + (Survey::counters - 1), std::numeric_limits<int>::max() - point);
       return;
     }
@@ -62,18 +69,32 @@ struct SurveyPoints {
   BERTH_FUNCTION __attribute__((noinline)) void count(int point) const {
     int bin = 0;
     std::uint32_t box = 0;
+    PerAxis<Real> const coordinates = source.of(point);
     BERTH_NO_UNROLL
-    for (int d = 0; d < user.grid.dimensions; ++d) {
-      AxisLayout const& axis = user.grid.axes[d];
-      int const place = axis.locate(user.axes[d][point]).place;
+    for (int d = 0; d < grid.dimensions; ++d) {
+      AxisLayout const& axis = grid.axes[d];
+      int const place = axis.locate(coordinates[d]).place;
       bin = bin * survey.bins[d] + static_cast<int>(1.0 * place * survey.bins[d] / axis.reach);
       box = mix(box + static_cast<std::uint32_t>(place >> spot_bits));
     }
     atomic_add(counts + bin, 1);
     atomic_add(counts + (Survey::max_bins + (box >> (32 - Survey::bin_bits))), 1);
+    if (counts_jumps && point > 0 && apart(coordinates, source.of(point - 1))) {
+      atomic_add(counts + Survey::jumps, 1);
+    }
   }
 
-  static BERTH_INLINE_FUNCTION std::uint32_t mix(std::uint32_t bits) { return bits * 0x9E3779B1U; }
+  [[nodiscard]] BERTH_FUNCTION bool apart(PerAxis<Real> const& a, PerAxis<Real> const& b) const {
+    if (!all_finite(b)) return false;
+    BERTH_NO_UNROLL
+    for (int d = 0; d < grid.dimensions; ++d) {
+      AxisLayout const& axis = grid.axes[d];
+      int const offset =
+          axis.offset_from(axis.locate(a[d]).place - Survey::near, axis.locate(b[d]).place);
+      if (offset < 0 || offset > 2 * Survey::near) return true;
+    }
+    return false;
+  }
 };
 
 }  // namespace berth::detail::spread

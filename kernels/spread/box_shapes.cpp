@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <cmath>
+
+#include <berth/kernels/spread/box_shapes.hpp>
+
+namespace berth::detail::spread {
+namespace {
+
+/// Scratch memory that leaves room for several teams on a multiprocessor.
+constexpr int usual_batch_bytes = 44 << 10;
+constexpr int usual_boxes_bytes = 36 << 10;
+
+/// The points of a cell around the average point.
+double local_density(Problem const& problem) {
+  return problem.density() * problem.crowding();
+}
+
+/// Where few points share a cell, lists would cost more than they save.
+bool has_lists(Problem const& problem) {
+  return local_density(problem) >= 1 || problem.spot > 0;
+}
+
+int slot_bytes(Problem const& problem) {
+  return (problem.grid.dimensions + problem.spread.count) * problem.real_bytes +
+         (has_lists(problem) ? 6 : 2);
+}
+
+/// With room for the tiles that by chance have more than the mean.
+double batch_for(Problem const& problem, double cells) {
+  double const mean = local_density(problem) * cells;
+  return mean + 3 * std::sqrt(mean);
+}
+
+void size_team(Problem const& problem, LaunchRequest const& request, Shape& shape) {
+  int const warp = problem.device.warp_size;
+  int const usual = std::clamp(extend::round_up(shape.batch / 2, warp), max_team / 2, max_team);
+  shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
+  shape.box.groups = std::max(shape.team_size / shape.box.columns, 1);
+}
+
+int interpolation_bytes(Problem const& problem, TileBox const& box) {
+  return problem.interpolated.count * box.size * problem.real_bytes;
+}
+
+}  // namespace
+
+TileBox box_of(Problem const& problem, GridLayout const& grid) {
+  // The host's box stays in a core's cache, so a wider one costs little.
+  TileBox box{.drift = problem.moving() ? (problem.gpu ? 1 : 2) : 0};
+  int const reach =
+      problem.gpu ? std::max({problem.spread.reach, problem.interpolated.reach, 1}) : grid.width;
+  box.size = 1;
+  for (int d = 0; d < grid.dimensions; ++d) {
+    box.places[d] = grid.axes[d].tile + 2 * box.drift;
+    box.nodes[d] = box.places[d] + reach - 1;
+    box.strides[d] = box.size;
+    box.columns = box.size;
+    box.size *= box.nodes[d];
+  }
+  box.by_columns = extend::Divider(box.columns, true);
+  box.by_row = extend::Divider(box.nodes[0], true);
+  return box;
+}
+
+PerAxis<int> usual_box_tile(Problem const& problem) {
+  GridLayout grid = problem.grid;
+  auto const small_enough = [&] {
+    return batch_for(problem, grid.tile_cells()) * slot_bytes(problem) <= usual_batch_bytes &&
+           interpolation_bytes(problem, box_of(problem, grid)) <= usual_boxes_bytes &&
+           grid.nodes() / grid.tile_cells() >= problem.device.multiprocessors;
+  };
+  for (int d = 0; d < grid.dimensions; ++d) grid.axes[d].tile = 2;
+  // The first axis is favoured, since the grid's rows, and often the points, run along it.
+  auto const length = [&](int d) {
+    AxisLayout const& axis = grid.axes[d];
+    bool const full = d >= grid.dimensions || axis.tile >= std::min(axis.places, max_tile);
+    return full ? 4 * max_tile : axis.tile * (d == 0 ? 2 : 3);
+  };
+  while (true) {
+    int const shortest = std::ranges::min({0, 1, 2}, {}, length);
+    if (length(shortest) == 4 * max_tile) break;
+    int& side = grid.axes[shortest].tile;
+    int const before = side;
+    side = std::min(side + std::max(side / 8, 1), max_tile);
+    if (small_enough()) continue;
+    side = before;
+    break;
+  }
+  return {grid.axes[0].tile, grid.axes[1].tile, grid.axes[2].tile};
+}
+
+bool fit_box_deposit(Problem const& problem, LaunchRequest const& request, Shape& shape) {
+  TileBox const& box = shape.box;
+  if (box.size >= max_box_size || interpolation_bytes(problem, box) > problem.max_scratch) {
+    return false;
+  }
+  int const lists_bytes = has_lists(problem) ? box.size * 4 : 0;
+  int const fixed = box.size * problem.real_bytes + lists_bytes + 4 * problem.spread.count;
+  int const warp = problem.device.warp_size;
+  int const most =
+      std::min(problem.max_scratch - fixed, 2 * usual_batch_bytes) / slot_bytes(problem);
+  if (most < warp) return false;
+  // A small tile's batch still fills a team, in case its points crowd.
+  double const wanted =
+      std::max(batch_for(problem, shape.grid.tile_cells()) + warp, 1.0 * max_team);
+  shape.batch = static_cast<int>(std::min(wanted, 1.0 * most)) / warp * warp;
+  size_team(problem, request, shape);
+  if (has_lists(problem)) shape.list_length = local_density(problem) > 32 ? 16 : 128;
+  shape.extra = ((shape.grid.dimensions + problem.spread.count) * shape.batch + box.size) *
+                problem.real_bytes;
+  shape.tags = shape.extra + 4 * problem.spread.count + lists_bytes;
+  shape.scratch = fixed + shape.batch * slot_bytes(problem);
+  return true;
+}
+
+Shape box_interpolation_shape(Problem const& problem, Shape const& spreading,
+                              LaunchRequest const& request) {
+  Shape shape = spreading;
+  size_team(problem, request, shape);
+  shape.scratch = interpolation_bytes(problem, shape.box);
+  return shape;
+}
+
+}  // namespace berth::detail::spread
