@@ -53,7 +53,7 @@ if(BERTH_APPS_GPU STREQUAL "Cuda" AND TARGET CUDA::cufft)
   set(has_cufft ON)
 endif()
 if(has_fftw OR has_cufft)
-  berth_example(nufft $<IF:$<BOOL:${has_fftw}>,Serial,Cuda> "Every error is within 10 times its tolerance")
+  berth_example(nufft $<IF:$<BOOL:${has_fftw}>,Serial,Cuda> "Every error is within 1.5 times its tolerance")
   target_compile_definitions(example_nufft PRIVATE
     EXAMPLE_HAS_FFTW=$<BOOL:${has_fftw}> EXAMPLE_HAS_CUFFT=$<BOOL:${has_cufft}>)
   if(has_fftw)

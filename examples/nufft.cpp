@@ -3,8 +3,8 @@
 //   Type 1, points to modes:  f[k] = sum over j of c[j] exp(-i k x[j])
 //   Type 2, modes to points:  c[j] = sum over k of f[k] exp(+i k x[j])
 //
-// Type 1 spreads to a grid with twice as many nodes as modes, transforms it, and divides each mode
-// by the window's own transform. Type 2 takes the adjoint steps in reverse.
+// Type 1 spreads to a grid with twice as many nodes as modes, transforms it, and multiplies each
+// mode by a factor that undoes the window. Type 2 takes the adjoint steps in reverse.
 
 #include <algorithm>
 #include <chrono>
@@ -33,39 +33,33 @@ BERTH_FUNCTION std::array<int, 3> wave_numbers(int mode) {
   return {mode % side - side / 2, mode / side % side - side / 2, mode / side / side - side / 2};
 }
 
-/// Copies the modes from the grid or to it, and divides them by the window's transform.
+/// A kernel cannot call the operators of std::complex.
+BERTH_FUNCTION Complex times(Complex const& a, Complex const& b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// Copies the modes from the grid or to it, and multiplies them by each axis's factor.
 struct Deconvolve {
-  double const* transform;  ///< From wave number 0.
+  Complex const* factors;  ///< From wave number -side / 2.
   Complex* grid;
   Complex* spectrum;
   bool to_grid;
 
   BERTH_FUNCTION void operator()(int mode) const {
     int index = 0;
-    double factor = 1;
+    Complex factor(1, 0);
     auto const k = wave_numbers(mode);
     for (int const along : {k[2], k[1], k[0]}) {
       index = index * nodes + (along + nodes) % nodes;
-      factor /= transform[std::abs(along)];
+      factor = times(factor, factors[along + side / 2]);
     }
-    Complex const from = to_grid ? spectrum[mode] : grid[index];
-    (to_grid ? grid[index] : spectrum[mode]) = Complex(from.real() * factor, from.imag() * factor);
+    if (to_grid) {
+      grid[index] = times(spectrum[mode], Complex(factor.real(), -factor.imag()));
+    } else {
+      spectrum[mode] = times(grid[index], factor);
+    }
   }
 };
-
-/// By the midpoint rule in the angle whose sine is the distance, where the window is smooth.
-std::vector<double> transform_of(berth::DirectExpSemicircle<double> const& window) {
-  constexpr int steps = 400;
-  std::vector<double> transform(side / 2 + 1);
-  for (int step = 0; step < steps; ++step) {
-    double const angle = pi * ((step + 0.5) / steps - 0.5);
-    double const distance = window.width() / 2.0 * std::sin(angle);
-    double const area = window(distance) * window.width() / 2.0 * std::cos(angle) * pi / steps;
-    double k = 0;
-    for (double& value : transform) value += area * std::cos(2 * pi * k++ * distance / nodes);
-  }
-  return transform;
-}
 
 /// Random inputs, and direct sums for a sample of the outputs.
 struct Problem {
@@ -109,13 +103,14 @@ struct Problem {
 /// Prints a line for each type, and returns the larger error.
 template <class Space>
 double run(Space const& space, Problem const& problem, double tolerance) {
-  berth::Axis const axis = berth::Axis::periodic(nodes, 0, 2 * pi);
-  auto plan = berth::make_spread_plan<Complex>(berth::SpreadPolicy(space, axis, axis, axis),
-                                               berth::ExpSemicircle<double>(tolerance));
+  berth::Axis const axis = berth::Axis::periodic(nodes);
+  berth::ProlateSpheroidal<double> const window(tolerance);
+  auto plan =
+      berth::make_spread_plan<Complex>(berth::SpreadPolicy(space, axis, axis, axis), window);
   auto const& [x, y, z] = problem.x;
   plan.set_points(berth::Buffer(space, x).span(), berth::Buffer(space, y).span(),
                   berth::Buffer(space, z).span());
-  berth::Buffer const transform(space, transform_of(berth::DirectExpSemicircle<double>(tolerance)));
+  berth::Buffer const factors(space, berth::deconvolution_factors(window, axis, side));
   berth::Buffer<Complex, Space> grid(space, plan.nodes());
   berth::Buffer values(space, problem.strengths);
   berth::Buffer spectrum(space, problem.spectrum);
@@ -124,7 +119,7 @@ double run(Space const& space, Problem const& problem, double tolerance) {
   auto const deconvolve = [&](bool to_grid) {
     if (to_grid) grid.zero();
     berth::parallel_for("deconvolve", berth::RangePolicy(space, 0, modes),
-                        Deconvolve{transform.data(), grid.data(), spectrum.data(), to_grid});
+                        Deconvolve{factors.data(), grid.data(), spectrum.data(), to_grid});
   };
   auto const milliseconds = [&](auto const& step) {
     space.fence();
@@ -163,9 +158,9 @@ int run_all(Space const& space) {
   bool accurate = true;
   for (int digits = 2; digits <= 12; ++digits) {
     double const tolerance = std::pow(10.0, -digits);
-    accurate = run(space, problem, tolerance) <= 10 * tolerance && accurate;
+    accurate = run(space, problem, tolerance) <= 1.5 * tolerance && accurate;
   }
-  std::puts(accurate ? "Every error is within 10 times its tolerance" : "An error is too large");
+  std::puts(accurate ? "Every error is within 1.5 times its tolerance" : "An error is too large");
   return accurate ? 0 : 1;
 }
 

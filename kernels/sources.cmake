@@ -18,8 +18,11 @@ target_sources(berth PRIVATE
   kernels/spread/choice.cpp
   kernels/spread/components.cpp
   kernels/spread/costs.cpp
+  kernels/spread/fitted_window.cpp
+  kernels/spread/fourier.cpp
   kernels/spread/grids.cpp
   kernels/spread/host.cpp
+  kernels/spread/prolate.cpp
   kernels/spread/report.cpp
   kernels/spread/shapes.cpp
   kernels/spread/step_costs.cpp

@@ -1,80 +1,53 @@
 #include <algorithm>
 #include <cmath>
-#include <locale>
 #include <numbers>
-#include <sstream>
 #include <vector>
 
+#include <berth/kernels/spread/polynomials.hpp>
 #include <berth/kernels/spread/windows.hpp>
 
 namespace berth::detail::spread {
 namespace {
 
-using Wide = long double;
-using Polynomial = std::array<Wide, max_terms>;
-
-/// `(slope * t + constant) * p`
-Polynomial times(Polynomial const& p, Wide slope, Wide constant) {
-  Polynomial product{};
-  for (std::size_t i = 0; i < p.size(); ++i) {
-    product[i] = constant * p[i] + (i > 0 ? slope * p[i - 1] : 0);
-  }
-  return product;
-}
+/// So that a float's 1e-5 means what a double's does.
+constexpr double tolerance_slack = 1e-6;
 
 void add(Polynomial& sum, Polynomial const& p, Wide factor = 1) {
   for (std::size_t i = 0; i < p.size(); ++i) sum[i] += factor * p[i];
 }
 
-Wide value_of(Polynomial const& p, Wide t) {
-  Wide sum = 0;
-  for (auto i = p.size(); i-- > 0;) sum = sum * t + p[i];
-  return sum;
-}
-
-/// The polynomial that equals `function` at the Chebyshev nodes, from Newton's divided differences.
-template <class Function>
-Polynomial interpolate(Function const& function, std::size_t terms) {
-  Polynomial nodes{};
-  Polynomial differences{};
-  for (std::size_t i = 0; i < terms; ++i) {
-    nodes[i] =
-        std::cos(std::numbers::pi * (static_cast<double>(i) + 0.5) / static_cast<double>(terms));
-    differences[i] = function(nodes[i]);
-  }
-  for (std::size_t order = 1; order < terms; ++order) {
-    for (std::size_t i = terms - 1; i >= order; --i) {
-      differences[i] = (differences[i] - differences[i - 1]) / (nodes[i] - nodes[i - order]);
-    }
-  }
-  Polynomial result{};
-  for (auto i = terms; i-- > 0;) {
-    result = times(result, 1, -nodes[i]);
-    result[0] += differences[i];
-  }
-  return result;
-}
-
-void set_piece(PiecewisePolynomial& pieces, int cell, Polynomial const& p) {
-  std::ranges::transform(p, pieces.coefficients.at(static_cast<std::size_t>(cell)).begin(),
-                         [](Wide coefficient) { return static_cast<double>(coefficient); });
-}
-
 }  // namespace
 
-int width_for(double tolerance, std::size_t real_bytes) {
-  constexpr double slack = 1e-6;  // So that a float's 1e-5 means what a double's does.
-  bool const single = real_bytes == sizeof(float);
-  int const digits = single ? float_digits : double_digits;
-  if (extend::is_nan(tolerance) || tolerance < std::pow(10.0, -digits) * (1 - slack) ||
-      tolerance >= 1) {
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    text << tolerance;
-    extend::fail("a window's tolerance must be from 1e-", digits, " to below 1 in ",
-                 single ? "float" : "double", ", but is ", text.str());
+void PiecewisePolynomial::set(int cell, std::array<double, max_terms> const& piece) {
+  coefficients.at(static_cast<std::size_t>(cell)) = piece;
+  if (!symmetric) return;
+  bool const middle = 2 * cell + 1 == width;
+  auto& mirror = coefficients.at(static_cast<std::size_t>(width - 1 - cell));
+  mirror = piece;
+  for (std::size_t odd = 1; odd < mirror.size(); odd += 2) mirror[odd] = middle ? 0 : -mirror[odd];
+}
+
+double HostWindow::operator()(double distance) const {
+  double const value = call(distance);
+  if (!extend::is_finite(value)) {
+    extend::fail("a window's values must be finite, but that at a distance of ",
+                 number_text(distance), " is ", extend::is_nan(value) ? "NaN" : "infinite");
   }
-  return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - slack)), 1) + 1;
+  return value;
+}
+
+void check_tolerance(double tolerance, bool single) {
+  int const digits = single ? float_digits : double_digits;
+  if (extend::is_nan(tolerance) || tolerance < std::pow(10.0, -digits) * (1 - tolerance_slack) ||
+      tolerance >= 1) {
+    extend::fail("a window's tolerance must be from 1e-", digits, " to below 1 in ",
+                 single ? "float" : "double", ", but is ", number_text(tolerance));
+  }
+}
+
+int width_for(double tolerance, std::size_t real_bytes) {
+  check_tolerance(tolerance, real_bytes == sizeof(float));
+  return std::max(static_cast<int>(std::ceil(-std::log10(tolerance) - tolerance_slack)), 1) + 1;
 }
 
 PiecewisePolynomial fit_exp_semicircle(int width, double epsilon) {
@@ -90,8 +63,8 @@ PiecewisePolynomial fit_exp_semicircle(int width, double epsilon) {
         Wide const z = (2 * cell + 1 + t) / width - 1;
         return std::exp(beta * (std::sqrt(1 - z * z) - 1));
       };
-      Polynomial const fitted = interpolate(exact, static_cast<std::size_t>(pieces.terms));
-      set_piece(pieces, cell, fitted);
+      Polynomial const fitted = polynomial_through(exact, chebyshev_nodes(pieces.terms));
+      pieces.set(cell, in_double(fitted));
       constexpr int probes = 16;
       for (int i = 0; i <= probes; ++i) {
         Wide const t = std::cos(std::numbers::pi * i / probes);
@@ -116,7 +89,7 @@ PiecewisePolynomial b_spline(int width) {
   }
   PiecewisePolynomial pieces{.width = width, .terms = extend::round_up(width, 2)};
   for (int cell = 0; 2 * cell < width; ++cell) {
-    set_piece(pieces, cell, cells[static_cast<std::size_t>(cell)]);
+    pieces.set(cell, in_double(cells[static_cast<std::size_t>(cell)]));
   }
   return pieces;
 }

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -55,12 +57,47 @@ constexpr double beta_for(int width) {
 struct PiecewisePolynomial {
   int width = 0;
   int terms = 0;  ///< Even.
+  bool symmetric = true;
   std::array<std::array<double, max_terms>, max_width> coefficients{};
+
+  /// The other cells are mirror images of these.
+  [[nodiscard]] int distinct_cells() const { return symmetric ? (width + 1) / 2 : width; }
+  /// In a symmetric window, this also sets the cell's mirror image.
+  void set(int cell, std::array<double, max_terms> const& piece);
 };
 
 /// The fewest terms that are as accurate as the window is useful, or as `epsilon` allows.
 PiecewisePolynomial fit_exp_semicircle(int width, double epsilon);
 PiecewisePolynomial b_spline(int width);
+
+/// The narrowest window that meets the tolerance, with the fewest terms.
+PiecewisePolynomial fit_prolate(double tolerance, double upsampling, std::size_t real_bytes);
+/// Throws Error if rounding to float would take such a window beyond its tolerance.
+void check_prolate_in_float(PiecewisePolynomial const& pieces, double tolerance, double upsampling);
+
+/// A reference to a window of any type, for the library to call on the host.
+struct HostWindow {
+  int width;
+  bool single;  ///< Whether its values have only the digits of a float.
+  std::function<double(double)> call;
+
+  template <class Real, class Window>
+  static HostWindow of(Window const& window) {
+    using Result = std::remove_cvref_t<std::invoke_result_t<Window const&, Real>>;
+    // A window that takes a float narrows a double inside std::invoke, where no compiler warns.
+    return {checked_width(static_cast<int>(window.width())), std::same_as<Result, float>,
+            [&window](double distance) {
+              return static_cast<double>(std::invoke(window, static_cast<Real>(distance)));
+            }};
+  }
+
+  /// Throws Error for a value that is not finite.
+  double operator()(double distance) const;
+};
+
+/// The fewest terms that stay within `tolerance` times the window's largest value.
+PiecewisePolynomial fit_window(HostWindow const& window, std::optional<double> tolerance,
+                               std::size_t real_bytes);
 
 /// Node `cell` has the weight that polynomial `cell` takes at `2 * fraction - 1`; see `weigh`.
 template <class Real>
@@ -68,8 +105,8 @@ PiecewisePolynomial pieces_of(PolynomialWindow<Real> const& window);
 
 }  // namespace detail::spread
 
-/// A symmetric window with one polynomial for each cell. ExpSemicircle and BSpline are of this
-/// type, so they share their kernels.
+/// A window with one polynomial for each cell. ProlateSpheroidal, ExpSemicircle, BSpline and
+/// FittedWindow are of this type, so they share their kernels.
 template <SpreadReal Real>
 class PolynomialWindow {
  public:
@@ -77,9 +114,10 @@ class PolynomialWindow {
 
   BERTH_FUNCTION Real operator()(Real distance) const {
     if (!extend::is_finite(distance)) return 0;
-    Real const from_end = static_cast<Real>(width_) / 2 - std::abs(distance);
-    if (from_end < 0) return 0;
-    int const cell = std::min(static_cast<int>(from_end), (width_ - 1) / 2);
+    Real const radius = static_cast<Real>(width_) / 2;
+    if (std::abs(distance) > radius) return 0;
+    Real const from_end = radius + (cells_ < width_ ? -std::abs(distance) : distance);
+    int const cell = std::min(static_cast<int>(from_end), cells_ - 1);
     Real const t = 2 * (from_end - static_cast<Real>(cell)) - 1;
     Real sum = 0;
     for (int step = 0; step < steps_; ++step) {
@@ -96,7 +134,7 @@ class PolynomialWindow {
     std::array<Real, Count> t;
     for (std::size_t k = 0; k < Count; ++k) t[k] = 2 * fractions[k] - 1;
     Term const* term = terms_;
-    for (int cell = 0; 2 * cell < width_; ++cell) {
+    for (int cell = 0; cell < cells_; ++cell) {
       std::array<Real, Count> even;
       std::array<Real, Count> odd;
       for (std::size_t k = 0; k < Count; ++k) {
@@ -113,16 +151,18 @@ class PolynomialWindow {
         }
       }
       for (std::size_t k = 0; k < Count; ++k) emit(k, cell, even[k] + t[k] * odd[k]);
-      for (std::size_t k = 0; k < Count; ++k) emit(k, width_ - 1 - cell, even[k] - t[k] * odd[k]);
+      if (int const mirror = width_ - 1 - cell; mirror >= cells_) {
+        for (std::size_t k = 0; k < Count; ++k) emit(k, mirror, even[k] - t[k] * odd[k]);
+      }
     }
   }
 
  protected:
   explicit PolynomialWindow(detail::spread::PiecewisePolynomial const& pieces)
-      : width_(pieces.width), steps_(pieces.terms / 2) {
+      : width_(pieces.width), steps_(pieces.terms / 2), cells_(pieces.distinct_cells()) {
     Term* term = terms_;
     for (auto const& piece :
-         std::span(pieces.coefficients.data(), static_cast<std::size_t>(width_ + 1) / 2)) {
+         std::span(pieces.coefficients.data(), static_cast<std::size_t>(cells_))) {
       for (auto power = static_cast<std::size_t>(pieces.terms); power > 0; power -= 2) {
         *term++ = {static_cast<Real>(piece.at(power - 2)), static_cast<Real>(piece.at(power - 1))};
       }
@@ -140,12 +180,34 @@ class PolynomialWindow {
 
   int width_;
   int steps_;
-  Term terms_[detail::spread::max_width / 2 * (detail::spread::max_terms / 2)]{};
+  int cells_;  ///< Those that have terms. The others are their mirror images.
+  Term terms_[detail::spread::max_width * (detail::spread::max_terms / 2)]{};
+};
+
+/// The prolate spheroidal window for a non-uniform FFT whose grid has `upsampling` times as many
+/// nodes as modes. In up to three dimensions, with 16 or more modes along each axis, the relative
+/// error is within 1.5 times `tolerance`.
+template <SpreadReal Real>
+class ProlateSpheroidal : public PolynomialWindow<Real> {
+ public:
+  /// Throws Error unless `upsampling` is from 1.25 to 2, and `tolerance` is below 1 and within the
+  /// reach of 16 cells and of `Real`. The message names the finest that is.
+  explicit ProlateSpheroidal(double tolerance, double upsampling = 2)
+      : PolynomialWindow<Real>(detail::spread::fit_prolate(tolerance, upsampling, sizeof(Real))),
+        tolerance_(tolerance),
+        upsampling_(upsampling) {}
+
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+  [[nodiscard]] double upsampling() const { return upsampling_; }
+
+ private:
+  double tolerance_;
+  double upsampling_;
 };
 
 /// The exponential of a semicircle, `exp(beta * (sqrt(1 - (2 * distance / width)^2) - 1))`, as that
 /// formula. With a grid of twice as many nodes as modes, it gives a non-uniform FFT a relative
-/// error near `tolerance` (Barnett, Magland and af Klinteberg, 2019).
+/// error of up to a few times `tolerance` (Barnett, Magland and af Klinteberg, 2019).
 template <SpreadReal Real>
 class DirectExpSemicircle {
  public:
@@ -191,30 +253,48 @@ class BSpline : public PolynomialWindow<Real> {
       : PolynomialWindow<Real>(detail::spread::b_spline(detail::spread::checked_width(order))) {}
 };
 
+/// Polynomials that follow a window of your own, so that it runs in the kernels of Berth's. Only
+/// the constructor calls that window, on the host. It must be smooth within each of its cells.
+template <SpreadReal Real>
+class FittedWindow : public PolynomialWindow<Real> {
+ public:
+  /// `tolerance` is the largest difference, over the window's largest value. It defaults to 2e-6 if
+  /// `Real` or the window's result is float, and else to 1e-13. Throws Error if no polynomials come
+  /// that close, or if a value is not finite.
+  template <SpreadWindow<Real> Window>
+  explicit FittedWindow(Window const& window, std::optional<double> tolerance = std::nullopt)
+      : PolynomialWindow<Real>(detail::spread::fit_window(
+            detail::spread::HostWindow::of<Real>(window), tolerance, sizeof(Real))) {}
+};
+
 namespace detail::spread {
 
 template <class Real>
 PiecewisePolynomial pieces_of(PolynomialWindow<Real> const& window) {
-  PiecewisePolynomial pieces{.width = window.width_, .terms = 2 * window.steps_};
-  auto const width = static_cast<std::size_t>(pieces.width);
+  PiecewisePolynomial pieces{.width = window.width_,
+                             .terms = 2 * window.steps_,
+                             .symmetric = window.cells_ < window.width_};
   auto const* term = window.terms_;
-  for (std::size_t cell = 0; 2 * cell < width; ++cell) {
-    auto& piece = pieces.coefficients.at(cell);
-    auto& mirror = pieces.coefficients.at(width - 1 - cell);
+  for (int cell = 0; cell < window.cells_; ++cell) {
+    std::array<double, max_terms> piece{};
     for (auto power = static_cast<std::size_t>(pieces.terms); power > 0; power -= 2, ++term) {
-      piece.at(power - 2) = mirror.at(power - 2) = term->even;
+      piece.at(power - 2) = term->even;
       piece.at(power - 1) = term->odd;
-      mirror.at(power - 1) = -term->odd;
     }
+    pieces.set(cell, piece);
   }
   return pieces;
 }
 
+template <class Window, class Real>
+concept BuiltInPolynomial =
+    std::same_as<Window, ProlateSpheroidal<Real>> || std::same_as<Window, ExpSemicircle<Real>> ||
+    std::same_as<Window, BSpline<Real>> || std::same_as<Window, FittedWindow<Real>>;
+
 /// The type that a plan keeps a window as.
 template <class Window, class Real>
-using StoredWindow = std::conditional_t<std::same_as<Window, ExpSemicircle<Real>> ||
-                                            std::same_as<Window, BSpline<Real>>,
-                                        PolynomialWindow<Real>, Window>;
+using StoredWindow =
+    std::conditional_t<BuiltInPolynomial<Window, Real>, PolynomialWindow<Real>, Window>;
 
 /// Throws Error if the window was made for a tolerance that a plan in `Real` cannot give.
 template <class Real, class Window>
@@ -227,11 +307,14 @@ void check_precision([[maybe_unused]] Window const& window) {
           "the window's tolerance is below 1e-", float_digits,
           ", which a plan in float cannot give; spread values in double, or raise the tolerance");
     }
+  } else if constexpr (std::same_as<Real, float> &&
+                       std::derived_from<Window, ProlateSpheroidal<double>>) {
+    check_prolate_in_float(pieces_of<double>(window), window.tolerance(), window.upsampling());
   }
 }
 
 /// Calls `emit(k, i, weight)` with the weight of node `i` of a window whose first node lies
-/// `fractions[k]` cells inside its lower end. It may do so twice.
+/// `fractions[k]` cells inside its lower end.
 template <class Caller, class Window, class Real, std::size_t Count, class Emit>
 BERTH_INLINE_FUNCTION void weigh(Window const& window, int width,
                                  std::array<Real, Count> const& fractions, Emit const& emit) {

@@ -1,2 +1,3 @@
+berth_host_tests(kernels/spread/nufft_test.cpp kernels/spread/windows_test.cpp)
 berth_host_tests(kernels/spread/spread_choice_test.cpp)
 berth_portable_tests(kernels/spread/spread_test.cpp)
