@@ -28,7 +28,7 @@ struct Misfit {
 /// A window's values all over its cells. None is on the border of two, where a window may jump.
 class Probes {
  public:
-  explicit Probes(HostWindow const& window) : places_(nodes_for_float(127, 19)) {
+  explicit Probes(ErasedWindow const& window) : places_(nodes_for_float(127, 19)) {
     Wide const near_end = 1 - std::ldexp(Wide{1}, -19);
     places_.insert(places_.end(), {-near_end, near_end});
     for (int cell = 0; cell < window.width; ++cell) {
@@ -66,7 +66,7 @@ class Probes {
 
 }  // namespace
 
-PiecewisePolynomial fit_window(HostWindow const& window, std::optional<double> tolerance,
+PiecewisePolynomial fit_window(ErasedWindow const& window, std::optional<double> tolerance,
                                std::size_t real_bytes) {
   bool const single = real_bytes == sizeof(float);
   double const goal = tolerance.value_or(single || window.single ? 2e-6 : 1e-13);

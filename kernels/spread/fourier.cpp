@@ -27,7 +27,7 @@ struct Panel {
 /// frequency costs the same however hard the window was to integrate.
 class WindowTransform {
  public:
-  WindowTransform(HostWindow const& window, double highest_frequency)
+  WindowTransform(ErasedWindow const& window, double highest_frequency)
       : parts_(std::max(1, static_cast<int>(std::ceil(highest_frequency / pi)))),
         width_(window.width),
         series_(static_cast<std::size_t>(width_) * static_cast<std::size_t>(parts_)) {
@@ -81,7 +81,7 @@ class WindowTransform {
     return (static_cast<double>(2 * segment + 1) - width_ * parts_) / (2 * parts_);
   }
 
-  Panel sampled(HostWindow const& window, Panel panel) {
+  Panel sampled(ErasedWindow const& window, Panel panel) {
     // The upper end is no part of a window, so a table may have no entry for it.
     double const last = std::nextafter(width_ / 2.0, 0.0);
     // The last two terms of the values' Chebyshev series are as large as what the rule misses.
@@ -126,7 +126,7 @@ class WindowTransform {
 
 }  // namespace
 
-std::complex<double> transform_at(HostWindow const& window, double frequency) {
+std::complex<double> transform_at(ErasedWindow const& window, double frequency) {
   if (!extend::is_finite(frequency) || std::abs(frequency) > 1000) {
     extend::fail("a frequency must be from -1000 to 1000 radians a cell, but is ",
                  number_text(frequency));
@@ -134,7 +134,7 @@ std::complex<double> transform_at(HostWindow const& window, double frequency) {
   return WindowTransform(window, std::abs(frequency))(frequency);
 }
 
-std::vector<std::complex<double>> factors_for(HostWindow const& window, Axis const& axis,
+std::vector<std::complex<double>> factors_for(ErasedWindow const& window, Axis const& axis,
                                               int modes) {
   if (!axis.is_periodic()) extend::fail("deconvolution needs a periodic axis, not a bounded one");
   WindowTransform const transform(window, pi);

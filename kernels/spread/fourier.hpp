@@ -10,8 +10,8 @@
 namespace berth {
 namespace detail::spread {
 
-std::complex<double> transform_at(HostWindow const& window, double frequency);
-std::vector<std::complex<double>> factors_for(HostWindow const& window, Axis const& axis,
+std::complex<double> transform_at(ErasedWindow const& window, double frequency);
+std::vector<std::complex<double>> factors_for(ErasedWindow const& window, Axis const& axis,
                                               int modes);
 
 }  // namespace detail::spread
@@ -21,7 +21,7 @@ std::vector<std::complex<double>> factors_for(HostWindow const& window, Axis con
 /// frequency beyond 1000 in magnitude, or if one of the window's values is not finite.
 template <SpreadWindow<double> Window>
 [[nodiscard]] std::complex<double> fourier_transform(Window const& window, double frequency) {
-  return detail::spread::transform_at(detail::spread::HostWindow::of<double>(window), frequency);
+  return detail::spread::transform_at(detail::spread::ErasedWindow::of<double>(window), frequency);
 }
 
 /// For each wave number `k` from `-(modes / 2)` upwards, the factor that turns entry `k` of a
@@ -34,7 +34,7 @@ template <SpreadWindow<double> Window>
                                                                       Axis const& axis,
                                                                       Integer auto modes) {
   return detail::spread::factors_for(
-      detail::spread::HostWindow::of<double>(window), axis,
+      detail::spread::ErasedWindow::of<double>(window), axis,
       extend::checked("the modes along an axis", modes, 1, axis.nodes()));
 }
 

@@ -27,7 +27,7 @@ void PiecewisePolynomial::set(int cell, std::array<double, max_terms> const& pie
   for (std::size_t odd = 1; odd < mirror.size(); odd += 2) mirror[odd] = middle ? 0 : -mirror[odd];
 }
 
-double HostWindow::operator()(double distance) const {
+double ErasedWindow::operator()(double distance) const {
   double const value = call(distance);
   if (!extend::is_finite(value)) {
     extend::fail("a window's values must be finite, but that at a distance of ",

@@ -76,13 +76,13 @@ PiecewisePolynomial fit_prolate(double tolerance, double upsampling, std::size_t
 void check_prolate_in_float(PiecewisePolynomial const& pieces, double tolerance, double upsampling);
 
 /// A reference to a window of any type, for the library to call on the host.
-struct HostWindow {
+struct ErasedWindow {
   int width;
   bool single;  ///< Whether its values have only the digits of a float.
   std::function<double(double)> call;
 
   template <class Real, class Window>
-  static HostWindow of(Window const& window) {
+  static ErasedWindow of(Window const& window) {
     using Result = std::remove_cvref_t<std::invoke_result_t<Window const&, Real>>;
     // A window that takes a float narrows a double inside std::invoke, where no compiler warns.
     return {checked_width(static_cast<int>(window.width())), std::same_as<Result, float>,
@@ -96,7 +96,7 @@ struct HostWindow {
 };
 
 /// The fewest terms that stay within `tolerance` times the window's largest value.
-PiecewisePolynomial fit_window(HostWindow const& window, std::optional<double> tolerance,
+PiecewisePolynomial fit_window(ErasedWindow const& window, std::optional<double> tolerance,
                                std::size_t real_bytes);
 
 /// Node `cell` has the weight that polynomial `cell` takes at `2 * fraction - 1`; see `weigh`.
@@ -131,29 +131,10 @@ class PolynomialWindow {
   template <std::size_t Count, class Emit>
   BERTH_INLINE_FUNCTION void weigh(std::array<Real, Count> const& fractions,
                                    Emit const& emit) const {
-    std::array<Real, Count> t;
-    for (std::size_t k = 0; k < Count; ++k) t[k] = 2 * fractions[k] - 1;
-    Term const* term = terms_;
-    for (int cell = 0; cell < cells_; ++cell) {
-      std::array<Real, Count> even;
-      std::array<Real, Count> odd;
-      for (std::size_t k = 0; k < Count; ++k) {
-        even[k] = term->even;
-        odd[k] = term->odd;
-      }
-      Term const* const end = term + steps_;
-      BERTH_NO_UNROLL
-      while (++term < end) {
-        Term const next = *term;
-        for (std::size_t k = 0; k < Count; ++k) {
-          even[k] = even[k] * (t[k] * t[k]) + next.even;
-          odd[k] = odd[k] * (t[k] * t[k]) + next.odd;
-        }
-      }
-      for (std::size_t k = 0; k < Count; ++k) emit(k, cell, even[k] + t[k] * odd[k]);
-      if (int const mirror = width_ - 1 - cell; mirror >= cells_) {
-        for (std::size_t k = 0; k < Count; ++k) emit(k, mirror, even[k] - t[k] * odd[k]);
-      }
+    if (cells_ < width_) {
+      weigh_cells<true>(fractions, emit);
+    } else {
+      weigh_cells<false>(fractions, emit);
     }
   }
 
@@ -177,6 +158,36 @@ class PolynomialWindow {
     Real even;
     Real odd;
   };
+
+  // A test for the mirror image inside the loop would cost a kernel registers.
+  template <bool Mirrored, std::size_t Count, class Emit>
+  BERTH_INLINE_FUNCTION void weigh_cells(std::array<Real, Count> const& fractions,
+                                         Emit const& emit) const {
+    std::array<Real, Count> t;
+    for (std::size_t k = 0; k < Count; ++k) t[k] = 2 * fractions[k] - 1;
+    Term const* term = terms_;
+    for (int cell = 0; (Mirrored ? 2 * cell : cell) < width_; ++cell) {
+      std::array<Real, Count> even;
+      std::array<Real, Count> odd;
+      for (std::size_t k = 0; k < Count; ++k) {
+        even[k] = term->even;
+        odd[k] = term->odd;
+      }
+      Term const* const end = term + steps_;
+      BERTH_NO_UNROLL
+      while (++term < end) {
+        Term const next = *term;
+        for (std::size_t k = 0; k < Count; ++k) {
+          even[k] = even[k] * (t[k] * t[k]) + next.even;
+          odd[k] = odd[k] * (t[k] * t[k]) + next.odd;
+        }
+      }
+      for (std::size_t k = 0; k < Count; ++k) emit(k, cell, even[k] + t[k] * odd[k]);
+      if constexpr (Mirrored) {
+        for (std::size_t k = 0; k < Count; ++k) emit(k, width_ - 1 - cell, even[k] - t[k] * odd[k]);
+      }
+    }
+  }
 
   int width_;
   int steps_;
@@ -264,7 +275,7 @@ class FittedWindow : public PolynomialWindow<Real> {
   template <SpreadWindow<Real> Window>
   explicit FittedWindow(Window const& window, std::optional<double> tolerance = std::nullopt)
       : PolynomialWindow<Real>(detail::spread::fit_window(
-            detail::spread::HostWindow::of<Real>(window), tolerance, sizeof(Real))) {}
+            detail::spread::ErasedWindow::of<Real>(window), tolerance, sizeof(Real))) {}
 };
 
 namespace detail::spread {
@@ -314,7 +325,7 @@ void check_precision([[maybe_unused]] Window const& window) {
 }
 
 /// Calls `emit(k, i, weight)` with the weight of node `i` of a window whose first node lies
-/// `fractions[k]` cells inside its lower end.
+/// `fractions[k]` cells inside its lower end. It may do so twice.
 template <class Caller, class Window, class Real, std::size_t Count, class Emit>
 BERTH_INLINE_FUNCTION void weigh(Window const& window, int width,
                                  std::array<Real, Count> const& fractions, Emit const& emit) {
