@@ -9,7 +9,8 @@ set_source_files_properties(main.cpp harness/environment.cpp PROPERTIES COMPILE_
 target_include_directories(berth_reports PUBLIC .)
 target_link_libraries(berth_reports PUBLIC berth_apps)
 
-berth_program(berth-bench berth-bench main.cpp harness/environment.cpp harness/raw_loops.cpp)
+berth_program(berth-bench berth-bench main.cpp harness/environment.cpp harness/raw_loops.cpp
+              harness/thread_scaling.cpp)
 target_link_libraries(berth-bench PRIVATE berth_reports)
 target_include_directories(berth-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # A short loop that straddles two cache lines can take twice as long, and any edit can move it there.

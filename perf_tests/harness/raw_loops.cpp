@@ -17,6 +17,14 @@ void raw_host_loop(bool parallel, std::int64_t items, Work const& work) {
   }
 }
 
+void raw_host_ranges(int threads, std::int64_t items,
+                     std::function<void(std::int64_t begin, std::int64_t end)> const& work) {
+#if BERTH_HAS_OPENMP
+#pragma omp parallel for schedule(static) num_threads(threads)
+#endif
+  for (int i = 0; i < threads; ++i) work(items * i / threads, items * (i + 1) / threads);
+}
+
 void raw_host_arithmetic([[maybe_unused]] int threads, std::int64_t thousands) {
 #if BERTH_HAS_OPENMP
 #pragma omp parallel for schedule(dynamic, 64) num_threads(threads)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include <berth/berth.hpp>
 
@@ -16,6 +17,11 @@ namespace berth::bench {
 /// Compiled as plain C++, as a user's loop would be. Defined for Mark and Triad.
 template <class Work>
 void raw_host_loop(bool parallel, std::int64_t items, Work const& work);
+
+/// Gives each thread an equal range of the items, as OpenMP's static schedule does. It is for loops
+/// in files that a GPU's compiler may read, which has no OpenMP.
+void raw_host_ranges(int threads, std::int64_t items,
+                     std::function<void(std::int64_t begin, std::int64_t end)> const& work);
 
 /// So many thousand rounds of independent operations on registers. Threads speed it up only as far
 /// as each has a core to itself.

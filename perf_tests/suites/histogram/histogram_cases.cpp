@@ -5,26 +5,14 @@
 #include <exception>
 #include <vector>
 
-#include <berth/config.hpp>
 #include <berth/tools/measure/statistics.hpp>
 #include <berth/tools/measure/stopwatch.hpp>
 
-#include "harness/raw_loops.hpp"
+#include "harness/thread_scaling.hpp"
 #include "suites/histogram/xgboost_peer.hpp"
-
-#if BERTH_HAS_OPENMP
-#include <omp.h>
-#endif
 
 namespace berth::bench {
 namespace {
-
-/// GCC's OpenMP starts threads anew when a team's size changes, so a case has only one size.
-void use_threads([[maybe_unused]] detail::Place const& place, [[maybe_unused]] int threads) {
-#if BERTH_HAS_OPENMP
-  if (place.threads > 1) omp_set_num_threads(threads);
-#endif
-}
 
 /// Whether two plans run the same way.
 bool alike(LaunchPlan const& a, LaunchPlan const& b) {
@@ -64,8 +52,7 @@ class HistogramSeries {
     }
     if (on_gpu) enter("raw", [this] { runs_->run_raw(); });
     if (problem.series == "dense") {
-      auto const run = [=, this] { raw_host_arithmetic(threads, data_.rows / 8); };
-      contenders_.push_back({std::string(machine_row), run, [] { return ""; }});
+      contenders_.push_back(machine_contender(threads, data_.rows / 8));
     }
 
     auto const rows = harness_.compare(problem, contenders_);
@@ -183,9 +170,7 @@ std::vector<Case> cases_of_series(std::string const& series, int host_threads) {
   std::vector<Case> cases;
   for (int const threads : {1, 2, 4, 8, 12, 16}) {
     if (threads > host_threads) break;
-    cases.push_back({.name = series + "/threads=" + std::to_string(threads),
-                     .series = series,
-                     .threads = threads});
+    cases.push_back(case_on_threads(series, threads));
   }
   return cases;
 }
