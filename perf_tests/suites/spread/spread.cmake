@@ -1,5 +1,5 @@
 # The suite `spread` of berth-bench, and FINUFFT where it is installed.
-berth_portable_sources(berth-bench suites/spread/spread_suite.cpp)
+berth_portable_sources(berth-bench suites/spread/spread_suite.cpp suites/spread/particle_steps.cpp)
 target_sources(berth-bench PRIVATE suites/spread/spread_problems.cpp)
 
 find_package(finufft 2.5 QUIET CONFIG)

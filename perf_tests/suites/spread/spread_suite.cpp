@@ -8,6 +8,7 @@
 #include "common/spaces.hpp"
 #include "harness/harness.hpp"
 #include "suites/spread/berth_spreading.hpp"
+#include "suites/spread/particle_steps.hpp"
 #include "suites/spread/spread_data.hpp"
 
 namespace berth::bench {
@@ -188,6 +189,7 @@ void run_spread_suite(Harness& harness) {
       SpreadBench<Space>(harness, space, problem).run();
     }
   });
+  run_particle_steps(harness);
 }
 
 }  // namespace berth::bench
