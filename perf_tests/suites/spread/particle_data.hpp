@@ -203,8 +203,7 @@ class ParticleData {
  private:
   using Array = Buffer<Real, Space>;
 
-  /// The values are near 1. The plain kernels find a place in the grid in the coordinates' own
-  /// precision, which loses two digits.
+  /// A node sums hundreds of terms, in any order, to about 16.
   static constexpr Real tolerance = static_cast<Real>(std::is_same_v<Real, float> ? 5e-4 : 1e-11);
 
   [[nodiscard]] auto over(Array const& array) const {
