@@ -21,6 +21,7 @@ berth_example(team_scratch ${BERTH_CHOSEN_SPACE} "starts with 299")
 berth_example(tuning ${BERTH_CHOSEN_SPACE} "terms: .*Tuned.*Each sum is 12000")
 berth_example(own_operation ${BERTH_CHOSEN_SPACE} "variant +t.*-per-row.*sum is 1500")
 berth_example(charge_deposition ${BERTH_CHOSEN_SPACE} "method.*The grid holds a charge of 200,")
+berth_example(particle_in_cell ${BERTH_CHOSEN_SPACE} "method.*the current along x is 2[.]\n")
 
 if(BERTH_APPS_GPU)
   berth_example(own_kernel ${BERTH_APPS_GPU} "\\(32 x 8\\).*blocks were resident.*ends in 3 and 2")
@@ -80,6 +81,19 @@ if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE AND BERTH_HAS_CACHE_FILES)
   set_tests_properties(example.mpi_cache PROPERTIES RUN_SERIAL ON)
 else()
   berth_skipped_test(example.mpi_cache "MPI and nlohmann-json")
+endif()
+
+if(MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
+  add_executable(example_mpi_deposit mpi_deposit.cpp)
+  berth_own_target(example_mpi_deposit)
+  target_link_libraries(example_mpi_deposit PRIVATE Berth::berth MPI::MPI_CXX)
+  add_test(NAME example.mpi_deposit
+           COMMAND ${CMAKE_COMMAND} "-DEXPECTED=2 of 2 slabs equal the whole grid's"
+                   -P ${PROJECT_SOURCE_DIR}/unit_tests/support/expect_mpi_output.cmake
+                   -- ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:example_mpi_deposit>)
+  set_tests_properties(example.mpi_deposit PROPERTIES TIMEOUT 250)
+else()
+  berth_skipped_test(example.mpi_deposit MPI)
 endif()
 
 if(BERTH_HAS_KOKKOS)
