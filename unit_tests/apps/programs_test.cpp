@@ -254,6 +254,15 @@ TEST(BerthBench, WritesItsResults) {
   expect_results(json::parse(std::ifstream(file.path())), "launch/hint");
 }
 
+TEST(BerthBench, TimesStepsOfParticleCodes) {
+  auto const report = json_of("berth-bench spread --points 500 --filter random/float --repeats 1");
+  bool const on_host = report["results"][0].contains("threads");
+  expect_results(report, on_host ? "pic/random/float/threads=1" : "pic/random/float");
+  for (std::string const step : {"pic-deposit", "pic-gather", "pme"}) {
+    EXPECT_THAT(report.dump(), ::testing::HasSubstr('"' + step + "/random/float"));
+  }
+}
+
 TEST(BerthBench, TimesHistograms) {
   auto const report = json_of("berth-bench histogram --points 1000 --repeats 1");
   bool const on_host = report["results"][0].contains("threads");

@@ -79,6 +79,111 @@ TEST_F(KokkosViews, OfTheWrongShapeAreRefused) {
   EXPECT_FAILS(plan.set_points(turned, turned), "the coordinates", "rank 1");
 }
 
+/// A View of rank 2 with these rows.
+template <class Layout>
+auto table_of(std::vector<std::array<double, 2>> const& rows) {
+  Kokkos::View<double**, Layout> const view("table", rows.size(), 2);
+  auto const mirror = Kokkos::create_mirror_view(view);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < 2; ++j) mirror(i, j) = rows[i].at(j);
+  }
+  Kokkos::deep_copy(view, mirror);
+  return view;
+}
+
+template <class View>
+auto mirrored(View const& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+}
+
+/// Linear windows on 8 x 4 nodes. The second component is staggered along x.
+auto staggered_plan() {
+  Component<double> const linear(BSpline<double>(2));
+  return make_spread_plan<double>(
+      SpreadPolicy(Exec(), Axis::periodic(8, 0, 8), Axis::periodic(4, 0, 4)),
+      std::array{linear, linear.staggered(0)});
+}
+
+template <class Layout>
+void expect_particles_in_tables() {
+  auto const points = table_of<Layout>({{2.5, 1}, {7, 3}, {4, 0}});
+  auto const values = table_of<Layout>({{6, 1}, {5, 4}, {0, 0}});
+  std::vector<double> expected(64);
+  expected[10] = expected[11] = 3;
+  expected[31] = 5;
+  expected[32 + 10] = 1;
+  expected[32 + 30] = expected[32 + 31] = 2;
+  auto const is_expected = ::testing::Pointwise(::testing::DoubleNear(1e-9), expected);
+
+  auto plan = staggered_plan();
+  Reals const grids("grids", 64);
+  plan.set_points(points);
+  plan.spread(berth::values_of(values), grids);
+  EXPECT_THAT(values_of(grids), is_expected);
+  auto const at = plan.move_points(points);
+  at.spread(berth::values_of(values), grids);
+  EXPECT_THAT(values_of(grids), is_expected);
+  at.interpolate(grids, berth::values_of(values));
+  EXPECT_THAT(values_of(values),
+              ::testing::Pointwise(::testing::DoubleNear(1e-9),
+                                   values_of(table_of<Layout>({{3, 1}, {5, 2}, {0, 0}}))));
+}
+
+TEST_F(KokkosViews, HoldPointsAndTheirComponentsInEitherLayout) {
+  expect_particles_in_tables<Kokkos::LayoutLeft>();
+  expect_particles_in_tables<Kokkos::LayoutRight>();
+}
+
+/// The grid is the inside of a block with two ghost cells, and the strengths are a table's column.
+template <class Layout>
+void expect_inside_of_block() {
+  Kokkos::View<double**, Layout> const block("block", 12, 8);
+  Kokkos::deep_copy(block, 9);
+  auto const inside = Kokkos::subview(block, std::pair(2, 10), std::pair(2, 6));
+  auto const table = table_of<Layout>({{-1, 6}, {-1, 5}});
+  auto plan = small_plan();
+  plan.spread(berth::values_of(Kokkos::subview(table, Kokkos::ALL, 1)), strided_grid(inside));
+
+  std::array<std::array<double, 8>, 12> expected{};
+  for (auto& row : expected) row = {9, 9, 9, 9, 9, 9, 9, 9};
+  for (std::size_t i = 2; i < 10; ++i) expected.at(i) = {9, 9, 0, 0, 0, 0, 9, 9};
+  expected[4][3] = expected[5][3] = 3;
+  expected[9][5] = 5;
+  auto const found = mirrored(block);
+  for (std::size_t i = 0; i < 12; ++i) {
+    for (std::size_t j = 0; j < 8; ++j) {
+      EXPECT_NEAR(found(i, j), expected.at(i).at(j), 1e-9) << i << ", " << j;
+    }
+  }
+
+  plan.interpolate(strided_grid(inside), berth::values_of(Kokkos::subview(table, Kokkos::ALL, 0)));
+  EXPECT_THAT(values_of(table),
+              ::testing::Pointwise(::testing::DoubleNear(1e-9),
+                                   values_of(table_of<Layout>({{3, 6}, {5, 5}}))));
+}
+
+TEST_F(KokkosViews, AreStridedGridsInEitherLayout) {
+  expect_inside_of_block<Kokkos::LayoutLeft>();
+  expect_inside_of_block<Kokkos::LayoutRight>();
+}
+
+TEST_F(KokkosViews, ThatDoNotFitTheComponentsAreRefused) {
+  using Table = Kokkos::View<double**, Kokkos::LayoutLeft>;
+  auto plan = staggered_plan();
+  EXPECT_FAILS(plan.move_points(Table("points", 2, 3)), "3");
+  Table const points("points", 2, 2);
+  auto const at = plan.move_points(points);
+  Reals const grids("grids", 64);
+  EXPECT_FAILS(at.spread(berth::values_of(Table("wide", 2, 3)), grids), "3");
+  EXPECT_FAILS(at.spread(berth::values_of(Table("long", 5, 2)), grids), "5");
+  // It has enough elements, but too few along x.
+  Table const turned("turned", 4, 16);
+  Table const fitting("fitting", 8, 4);
+  EXPECT_FAILS(
+      at.spread(berth::values_of(points), std::array{strided_grid(fitting), strided_grid(turned)}),
+      "8");
+}
+
 /// Three points, of which the first two are 5 apart, and the last is 12 above the second.
 template <class View>
 View three_points(View const& view) {

@@ -33,6 +33,7 @@ Scene random_scene(int dimensions, int width, std::mt19937& random) {
     return std::uniform_int_distribution(from, to)(random);
   };
   Scene scene{.axes = {}, .width = width, .spline = draw(0, 1) == 0, .vectors = draw(1, 2)};
+  if (width == 1) scene.spline = true;  // No tolerance gives a semicircle of one cell.
   for (int d = 0; d < dimensions; ++d) {
     int const nodes = draw(2, std::array{700, 70, 20}.at(static_cast<std::size_t>(dimensions - 1)));
     double const lower = draw(-30, 10) / 7.0;
@@ -52,7 +53,7 @@ TYPED_TEST(Spread, EveryMethodEqualsTheDirectSumOnRandomCasesOfEveryWidth) {
   std::mt19937 random(4);
   check_scenes(this->space(), [&](int dimensions) {
     std::vector<Scene> scenes;
-    for (int width = 2; width <= 16; ++width) {
+    for (int width = 1; width <= 16; ++width) {
       // Recording takes its time over the thousands of threads of a wide window.
       if (std::is_same_v<TypeParam, Recording> && dimensions == 3 && width > 9) break;
       scenes.push_back(random_scene(dimensions, width, random));
