@@ -220,6 +220,7 @@ ParticlePlanType particle_plan_type(Space const& space) {
   return {int{Dimensions},
           !SpreadReal<Value>,
           sizeof(std::real(Value{})) == 4,
+          std::is_same_v<Space, Recording>,
           Spread,
           Interpolated,
           [=](ParticleScene const& scene, SpreadMethod method) -> std::unique_ptr<ParticlePlan> {

@@ -96,6 +96,7 @@ struct ParticlePlanType {
   int dimensions;
   bool complex;
   bool single;
+  bool recorded;             ///< On Recording, which is slow over kernels with many threads.
   std::size_t spread;        ///< The number of components.
   std::size_t interpolated;  ///< Likewise.
   std::function<std::unique_ptr<ParticlePlan>(ParticleScene const&, SpreadMethod)> make;

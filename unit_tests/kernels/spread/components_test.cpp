@@ -26,14 +26,17 @@ std::string describe_case(ParticlePlanType const& type, std::size_t scene) {
          (type.complex ? "complex, " : "") + std::to_string(type.spread) + " components";
 }
 
-void check_each_method(ParticlePlanType const& type, ParticleScene const& scene,
+/// On Recording, a method takes the points in only one of the two ways, by turns.
+void check_each_method(ParticlePlanType const& type, ParticleScene const& scene, std::size_t turn,
                        CheckParticlePlan const& check) {
   ParticleSums sums(type, scene);
   std::vector methods(spread_methods.begin(), spread_methods.end());
   methods.push_back(SpreadMethod::Auto);
   for (SpreadMethod const method : methods) {
     auto const plan = type.make(scene, method);
+    ++turn;
     for (bool const moved : {false, true}) {
+      if (type.recorded && moved == (turn % 2 == 0)) continue;
       SCOPED_TRACE(moved ? "move_points" : "set_points");
       moved ? plan->move_points(scene.points, 2) : plan->set_points(scene.points);
       check(sums, *plan);
@@ -57,7 +60,7 @@ void check_particle_scenes(Space const& space, MakeParticleScenes const& make,
     auto const scenes = make(type);
     for (std::size_t i = 0; i < scenes.size(); ++i) {
       SCOPED_TRACE(describe_case(type, i));
-      check_each_method(type, scenes[i], check);
+      check_each_method(type, scenes[i], i, check);
     }
   }
 }
@@ -161,7 +164,7 @@ TYPED_TEST(SpreadComponents, OnRandomCasesOfMixedWindows) {
     std::vector<ParticleScene> scenes;
     for (int const widest : {2, 3, 4, 4, 6, 8, 16}) {
       // Recording takes its time over the thousands of threads of a wide window.
-      if (std::is_same_v<TypeParam, Recording> && type.dimensions == 3 && widest > 8) break;
+      if (type.recorded && type.dimensions == 3 && widest > 8) break;
       scenes.push_back(random_particle_scene(type, widest, random));
     }
     return scenes;
@@ -173,10 +176,7 @@ TYPED_TEST(SpreadComponents, TheWidestStaggeredWindowRuns) {
     std::vector const shapes{spline_shape(15, 7), spline_shape(16)};
     ParticleScene scene(cube(type.dimensions, 18), {shapes, shapes});
     scene.add_points(6);
-    if (std::is_same_v<TypeParam, Recording> && type.dimensions == 3) {
-      return std::vector<ParticleScene>();
-    }
-    return std::vector{scene};
+    return std::vector(type.recorded && type.dimensions == 3 ? 0 : 1, scene);
   });
 }
 

@@ -8,7 +8,7 @@
 namespace berth::test {
 namespace {
 
-BERTH_SUITE_ON_SPACES(MovingPoints);
+BERTH_SUITE_ON_SPACES(SpreadMoving);
 
 template <class Space>
 ParticlePlanType yee_plan_type(Space const& space) {
@@ -56,24 +56,36 @@ class PlansInStep {
  public:
   PlansInStep(ParticlePlanType const& type, ParticleScene const& scene) : type_(type) {
     plans_.push_back(type.make(scene, SpreadMethod::Auto));
-    for (SpreadMethod const method : spread_methods) plans_.push_back(type.make(scene, method));
+    for (SpreadMethod const method : spread_methods) {
+      // These two start anew at each step, and Recording takes seconds over them in a volume.
+      bool const exact =
+          method == SpreadMethod::OutputDriven || method == SpreadMethod::BlockGather;
+      if (!exact || !type.recorded || type.dimensions < 3)
+        plans_.push_back(type.make(scene, method));
+    }
   }
 
-  void check_step(ParticleScene const& scene, int uses = 2) {
+  void check_step(ParticleScene const& scene) {
     SCOPED_TRACE("step " + std::to_string(steps_++) + " in " + std::to_string(type_.dimensions) +
                  " dimensions");
     ParticleSums const sums(type_, scene);
     for (auto const& plan : plans_) {
-      plan->move_points(scene.points, uses);
+      plan->move_points(scene.points, 1);  // With few uses, a plan puts up with the most strays.
       sums.expect_both(*plan);
-      EXPECT_EQ(plan->report().points, std::ssize(scene.points));
+      SpreadReport const report = plan->report();
+      EXPECT_EQ(report.points, std::ssize(scene.points));
+      if (report.method == SpreadMethod::Subproblem && report.strays > 0) met_strays_ = true;
     }
   }
+
+  /// Whether Subproblem has run with points outside their tile.
+  [[nodiscard]] bool met_strays() const { return met_strays_; }
 
  private:
   ParticlePlanType type_;
   std::vector<std::unique_ptr<ParticlePlan>> plans_;
   int steps_ = 0;
+  bool met_strays_ = false;
 };
 
 template <class Space>
@@ -82,7 +94,7 @@ void for_moving_types(Space const& space, std::function<void(ParticlePlanType co
   run(yee_plan_type(space));
 }
 
-TYPED_TEST(MovingPoints, StayRightOverManySmallMoves) {
+TYPED_TEST(SpreadMoving, StayRightOverManySmallMoves) {
   for_moving_types(this->space(), [](ParticlePlanType const& type) {
     for (bool const ordered : {false, true}) {
       ParticleScene scene = tiled_scene(type, 3);
@@ -90,55 +102,57 @@ TYPED_TEST(MovingPoints, StayRightOverManySmallMoves) {
       if (ordered) sort_by_cell(scene.points);
       PlansInStep plans(type, scene);
       for (unsigned step = 0; step < 8; ++step) {
-        plans.check_step(scene, step == 0 ? 100 : 2);
+        plans.check_step(scene);
         jostle(scene.points, 0.9, step);
       }
     }
   });
 }
 
-TYPED_TEST(MovingPoints, StraysFarFromTheirTileAreRight) {
+TYPED_TEST(SpreadMoving, StraysFarFromTheirTileAreRight) {
   for_moving_types(this->space(), [](ParticlePlanType const& type) {
     for (int const order : {2, 4, 5}) {
       ParticleScene scene = tiled_scene(type, order);
+      scene.tile = TileShape(6, 6, 6);
       scene.add_points(800);
       PlansInStep plans(type, scene);
-      plans.check_step(scene, 1000);
-      for (unsigned const nth : {799U, 40U, 1U}) {
+      plans.check_step(scene);
+      for (unsigned const nth : {799U, 97U, 1U}) {
         jostle(scene.points, nth == 1 ? 10 : 200, nth, nth);
-        plans.check_step(scene, 1);
+        plans.check_step(scene);
       }
+      EXPECT_EQ(plans.met_strays(), order <= 4) << order;
     }
   });
 }
 
-TYPED_TEST(MovingPoints, TheirNumberCanChange) {
+TYPED_TEST(SpreadMoving, TheirNumberCanChange) {
   for_moving_types(this->space(), [](ParticlePlanType const& type) {
     ParticleScene scene = tiled_scene(type, 3);
     PlansInStep plans(type, scene);
     for (int const count : {0, 500, 501, 499, 1, 0, 0, 1200, 33}) {
       scene.add_points(std::max(0, count - static_cast<int>(scene.points.size())));
       scene.points.resize(static_cast<std::size_t>(count));
-      plans.check_step(scene, 50);
+      plans.check_step(scene);
     }
   });
 }
 
-TYPED_TEST(MovingPoints, ThousandsCanGatherInOneCellAndDisperse) {
+TYPED_TEST(SpreadMoving, ThousandsCanGatherInOneCellAndDisperse) {
   for_moving_types(this->space(), [](ParticlePlanType const& type) {
     ParticleScene scene = tiled_scene(type, 3);
     scene.points.assign(std::is_same_v<TypeParam, Recording> ? 5000 : 12'000, {7.5, 8.5, 15.5});
     jostle(scene.points, 0.49, 1);
     PlansInStep plans(type, scene);
-    plans.check_step(scene, 50);
+    plans.check_step(scene);
     jostle(scene.points, 9, 2);
-    plans.check_step(scene, 50);
+    plans.check_step(scene);
     std::ranges::fill(scene.points, std::array{0.125, 19.25, 0.0});
-    plans.check_step(scene, 1);
+    plans.check_step(scene);
   });
 }
 
-TYPED_TEST(MovingPoints, DenseAndSparse) {
+TYPED_TEST(SpreadMoving, DenseAndSparse) {
   for_moving_types(this->space(), [](ParticlePlanType const& type) {
     bool const flat = type.dimensions == 2;
     ParticleScene dense(cube(type.dimensions, flat ? 18 : 7), yee_shapes(4));
@@ -147,14 +161,14 @@ TYPED_TEST(MovingPoints, DenseAndSparse) {
     sparse.add_points(40);
     for (ParticleScene* const scene : {&dense, &sparse}) {
       PlansInStep plans(type, *scene);
-      plans.check_step(*scene, 50);
+      plans.check_step(*scene);
       jostle(scene->points, scene->axes[0].spacing(), 1);
       plans.check_step(*scene);
     }
   });
 }
 
-TYPED_TEST(MovingPoints, TakeAnyTileAndSubproblemSize) {
+TYPED_TEST(SpreadMoving, TakeAnyTileAndSubproblemSize) {
   for_moving_types(this->space(), [](ParticlePlanType const& type) {
     for (auto const& [tile, size] :
          {std::pair(TileShape(2, 3, 2), 1000), std::pair(TileShape(7, 5, 3), 3),
@@ -165,14 +179,14 @@ TYPED_TEST(MovingPoints, TakeAnyTileAndSubproblemSize) {
       scene.add_points(200);
       scene.add_points(200, 0.4, 0.5);
       PlansInStep plans(type, scene);
-      plans.check_step(scene, 50);
+      plans.check_step(scene);
       jostle(scene.points, 1.5, 1);
-      plans.check_step(scene, 1);
+      plans.check_step(scene);
     }
   });
 }
 
-TYPED_TEST(MovingPoints, APlanCanAlternateBetweenSettingAndMoving) {
+TYPED_TEST(SpreadMoving, APlanCanAlternateBetweenSettingAndMoving) {
   auto const type = planar_plan_type(this->space());
   for (SpreadMethod const method : spread_methods) {
     ParticleScene scene = tiled_scene(type, 3);
@@ -194,11 +208,11 @@ ParticleScene shuffled_scene() {
   return scene;
 }
 
-TYPED_TEST(MovingPoints, AreSortedAgainOnlyOnceManyHaveLeftTheirTile) {
+TYPED_TEST(SpreadMoving, AreSortedAgainOnlyOnceManyHaveLeftTheirTile) {
   ParticleScene scene = shuffled_scene();
   auto const plan = yee_plan_type(this->space()).make(scene, SpreadMethod::Subproblem);
   auto const after_move = [&] {
-    plan->move_points(scene.points, 10);
+    plan->move_points(scene.points, 2);
     return plan->report();
   };
   EXPECT_EQ(plan->report().sorts, 0);
@@ -207,7 +221,7 @@ TYPED_TEST(MovingPoints, AreSortedAgainOnlyOnceManyHaveLeftTheirTile) {
 
   jostle(scene.points, 0.01, 1);
   EXPECT_EQ(after_move().sorts, 1);
-  jostle(scene.points, 30, 2, 199);
+  jostle(scene.points, 30, 2, 499);
   SpreadReport const few = after_move();
   EXPECT_EQ(few.sorts, 1) << few;
   EXPECT_GT(few.strays, 0) << few;
@@ -218,14 +232,21 @@ TYPED_TEST(MovingPoints, AreSortedAgainOnlyOnceManyHaveLeftTheirTile) {
   EXPECT_EQ(after_move().sorts, 2);
 }
 
-TYPED_TEST(MovingPoints, MoreUsesMakeASortPaySooner) {
+TYPED_TEST(SpreadMoving, OtherUsesAloneCauseNoSort) {
+  ParticleScene const scene = shuffled_scene();
+  auto const plan = yee_plan_type(this->space()).make(scene, SpreadMethod::Subproblem);
+  for (int const uses : {2, 3, 2, 1}) plan->move_points(scene.points, uses);
+  EXPECT_EQ(plan->report().sorts, 1);
+}
+
+TYPED_TEST(SpreadMoving, MoreUsesMakeASortPaySooner) {
   auto const steps_without_sort = [&](int uses) {
     ParticleScene scene = shuffled_scene();
     auto const plan = yee_plan_type(this->space()).make(scene, SpreadMethod::Subproblem);
-    plan->move_points(scene.points, 1000);
+    plan->move_points(scene.points, uses);
     unsigned steps = 0;
     for (; steps < 30 && plan->report().sorts == 1; ++steps) {
-      jostle(scene.points, 30, steps, 101 - 3 * steps);
+      jostle(scene.points, 30, steps, 401 - 13 * steps);
       plan->move_points(scene.points, uses);
     }
     return steps;
@@ -233,7 +254,7 @@ TYPED_TEST(MovingPoints, MoreUsesMakeASortPaySooner) {
   EXPECT_LT(steps_without_sort(1000), steps_without_sort(1));
 }
 
-TYPED_TEST(MovingPoints, AtomicNeverSortsAndTheExactMethodsAlwaysDo) {
+TYPED_TEST(SpreadMoving, AtomicNeverSortsAndTheExactMethodsAlwaysDo) {
   auto const type = planar_plan_type(this->space());
   ParticleScene scene = tiled_scene(type, 3);
   scene.add_points(2000);
@@ -261,7 +282,7 @@ double mean_hop(Positions const& points) {
   return sum / static_cast<double>(points.size() - 1);
 }
 
-TYPED_TEST(MovingPoints, TheOrderHasEachPointOnceAndKeepsNeighboursTogether) {
+TYPED_TEST(SpreadMoving, TheOrderHasEachPointOnceAndKeepsNeighboursTogether) {
   ParticleScene scene = shuffled_scene();
   scene.tile = TileShape(8, 8, 8);
   std::vector<int> all(scene.points.size());
@@ -279,13 +300,13 @@ TYPED_TEST(MovingPoints, TheOrderHasEachPointOnceAndKeepsNeighboursTogether) {
   }
 }
 
-TYPED_TEST(MovingPoints, ThoseThatTheUserPutsInOrderAreTakenAsTheyLie) {
+TYPED_TEST(SpreadMoving, ThoseThatTheUserPutsInOrderAreTakenAsTheyLie) {
   auto const type = planar_plan_type(this->space());
   for (SpreadMethod const method : {SpreadMethod::SortedAtomic, SpreadMethod::Subproblem}) {
     ParticleScene scene({Axis::periodic(300, 0, 300), Axis::periodic(200, 0, 200)}, yee_shapes(3));
     scene.add_points(10'000);
     auto const plan = type.make(scene, method);
-    plan->move_points(scene.points, 1000);
+    plan->move_points(scene.points, 2);
     ASSERT_EQ(plan->order().size(), scene.points.size()) << plan->report();
     scene.points = in_order(scene.points, plan->order());
     jostle(scene.points, 0.05, 1);
@@ -293,10 +314,14 @@ TYPED_TEST(MovingPoints, ThoseThatTheUserPutsInOrderAreTakenAsTheyLie) {
     EXPECT_EQ(plan->report().sorts, 1) << method;
     EXPECT_THAT(plan->order(), ::testing::IsEmpty()) << method;
     ParticleSums(type, scene).expect_both(*plan);
+
+    std::ranges::shuffle(scene.points, std::mt19937(2));
+    plan->move_points(scene.points, 2);
+    ParticleSums(type, scene).expect_both(*plan);
   }
 }
 
-TYPED_TEST(MovingPoints, TakeAtMostSixteenBytesEach) {
+TYPED_TEST(SpreadMoving, TakeAtMostSixteenBytesEach) {
   ParticleScene scene = shuffled_scene();
   for (SpreadMethod const method : {SpreadMethod::Auto, SpreadMethod::Atomic,
                                     SpreadMethod::SortedAtomic, SpreadMethod::Subproblem}) {

@@ -8,7 +8,7 @@
 namespace berth::test {
 namespace {
 
-BERTH_SUITE_ON_SPACES(ParticleArrays);
+BERTH_SUITE_ON_SPACES(SpreadArrays);
 
 using TwoReals = std::array<double, 2>;
 
@@ -158,7 +158,7 @@ auto positions_of(Buffer<Ion, Space> const& ions) {
   return coordinates_of(ions, &Ion::x, &Ion::y);
 }
 
-TYPED_TEST(ParticleArrays, MembersOfStructsAreReadAndWrittenInPlace) {
+TYPED_TEST(SpreadArrays, MembersOfStructsAreReadAndWrittenInPlace) {
   IonPlane const plane;
   std::vector<double> grids;
   plane.deposit(grids, 0, &Ion::v);
@@ -181,7 +181,7 @@ TYPED_TEST(ParticleArrays, MembersOfStructsAreReadAndWrittenInPlace) {
   }
 }
 
-TYPED_TEST(ParticleArrays, AFunctorCanGiveTheCoordinates) {
+TYPED_TEST(SpreadArrays, AFunctorCanGiveTheCoordinates) {
   IonPlane const plane;
   auto const currents = plane.currents();
   Buffer const ions(this->space(), plane.ions);
@@ -197,7 +197,7 @@ TYPED_TEST(ParticleArrays, AFunctorCanGiveTheCoordinates) {
   }
 }
 
-TYPED_TEST(ParticleArrays, AFunctorPushesEachParticleOnceInEveryStep) {
+TYPED_TEST(SpreadArrays, AFunctorPushesEachParticleOnceInEveryStep) {
   constexpr int steps = 5;
   IonPlane const start;
   IonPlane plane = start;
@@ -214,7 +214,7 @@ TYPED_TEST(ParticleArrays, AFunctorPushesEachParticleOnceInEveryStep) {
     Buffer out(this->space(), plane.fields);
     auto plan = plane.vector_plan(this->space(), method);
     for (int step = 0; step < steps; ++step) {
-      auto const at = plan.move_points(positions_of(ions), step == 0 ? 100 : 2);
+      auto const at = plan.move_points(positions_of(ions));
       at.spread(IonCurrent{ions.data()}, out.span());
       at.interpolate(fields.span(), PushIon{ions.data()});
     }
@@ -223,7 +223,7 @@ TYPED_TEST(ParticleArrays, AFunctorPushesEachParticleOnceInEveryStep) {
   }
 }
 
-TYPED_TEST(ParticleArrays, FunctorsOfOneComponentTakePlainValues) {
+TYPED_TEST(SpreadArrays, FunctorsOfOneComponentTakePlainValues) {
   IonPlane const plane;
   std::vector<double> density;
   plane.deposit(density, IonPlane::nodal, &Ion::charge);
@@ -245,7 +245,7 @@ TYPED_TEST(ParticleArrays, FunctorsOfOneComponentTakePlainValues) {
 }
 
 // B-splines reproduce a linear field, so this needs no sum of the test's own.
-TYPED_TEST(ParticleArrays, ALinearFieldsGradientIsItsSlopePerUnitOfLength) {
+TYPED_TEST(SpreadArrays, ALinearFieldsGradientIsItsSlopePerUnitOfLength) {
   IonPlane plane;
   std::erase_if(plane.ions,
                 [](Ion const& ion) { return ion.x < 1 || ion.x > 18 || ion.y < -3 || ion.y > 22; });
@@ -265,7 +265,7 @@ TYPED_TEST(ParticleArrays, ALinearFieldsGradientIsItsSlopePerUnitOfLength) {
   }
 }
 
-TYPED_TEST(ParticleArrays, EachComponentCanHaveItsOwnArrayOrShareOneByTurns) {
+TYPED_TEST(SpreadArrays, EachComponentCanHaveItsOwnArrayOrShareOneByTurns) {
   IonPlane const plane;
   auto const currents = plane.currents();
   std::vector<double> by_turns;
@@ -290,7 +290,7 @@ TYPED_TEST(ParticleArrays, EachComponentCanHaveItsOwnArrayOrShareOneByTurns) {
   }
 }
 
-TYPED_TEST(ParticleArrays, FlatArraysCanHoldSeveralBatchesOfComponents) {
+TYPED_TEST(SpreadArrays, FlatArraysCanHoldSeveralBatchesOfComponents) {
   IonPlane const plane;
   std::vector<double> strengths;
   std::vector<double> grids;
@@ -322,7 +322,7 @@ TYPED_TEST(ParticleArrays, FlatArraysCanHoldSeveralBatchesOfComponents) {
   }
 }
 
-TYPED_TEST(ParticleArrays, GhostCellsFoldIntoThePeriodicGrid) {
+TYPED_TEST(SpreadArrays, GhostCellsFoldIntoThePeriodicGrid) {
   IonPlane plane;
   std::erase_if(plane.ions, [](Ion const& ion) { return ion.x < 0 || ion.x >= 20; });
   auto const periodic = plane.currents();
@@ -341,7 +341,7 @@ TYPED_TEST(ParticleArrays, GhostCellsFoldIntoThePeriodicGrid) {
   }
 }
 
-TYPED_TEST(ParticleArrays, AnAxisWithGhostsIsBoundedAndKeepsItsSpacing) {
+TYPED_TEST(SpreadArrays, AnAxisWithGhostsIsBoundedAndKeepsItsSpacing) {
   auto const facts = [](Axis const& axis) {
     return std::tuple(axis.nodes(), axis.lower(), axis.upper(), axis.spacing(), axis.is_periodic());
   };
@@ -351,7 +351,7 @@ TYPED_TEST(ParticleArrays, AnAxisWithGhostsIsBoundedAndKeepsItsSpacing) {
   EXPECT_FAILS(Axis::periodic(8).with_ghosts(-1), "ghost", "-1");
 }
 
-TYPED_TEST(ParticleArrays, DeterministicGivesTheSameBitsWhateverCameBefore) {
+TYPED_TEST(SpreadArrays, DeterministicGivesTheSameBitsWhateverCameBefore) {
   IonPlane const plane(GpuExecutionSpace<TypeParam> ? 50'000 : 5000);
   Buffer const ions(this->space(), plane.ions);
   auto const bits = [&](bool after_others, auto const&... hints) {
@@ -368,7 +368,7 @@ TYPED_TEST(ParticleArrays, DeterministicGivesTheSameBitsWhateverCameBefore) {
   EXPECT_EQ(bits(false, DesiredOccupancy{5}, Schedule{Dynamic{3}}), first);
 }
 
-TYPED_TEST(ParticleArrays, TheCallsOfAStepAllocateNothing) {
+TYPED_TEST(SpreadArrays, TheCallsOfAStepAllocateNothing) {
   if (std::is_same_v<TypeParam, Recording>) GTEST_SKIP() << "Recording keeps each plan";
   IonPlane const plane(3000);
   for (SpreadMethod const method : spread_methods) {
@@ -388,7 +388,7 @@ TYPED_TEST(ParticleArrays, TheCallsOfAStepAllocateNothing) {
   }
 }
 
-TYPED_TEST(ParticleArrays, AMovedPointThatIsNotFiniteIsNamed) {
+TYPED_TEST(SpreadArrays, AMovedPointThatIsNotFiniteIsNamed) {
   IonPlane const plane(9000);
   Buffer const good(this->space(), plane.ions);
   Buffer out(this->space(), plane.fields);
@@ -406,7 +406,7 @@ TYPED_TEST(ParticleArrays, AMovedPointThatIsNotFiniteIsNamed) {
   }
 }
 
-TYPED_TEST(ParticleArrays, PointsThatAreOutOfDateAreRefused) {
+TYPED_TEST(SpreadArrays, PointsThatAreOutOfDateAreRefused) {
   IonPlane const plane(50);
   Buffer ions(this->space(), plane.ions);
   Buffer grids(this->space(), plane.fields);
@@ -421,12 +421,12 @@ TYPED_TEST(ParticleArrays, PointsThatAreOutOfDateAreRefused) {
   EXPECT_FAILS(first.spread(current, grids.span()), "move_points");
   EXPECT_FAILS(first.interpolate(grids.span(), PushIon{ions.data()}), "move_points");
   plan.set_points(positions_of(ions));
-  EXPECT_FAILS(second.spread_add(current, grids.span()), "set_points");
+  EXPECT_FAILS(second.spread_add(current, grids.span()), "other points");
   plan.spread(current, grids.span());
   EXPECT_THAT(grids.to_host(), AreNear(plane.currents()));
 }
 
-TYPED_TEST(ParticleArrays, GridsAndValuesThatDoNotFitAreRefused) {
+TYPED_TEST(SpreadArrays, GridsAndValuesThatDoNotFitAreRefused) {
   IonPlane const plane(50);
   Buffer ions(this->space(), plane.ions);
   Buffer grids(this->space(), plane.fields);
@@ -454,7 +454,7 @@ TYPED_TEST(ParticleArrays, GridsAndValuesThatDoNotFitAreRefused) {
   EXPECT_EQ(grids.to_host(), plane.fields);
 }
 
-TYPED_TEST(ParticleArrays, ComponentsThatDoNotFitThePlanAreRefused) {
+TYPED_TEST(SpreadArrays, ComponentsThatDoNotFitThePlanAreRefused) {
   BSpline<double> const window(3);
   auto const plan_with = [&](Component<double> const& component) {
     return make_spread_plan<double>(
