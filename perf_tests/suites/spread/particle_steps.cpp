@@ -10,6 +10,7 @@
 #include <cmath>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -38,7 +39,7 @@ class ParticleBench {
   /// A case that names no threads has them all.
   void time(Case timed, StepPart part) {
     if (!harness_.wants(timed.name)) return;
-    if (!data_) data_.emplace(space_, problem_);
+    if (!data_) data_ = std::make_unique<ParticleData<Space, Real, Code>>(space_, problem_);
     part_ = part;
     threads_ = timed.threads > 0 ? timed.threads : harness_.place().threads;
     use_threads(harness_.place(), threads_);
@@ -224,7 +225,7 @@ class ParticleBench {
   Harness& harness_;
   Space space_;
   ParticleProblem problem_;
-  std::optional<ParticleData<Space, Real, Code>> data_;
+  std::unique_ptr<ParticleData<Space, Real, Code>> data_;
   StepPart part_ = StepPart::whole;
   int threads_ = 0;  ///< 0 on a GPU.
 };

@@ -82,7 +82,7 @@ TEST_F(KokkosViews, OfTheWrongShapeAreRefused) {
 /// A View of rank 2 with these rows.
 template <class Layout>
 auto table_of(std::vector<std::array<double, 2>> const& rows) {
-  Kokkos::View<double**, Layout> const view("table", rows.size(), 2);
+  Kokkos::View<double**, Layout> view("table", rows.size(), 2);
   auto const mirror = Kokkos::create_mirror_view(view);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = 0; j < 2; ++j) mirror(i, j) = rows[i].at(j);
