@@ -12,12 +12,14 @@ target_sources(berth_launch PRIVATE
   backends/host/loaded_objects.cpp
   backends/host/teams.cpp
   backends/launch/pipeline.cpp
+  backends/patterns/scatter/counting.cpp
   backends/patterns/scatter/gpu_launch.cpp
   backends/patterns/scatter/gpu_planner.cpp
   backends/patterns/scatter/host.cpp
   backends/patterns/scatter/host_planner.cpp
   backends/patterns/scatter/outcomes.cpp
   backends/patterns/scatter/ownership.cpp
+  backends/patterns/scatter/paged_copies.cpp
   backends/recording/kernel_catalog.cpp
   backends/recording/recording.cpp)
 # With link-time optimisation, the note in this file could be parted from the variable it names.

@@ -46,14 +46,30 @@ void print_pattern(std::ostream& out, LaunchPlan const& plan) {
   row(out, "temporary") << plan.temporary_bytes << " B\n";
 }
 
+void print_additions(std::ostream& out, LaunchPlan const& plan) {
+  row(out, "additions") << plan.scatter.additions << " an item, ";
+  if (plan.scatter.counted > 0) {
+    out << "planned after one thread had run the first " << plan.scatter.counted << '\n';
+  } else if (plan.scatter.provisional) {
+    out << "assumed; the launch counts those of its first items, and plans again\n";
+  } else {
+    out << (plan.request.additions_per_item > 0 ? "stated\n" : "assumed\n");
+  }
+}
+
 void print_scatter(std::ostream& out, LaunchPlan const& plan) {
   ScatterPlan const& scatter = plan.scatter;
   row(out, "target") << plan.request.scatter.size << " values of "
                      << plan.request.scatter.value_bytes << " B";
   if (scatter.parts > 1) out << ", in " << scatter.parts << " parts";
   out << '\n';
+  if (scatter.additions > 0) print_additions(out, plan);
   row(out, "method") << detail::name_of(scatter.method) << ": " << scatter.reason << '\n';
-  if (scatter.copies > 0) row(out, "copies") << scatter.copies << '\n';
+  if (scatter.copies > 0) {
+    row(out, "copies") << scatter.copies;
+    if (scatter.pages > 0) out << ", each of " << scatter.pages << " pages at a time";
+    out << '\n';
+  }
   if (scatter.passes > 1) row(out, "passes") << scatter.passes << " over the items\n";
   row(out, "temporary") << plan.temporary_bytes << " B\n";
 }
@@ -128,6 +144,7 @@ void print_delegated(std::ostream& out, LaunchPlan const& plan) {
   if (plan.team_size > 0) out << " of size " << plan.team_size;
   out << '\n';
   if (request.pattern != Pattern::loop) row(out, "pattern") << to_string(request.pattern) << '\n';
+  if (request.scatter.value_bytes > 0) print_scatter(out, plan);
   if (plan.on_host()) {
     print_schedule(out, plan);
     row(out, "threads") << plan.threads << '\n';

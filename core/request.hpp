@@ -69,8 +69,9 @@ struct SpreadRequest {
 struct ScatterRequest {
   std::int64_t size = 0;
   int value_bytes = 0;
-  int members = 0;      ///< The numbers in one value.
-  bool rounds = false;  ///< Whether the order of the additions can change a sum.
+  int members = 0;         ///< The numbers in one value.
+  bool rounds = false;     ///< Whether the order of the additions can change a sum.
+  std::int64_t grain = 1;  ///< The items that a host thread cannot take apart: a box's tile.
 
   friend constexpr bool operator==(ScatterRequest const&, ScatterRequest const&) = default;
 };
@@ -128,6 +129,7 @@ struct LaunchRequest {
   std::int64_t level1_per_member = 0;
   detail::OwnKernelRequest own{};
   std::optional<detail::SearchStructure> search_method{};
+  int additions_per_item = 0;  ///< What the user says of a scatter's functor.
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };

@@ -34,6 +34,7 @@ enum class Setting : std::uint8_t {
   deterministic,
   overlap,
   search_method,
+  additions_per_item,
   none  ///< It has no row, and stays the last.
 };
 
@@ -146,6 +147,10 @@ inline constexpr SettingTable setting_table = with_all_groups({{
      .field = field_of<SearchMethodField>, .planned_by = PlannedBy::operation,
      .most = static_cast<int>(SearchStructure::bvh), .value_names = search_method_names,
      .changes_order = true},
+    // It describes the work, so it is not for a rule or a tuner to choose.
+    {.setting = Setting::additions_per_item, .name = "additions_per_item",
+     .property = "AdditionsPerItem", .field = field_of<PlainField<&LaunchRequest::additions_per_item>>,
+     .planned_by = PlannedBy::operation, .run_time = false},
 }});
 // clang-format on
 

@@ -33,6 +33,13 @@ struct ForeignTeamLoop {
     } while (team < teams);
   }
 
+  /// Runs the share of the block with this number.
+  template <class Functor>
+  __device__ __forceinline__ void run_as(unsigned block, Functor const& functor,
+                                         WorkDistribution const& work) const {
+    run(block, functor, work, [](std::uint64_t /*first*/) {});
+  }
+
   /// Calls `after(first team)` in all threads at the end of each chunk of teams.
   template <class Functor, class After>
   __device__ __forceinline__ void run(unsigned block, Functor const& functor,

@@ -35,7 +35,7 @@ inline MeasuredOccupancy refuse_probe(LaunchPlan const& plan) {
                        std::string(plan.delegation)));
 }
 
-/// One launch of the adopted policy `P`. `Call` is a KokkosCall.
+/// One launch of the adopted policy `P`. `Call` is a KokkosCall or a ScatterCall.
 template <Pattern pattern, Policy P, class Functor, class Call>
 class DelegatedOperation {
   using Instance = typename P::execution_space::instance_type;
@@ -64,6 +64,7 @@ class DelegatedOperation {
   /// Where Berth cannot time a launch without waiting for it, nothing is learnt.
   static constexpr OperationTraits traits{.variants = names,
                                           .tunes_variants = false,
+                                          .scatters = traits_of<Call>().scatters,
                                           .tunes_online = OnHost<Instance> || KnownGpu<Instance>};
 
   DelegatedOperation(std::string_view why, P const& policy, Call const& call)
@@ -73,7 +74,11 @@ class DelegatedOperation {
     if constexpr (may_rebound) to_.takes_bounds = fits(rebound());
   }
 
-  static void describe(LaunchRequest& work) { work.pattern = pattern; }
+  void describe(LaunchRequest& work) const {
+    work.pattern = pattern;
+    if constexpr (traits.scatters) call_.describe(work);
+  }
+
   [[nodiscard]] std::uint32_t foreign_instance() const { return instance_; }
 
   [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {

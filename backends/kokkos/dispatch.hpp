@@ -1,6 +1,7 @@
 // Makes the operation for an adopted policy: Berth's if it can make the launch, and else Kokkos's.
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -9,7 +10,10 @@
 #include <berth/backends/kokkos/either.hpp>
 #include <berth/backends/kokkos/obstacles.hpp>
 #include <berth/backends/kokkos/pool.hpp>
+#include <berth/backends/kokkos/scatter.hpp>
+#include <berth/backends/kokkos/views.hpp>
 #include <berth/backends/patterns/for/operation.hpp>
+#include <berth/backends/patterns/scatter/target.hpp>
 #include <berth/core/properties/prefer.hpp>
 
 // As 0, it leaves Kokkos's own launch out wherever Berth makes an intercepted one. Teams keep it,
@@ -31,6 +35,12 @@ auto own_policy(P const& policy) {
   }
 }
 
+/// A count with properties, once its functor can name the execution space.
+template <class Functor, Policy P>
+auto where_functor_runs(P const& count) {
+  return with_space(count, kokkos::adopt<Via::policy>(range_for<Functor>(count.end())).space());
+}
+
 template <Policy P, class... Results>
 ResultKind kind_of(Results const&... results) {
   using Instance = typename P::execution_space::instance_type;
@@ -48,8 +58,7 @@ struct Dispatch {
   static ActionResult<action> enter(std::string_view label, P const& policy, Functor const& functor,
                                     Results&&... results) {
     if constexpr (P::execution_space::via == Via::count) {
-      auto const range = kokkos::adopt<Via::policy>(range_for<Functor>(policy.end()));
-      return enter<pattern, action>(label, with_space(policy, range.space()), functor,
+      return enter<pattern, action>(label, where_functor_runs<Functor>(policy), functor,
                                     std::forward<Results>(results)...);
     } else if constexpr (constexpr auto why = obstacle<pattern, P, Functor, Results...>();
                          !why.empty()) {
@@ -62,7 +71,45 @@ struct Dispatch {
     }
   }
 
+  template <Action action, Policy P, class Functor, class Target>
+  static ActionResult<action> scatter(std::string_view label, P const& policy,
+                                      Functor const& functor, Target& target) {
+    using Instance = typename P::execution_space::instance_type;
+    if constexpr (P::execution_space::via == Via::count) {
+      return scatter<action>(label, where_functor_runs<Functor>(policy), functor, target);
+    } else if constexpr (!OnHost<Instance> && !KnownGpu<Instance>) {
+      static_assert(!Policy<P>,
+                    "berth: a scatter needs Berth's atomics, and this build has none for that "
+                    "execution space of Kokkos");
+      return ActionResult<action>();
+    } else if constexpr (check_scatter<decltype(own_policy(policy)), Functor, Target>()) {
+      return scatter_into<action>(label, policy, functor,
+                                  elements_of<typename P::execution_space>(target));
+    } else {
+      return ActionResult<action>();
+    }
+  }
+
  private:
+  template <Action action, Policy P, class Functor, ScatterValue T>
+  static ActionResult<action> scatter_into(std::string_view label, P const& policy,
+                                           Functor const& functor, std::span<T> target) {
+    using Call = ScatterCall<P, Functor, T>;
+    Call const call{{functor}, target};
+    if constexpr (constexpr auto why = obstacle<Pattern::loop, P, typename Call::Loop>();
+                  !why.empty()) {
+      return perform<action>(
+          label, policy, DelegatedOperation<Pattern::loop, P, Functor, Call>(why, policy, call));
+    } else {
+      auto const own = own_policy(policy);
+      using Own = ScatterOperation<std::remove_const_t<decltype(own)>, Functor, T>;
+      using Known = EitherTraits<Pattern::loop, Functor, true, false>;
+      Own const operation(own, functor, target, label);
+      return perform<action>(
+          label, own, EitherOperation<P, Own, Call, Known>(policy, operation, call, {}, false));
+    }
+  }
+
   template <Pattern pattern, Action action, Policy P, class Functor, class... Results>
   static ActionResult<action> by_either(std::string_view label, P const& policy,
                                         Functor const& functor, Results&&... results) {

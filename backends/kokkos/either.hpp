@@ -27,19 +27,23 @@ struct EitherTraits {
   static constexpr bool breaks_ties = any_tie_rule;
 };
 
-/// `Own` is Berth's operation, `Stock` a KokkosCall, and `Known` an EitherTraits.
+/// `Own` is Berth's operation, `Stock` a KokkosCall or a ScatterCall, and `Known` an EitherTraits.
 template <Policy P, Operation Own, class Stock, class Known>
 class EitherOperation {
   using Instance = typename P::execution_space::instance_type;
   static constexpr std::array<std::string_view, 2> names{"berth", kokkos_variant};
   static constexpr bool has_stock = Known::has_stock;
+  /// Kokkos's launch of a scatter is only Berth's `Atomic` again, which the tuners try anyway.
+  static constexpr bool scatters = traits_of<Own>().scatters;
 
  public:
   using kernel_type = typename Own::kernel_type;
-  static constexpr OperationTraits traits{
-      .variants = names,
-      .tunes_variants = has_stock && !Known::breaks_ties && !P::property_set::any_required,
-      .one_kernel = true};
+  static constexpr OperationTraits traits{.variants = names,
+                                          .tunes_variants = has_stock && !scatters &&
+                                                            !Known::breaks_ties &&
+                                                            !P::property_set::any_required,
+                                          .one_kernel = !scatters,
+                                          .scatters = scatters};
 
   /// `policy` is the adopted one. With `waits`, the launch returns only when it has ended.
   EitherOperation(P const& policy, Own const& own, Stock const& stock, Fences const& fences,
@@ -52,7 +56,12 @@ class EitherOperation {
     if constexpr (requires { own_.describe(work); }) own_.describe(work);
   }
 
-  [[nodiscard]] int box_rank() const { return own_.box_rank(); }
+  [[nodiscard]] int box_rank() const
+    requires(!scatters)
+  {
+    return own_.box_rank();
+  }
+
   [[nodiscard]] std::uint32_t foreign_instance() const { return instance_number(policy_); }
 
   [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include <berth/backends/patterns/scatter/planner.hpp>
 #include <berth/core/planner/host_planner.hpp>
 #include <berth/core/planner/outcomes.hpp>
 
@@ -58,6 +59,7 @@ inline LaunchPlan plan_handover(Handover const& to, LaunchRequest const& request
   plan.kernel.registers = 0;
   plan.delegation = to.why;
   plan.variant = kokkos_variant;
+  if (request.scatter.value_bytes > 0) plan_delegated_scatter(plan);
   return plan;
 }
 

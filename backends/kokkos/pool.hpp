@@ -16,6 +16,7 @@
 #include <berth/backends/kokkos/stock.hpp>
 #include <berth/backends/launch/backend.hpp>
 #include <berth/backends/launch/phases.hpp>
+#include <berth/backends/patterns/scatter/host.hpp>
 
 namespace berth::detail::kokkos {
 
@@ -143,5 +144,20 @@ struct berth::detail::Backend<berth::detail::kokkos::Pool<Instance>>
     } else {
       combine_on_host<pattern>(plan, domain, reduction, workers);
     }
+  }
+};
+
+template <class Instance>
+struct berth::detail::ScatterThreads<berth::detail::kokkos::Pool<Instance>> {
+  template <class Functor, class Body>
+  static void start(kokkos::Pool<Instance> const& space, ScatterStep const& step,
+                    Functor const& functor, Body const& body) {
+    kokkos::Workers<Pattern::loop, Instance>{step.name, *space.instance, step.threads}.start(
+        functor, [&](kokkos::Worker const& worker, Functor const& copy) {
+          worker.share_items(step.threads, step.threads, 0,
+                             [&](std::int64_t /*first*/, std::int64_t /*last*/, int thread) {
+                               body(thread, copy);
+                             });
+        });
   }
 };

@@ -1,4 +1,4 @@
-// Lets spreading take Kokkos's Views and execution space instances.
+// Lets spreading and scatters take Kokkos's Views and execution space instances.
 #pragma once
 
 #include <algorithm>
@@ -67,22 +67,30 @@ template <kokkos::IsView View>
 struct Adapter<View> {
   static constexpr Foreign kind = Foreign::array;
 
+  template <class Space>
+  static std::span<typename View::value_type> elements(std::string_view what, View const& view) {
+    static_assert(
+        Space::is_gpu ||
+            Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible,
+        "berth: a launch or a plan on the host cannot reach this View's memory");
+    if (view.size() == 0) return {};
+    if (view.span() != view.size()) {
+      fail(what, " must be contiguous, but the View '", view.label(), "' has gaps");
+    }
+    return {view.data(), view.size()};
+  }
+
   template <class T, class Space>
   static std::span<T> span(std::string_view what, View const& view,
                            [[maybe_unused]] std::span<std::int64_t const> shape) {
     static_assert(std::is_same_v<typename View::value_type, T> ||
                       std::is_same_v<typename View::value_type const, T>,
                   "berth: a View must hold the plan's own type, and not const if it is written");
-    static_assert(
-        Space::is_gpu ||
-            Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible,
-        "berth: a plan on the host cannot reach this View's memory");
-    if (view.size() == 0) return {};
-    if (view.span() != view.size()) {
-      fail(what, " must be contiguous, but the View '", view.label(), "' has gaps");
+    std::span<T> const all = elements<Space>(what, view);
+    if constexpr (View::rank > 1) {
+      if (!all.empty()) kokkos::check_shape(what, view, shape);
     }
-    if constexpr (View::rank > 1) kokkos::check_shape(what, view, shape);
-    return {view.data(), view.size()};
+    return all;
   }
 };
 

@@ -11,10 +11,12 @@ namespace berth::detail {
 
 /// What a foreign type stands for, and what its Adapter has beside `kind`.
 enum class Foreign : std::uint8_t {
-  policy,       ///< `adopt(policy)` returns a Policy.
-  count,        ///< `adopt<Functor>(count)` returns a Policy.
-  space,        ///< `adopt(instance)` returns an ExecutionSpace.
-  array,        ///< `span<T, Space>(what, array, shape)` returns its elements, or throws Error.
+  policy,  ///< `adopt(policy)` returns a Policy.
+  count,   ///< `adopt<Functor>(count)` returns a Policy.
+  space,   ///< `adopt(instance)` returns an ExecutionSpace.
+  /// `span<T, Space>(what, array, shape)` returns its elements, or throws Error;
+  /// `elements<Space>(what, array)` does so for any type and shape.
+  array,
   nested_range  ///< `run<Pattern>(range, functor, results...)` runs it inside a team.
 };
 

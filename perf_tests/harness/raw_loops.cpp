@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "suites/scatter/particles.hpp"
+
 namespace berth::bench {
 
 template <class Work>
@@ -90,6 +92,7 @@ template void raw_host_scan(bool, std::int64_t, PrefixSums<int> const&);
 template void raw_host_scan(bool, std::int64_t, PrefixSums<int, true> const&);
 template void raw_host_scan(bool, std::int64_t, PrefixSums<float> const&);
 template void raw_host_scan(bool, std::int64_t, PrefixSums<double> const&);
+template void raw_host_loop(bool, std::int64_t, Deposit const&);
 template void raw_host_loop(bool, std::int64_t, Mark const&);
 template void raw_host_loop(bool, std::int64_t, Triad<float> const&);
 template void raw_host_loop(bool, std::int64_t, Triad<double> const&);

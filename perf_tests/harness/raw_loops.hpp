@@ -14,7 +14,7 @@
 
 namespace berth::bench {
 
-/// Compiled as plain C++, as a user's loop would be. Defined for Mark and Triad.
+/// Compiled as plain C++, as a user's loop would be. Defined for Deposit, Mark and Triad.
 template <class Work>
 void raw_host_loop(bool parallel, std::int64_t items, Work const& work);
 

@@ -223,19 +223,23 @@ LaunchSignature signature_of(LaunchPlan const& plan, Settings const& settings, i
                              bool settled) {
   Settings const own = settled ? Settings(plan.request) : Settings();
   Settings const& tile = box_rank > 0 ? settings : own;
+  // A provisional plan does not say what will run, so such plans differ by what they were asked.
+  bool const open = plan.scatter.provisional;
+  Method const method =
+      open ? plan.request.spread.method.value_or(Method::automatic) : plan.scatter.method;
   return {plan.grid_size,
           plan.block_size,
           plan.dynamic_shared,
           plan.delegated_occupancy.value_or(plan.carveout_percent),
           plan.items_per_thread,
-          plan.threads == 1 ? 0 : plan.chunk,
-          plan.threads,
+          plan.threads == 1 && !open ? 0 : plan.chunk,
+          open ? plan.request.thread_count : plan.threads,
           plan.team_size,
           plan.tile,
           tile[Setting::tile_x],
           tile[Setting::tile_y],
           tile[Setting::tile_z],
-          settled ? own[Setting::spread_method] : static_cast<int>(plan.scatter.method),
+          settled ? own[Setting::spread_method] : static_cast<int>(method),
           own[Setting::subproblem_size],
           plan.request.memory_cap.value_or(-1),
           static_cast<std::int64_t>(std::hash<std::string_view>{}(plan.variant))};

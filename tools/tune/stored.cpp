@@ -81,6 +81,7 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
     add("scatter", work.scatter.value_bytes);
     add("target class", size_class_of(work.scatter.size), -1);
     if (work.memory_cap) append(text, "memory cap " + as_text(*work.memory_cap));
+    add("additions", work.additions_per_item);
   }
   add("bounds", work.max_block_size);
   add("least blocks", work.min_blocks);

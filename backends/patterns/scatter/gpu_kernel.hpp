@@ -9,11 +9,12 @@
 
 namespace berth::detail {
 
-/// `Loop` is an ItemLoop or a TeamLoop. Where blocks add into private copies in shared memory, the
-/// target is cut into `route.parts` parts, and a block's copy holds one of them. The blocks with
-/// the same part divide all items among them, so each item is run once for each part.
+/// `Loop` is an ItemLoop or a loop over teams. Where blocks add into private copies in shared
+/// memory, the target is cut into `route.parts` parts, and a block's copy holds one of them. The
+/// blocks with the same part divide all items among them, so each item is run once for each part.
 template <class Loop, class Tag, class T>
 struct ScatterLoop {
+  using Block = BlockOf<Loop>;
   static constexpr bool runs_teams = RunsTeams<Loop>;
 
   Loop loop;
@@ -33,7 +34,7 @@ struct ScatterLoop {
 
     WorkDistribution share = work;
     if (route.parts > 1) share.grid_stride = std::uint64_t{gridDim.x / route.parts} * work.chunk;
-    unsigned const replica = threadIdx.x & ((1U << route.replica_bits) - 1);
+    unsigned const replica = Block::thread() & ((1U << route.replica_bits) - 1);
     loop.run_as(blockIdx.x / route.parts,
                 WithScatter<GpuCaller, Tag, Functor const&, T>{
                     functor, {route, copy + replica, first, size}},
@@ -44,7 +45,7 @@ struct ScatterLoop {
  private:
   __device__ __forceinline__ void clear(T* copy, unsigned size) const {
     unsigned const words = (size << route.replica_bits) * unsigned{sizeof(T) / sizeof(unsigned)};
-    for (unsigned i = threadIdx.x; i < words; i += blockDim.x) {
+    for (unsigned i = Block::thread(); i < words; i += Block::size()) {
       reinterpret_cast<unsigned*>(copy)[i] = 0;
     }
     __syncthreads();
@@ -53,7 +54,7 @@ struct ScatterLoop {
   __device__ __forceinline__ void merge(T const* copy, unsigned size, T* target) const {
     __syncthreads();
     unsigned const last = (1U << route.replica_bits) - 1;
-    for (unsigned i = threadIdx.x; i < size; i += blockDim.x) {
+    for (unsigned i = Block::thread(); i < size; i += Block::size()) {
       // Each thread starts at a different replica, which avoids bank conflicts.
       T const* const replicas = copy + (i << route.replica_bits);
       T sum = replicas[i & last];
@@ -67,12 +68,12 @@ struct ScatterLoop {
 
   __device__ __forceinline__ void finish() const {
     if (route.way == Way::signal_done) {
-      if (threadIdx.x == 0) atomic_store(route.done, route.stamp);
+      if (Block::thread() == 0) atomic_store(route.done, route.stamp);
     } else if constexpr (Numbers<T>::rounds) {
-      std::uint64_t const threads = std::uint64_t{gridDim.x} * blockDim.x;
+      std::uint64_t const threads = std::uint64_t{gridDim.x} * Block::size();
 #pragma unroll 1
-      for (auto i = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < route.window_size;
-           i += threads) {
+      for (auto i = std::uint64_t{blockIdx.x} * Block::size() + Block::thread();
+           i < route.window_size; i += threads) {
         round_sums<T>(route, i);
       }
     }

@@ -73,20 +73,32 @@ void place_copies(LaunchPlan const& plan, ScatterRoute& route) {
 
 }  // namespace
 
+ScatterRoute route_on_gpu(GpuLauncher const& launcher, Queue queue, std::string_view name,
+                          void* target, std::uint64_t size) {
+  ScatterRoute route{.target = target, .size = size};
+  try {
+    route.alarm = launcher.alarm(queue, name, target_index);
+    launcher.with_runtime(queue.device, [&](GpuRuntime& runtime) {
+      if (route.size > 0 && !runtime.reaches(target)) {
+        fail("the GPU cannot reach the target in host memory; use a Buffer");
+      }
+    });
+  } catch (Error const& error) {
+    fail_in_launch(name, error);
+  }
+  return route;
+}
+
 void scatter_on_gpu(GpuScatter const& work, LaunchPlan plan, void* target) {
   if (plan.grid_size == 0) return;
   ScatterRoute& route = work.route;
-  route.target = target;
-  route.size = static_cast<std::uint64_t>(plan.request.scatter.size);
+  route = route_on_gpu(*work.kernel.launcher, work.queue, work.label, target,
+                       static_cast<std::uint64_t>(plan.request.scatter.size));
   // An error gets the name below.
   plan.label = plan.named.text = {};
   if (plan.chunk == 0) plan.request.schedule = ScheduleKind::fixed;  // Parts overrule it.
   try {
-    route.alarm = work.kernel.launcher->alarm(work.queue, work.label, target_index);
     work.kernel.launcher->with_runtime(work.queue.device, [&](GpuRuntime& runtime) {
-      if (route.size > 0 && !runtime.reaches(target)) {
-        fail("the GPU cannot reach the target in host memory; use a Buffer");
-      }
       if (plan.temporary_bytes > 0) {
         launch_exact(work, plan, runtime);
       } else if (plan.scatter.copies > 0) {

@@ -17,6 +17,10 @@ struct GpuScatter {
   ScatterRoute& route;  ///< Lies within `loop`.
 };
 
+/// The route of atomic additions. Throws Error if the GPU cannot reach `target`.
+ScatterRoute route_on_gpu(GpuLauncher const& launcher, Queue queue, std::string_view name,
+                          void* target, std::uint64_t size);
+
 /// Throws Error if the GPU cannot reach `target`.
 void scatter_on_gpu(GpuScatter const& work, LaunchPlan plan, void* target);
 

@@ -38,12 +38,17 @@ class GpuScatterPlanner {
   [[nodiscard]] std::int64_t size() const { return request_.scatter.size; }
   [[nodiscard]] int value_bytes() const { return request_.scatter.value_bytes; }
 
+  [[nodiscard]] double additions() const {
+    return static_cast<double>(request_.items) * expected_additions(request_);
+  }
+
   /// Without what only scatters have, so that the launcher's cached plans serve any target.
   [[nodiscard]] LaunchRequest as_loop() const {
     LaunchRequest loop = request_;
     loop.scatter = {};
     loop.spread = {};
     loop.memory_cap.reset();
+    loop.additions_per_item = 0;
     return loop;
   }
 
@@ -60,8 +65,8 @@ class GpuScatterPlanner {
   /// Lanes that add to one element wait for each other, unless each has its own replica.
   [[nodiscard]] int replicas(std::int64_t parts) const {
     constexpr std::int64_t worth_bytes = std::int64_t{64} << 10;
-    auto const per_block = static_cast<std::int64_t>(
-        std::min(scattering_items(request_) / device_.multiprocessors, 1e9));
+    auto const per_block =
+        static_cast<std::int64_t>(std::min(additions() / device_.multiprocessors, 1e9));
     auto const most = std::min({part_room(), worth_bytes / value_bytes(), per_block});
     auto const fit = std::clamp<std::int64_t>(most / divide_up(size(), parts), 1, 32);
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(fit)));
@@ -121,9 +126,9 @@ class GpuScatterPlanner {
   }
 
   [[nodiscard]] LaunchPlan automatic() const {
-    constexpr double items_per_element = 8;
-    if (scattering_items(request_) < items_per_element * static_cast<double>(size())) {
-      return atomic("too few items fall on an element to pay for copies");
+    constexpr double additions_per_element = 8;
+    if (additions() < additions_per_element * static_cast<double>(size())) {
+      return atomic("too few additions fall on an element to pay for copies");
     }
     for (int const each : {replicas(1), 1}) {
       LaunchPlan const plan =
@@ -145,6 +150,7 @@ LaunchPlan plan_gpu_scatter(DeviceFacts const& device, LaunchRequest const& requ
                             Planner plan_loop) {
   LaunchPlan plan = GpuScatterPlanner(device, request, plan_loop).choose();
   plan.request = request;
+  plan.scatter.additions = expected_additions(request);
   report_scatter(plan);
   return plan;
 }

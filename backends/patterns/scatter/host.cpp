@@ -4,6 +4,7 @@
 #include <berth/backends/launch/phases.hpp>
 #include <berth/backends/patterns/scatter/host.hpp>
 #include <berth/backends/patterns/scatter/ownership.hpp>
+#include <berth/backends/patterns/scatter/paged_copies.hpp>
 #include <berth/backends/patterns/scatter/planner.hpp>
 
 #if BERTH_HAS_OPENMP
@@ -54,50 +55,81 @@ class PrivateCopies {
   std::byte* memory_;
 };
 
-/// `copy_of(worker)` is where a worker adds, or null for atomics.
-void deal_scatter(HostScatter const& work, LaunchPlan const& plan, ScatterRoute const& route,
-                  FunctionRef<void*(int)> copy_of) {
-  Tickets tickets;
-  FirstError error;
-  run_workers(plan, [&](int worker) {
-    void* const copy = copy_of(worker);
-    run_share(plan.request.items, worker, plan.threads, plan.chunk, tickets, error,
+/// Shares the items among the plan's threads.
+class Dealer {
+ public:
+  explicit Dealer(LaunchPlan const& plan) : plan_(plan) {}
+
+  /// Runs one worker's items. Without a `copy`, their values go by the route.
+  void run(int worker, ScatterPiece piece, ScatterRoute const& route, void* copy) {
+    std::int64_t const done = plan_.scatter.counted;
+    run_share(plan_.request.items - done, worker, plan_.threads, plan_.chunk, tickets_, error_,
               [&](std::int64_t first, std::int64_t last, int /*thread*/) {
-                work.piece(first, last, route, copy);
+                piece(done + first, done + last, route, copy);
               });
+  }
+
+  void rethrow() const { error_.rethrow(); }
+
+ private:
+  Tickets tickets_;
+  FirstError error_;
+  LaunchPlan const& plan_;
+};
+
+void scatter_atomically(HostScatter const& work, LaunchPlan const& plan) {
+  Dealer dealer(plan);
+  work.run(plan, [&](int worker, ScatterPiece piece) {
+    dealer.run(worker, piece, work.route(plan), nullptr);
   });
-  error.rethrow();
+  dealer.rethrow();
 }
 
-void scatter_into_copies(HostScatter const& work, LaunchPlan const& plan, ScatterRoute const& route,
-                         std::byte* memory) {
+void scatter_into_copies(HostScatter const& work, LaunchPlan const& plan, std::byte* memory) {
   constexpr std::int64_t worth_threads = std::int64_t{16} << 10;
   PrivateCopies const copies(work, plan, memory);
-  deal_scatter(work, plan, route, [&](int worker) { return copies.begin(worker); });
+  Dealer dealer(plan);
+  work.run(plan, [&](int worker, ScatterPiece piece) {
+    dealer.run(worker, piece, work.route(plan), copies.begin(worker));
+  });
+  dealer.rethrow();
   Merging const merging;
-  if (plan.scatter.copies * copies.bytes() < worth_threads) {
-    copies.merge(0, 1);
-  } else {
-    run_workers(plan, [&](int worker) { copies.merge(worker, plan.threads); });
-  }
+  int const threads = plan.scatter.copies * copies.bytes() < worth_threads ? 1 : plan.threads;
+  work.start({"berth::merge_copies", threads, plan.scatter.awake},
+             [&](int worker, ScatterPiece /*piece*/) { copies.merge(worker, threads); });
+}
+
+void scatter_into_pages(HostScatter const& work, LaunchPlan const& plan, std::byte* memory) {
+  PagedCopies const copies(work, plan, memory);
+  Dealer dealer(plan);
+  work.run(plan, [&](int worker, ScatterPiece piece) {
+    copies.with_copy(worker,
+                     [&](ScatterRoute const& route) { dealer.run(worker, piece, route, nullptr); });
+  });
+  dealer.rethrow();
 }
 
 }  // namespace
 
-void ScatterRoute::refuse(std::uint64_t index) const {
+void refuse_index(std::string_view launch, std::int64_t index, std::int64_t size) {
   try {
-    fail_out_of_range(target_index, static_cast<std::int64_t>(index),
-                      static_cast<std::int64_t>(size));
+    fail_out_of_range(target_index, index, size);
   } catch (Error const& error) {
-    fail_in_launch(*label, error);
+    fail_in_launch(launch, error);
   }
 }
 
-void run_workers([[maybe_unused]] LaunchPlan const& plan, FunctionRef<void(int)> work) {
+void ScatterRoute::refuse(std::uint64_t index) const {
+  auto const refused = static_cast<std::int64_t>(index);
+  if (alarm.fault == nullptr) refuse_index(*label, refused, static_cast<std::int64_t>(size));
+  alarm.raise(refused, static_cast<std::int64_t>(size));
+}
+
+void run_step([[maybe_unused]] ScatterStep const& step, FunctionRef<void(int)> work) {
 #if BERTH_HAS_OPENMP
   // All threads start, also those without work: GCC's OpenMP ends and restarts its threads whenever
   // the size of a team changes.
-  share_items(plan.threads, std::max(plan.scatter.awake, plan.threads), 0,
+  share_items(step.threads, std::max(step.awake, step.threads), 0,
               [work](std::int64_t first, std::int64_t last, int /*thread*/) {
                 for (auto worker = first; worker < last; ++worker) work(static_cast<int>(worker));
               });
@@ -106,25 +138,30 @@ void run_workers([[maybe_unused]] LaunchPlan const& plan, FunctionRef<void(int)>
 #endif
 }
 
+void run_workers(LaunchPlan const& plan, FunctionRef<void(int)> work) {
+  run_step({{}, plan.threads, plan.scatter.awake}, work);
+}
+
 void scatter_on_host(HostScatter const& work, LaunchPlan const& plan) {
   if (plan.request.items == 0) return;
-  ScatterRoute const route{.target = work.target,
-                           .size = static_cast<std::uint64_t>(plan.request.scatter.size),
-                           .label = &work.label};
   if (plan.threads <= 1) {
-    work.piece(0, plan.request.items, route, work.target);
+    work.run(plan, [&](int /*worker*/, ScatterPiece piece) {
+      piece(plan.scatter.counted, plan.request.items, work.route(plan), work.target);
+    });
     return;
   }
   if (plan.scatter.method == Method::atomic) {
-    deal_scatter(work, plan, route, [](int /*worker*/) -> void* { return nullptr; });
+    scatter_atomically(work, plan);
     return;
   }
   Recycled<ScatterMemory> const arena;
   std::byte* const memory = arena->reserve(plan.temporary_bytes);
-  if (plan.scatter.method == Method::subproblem) {
-    scatter_into_copies(work, plan, route, memory);
+  if (plan.scatter.method != Method::subproblem) {
+    scatter_by_ownership(work, plan, memory);
+  } else if (plan.scatter.pages > 0) {
+    scatter_into_pages(work, plan, memory);
   } else {
-    scatter_by_ownership(work, plan, route, memory);
+    scatter_into_copies(work, plan, memory);
   }
 }
 

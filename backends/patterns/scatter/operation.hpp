@@ -6,6 +6,7 @@
 #include <span>
 
 #include <berth/backends/launch/entry_point.hpp>
+#include <berth/backends/patterns/pattern_operation.hpp>
 #include <berth/backends/patterns/scatter/gpu_launch.hpp>
 #include <berth/backends/patterns/scatter/host.hpp>
 #include <berth/backends/patterns/scatter/planner.hpp>
@@ -20,7 +21,7 @@ void describe_target(std::size_t size, LaunchRequest& work) {
                                 Numbers<T>::rounds};
 }
 
-/// It refers to the policy, the functor and the target.
+/// It refers to the policy, the functor and the target, and serves one launch.
 template <Policy P, class Functor, ScatterValue T>
 class ScatterOperation {
   using Space = typename P::execution_space;
@@ -37,7 +38,12 @@ class ScatterOperation {
     }
   }
 
-  void describe(LaunchRequest& work) const { describe_target<T>(target_.size(), work); }
+  void describe(LaunchRequest& work) const {
+    describe_target<T>(target_.size(), work);
+    if constexpr (OfBox<P>) {
+      if (policy_.domain().tiled()) work.scatter.grain = policy_.domain().tile_cells;
+    }
+  }
 
   [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
     Space const& space = policy_.space();
@@ -46,7 +52,7 @@ class ScatterOperation {
         return Backend<Space>::plan(space, kernel_, loop);
       });
     } else {
-      return plan_host_scatter(Space::name(), space.concurrency(), request);
+      return plan_host_scatter(Space::name(), space.concurrency(), request, host_caches(), sample_);
     }
   }
 
@@ -57,7 +63,14 @@ class ScatterOperation {
                       &loop, loop.route},
                      plan, target_.data());
     } else {
-      scatter_on_host(plan.name(), plan, policy_, functor_, target_.data());
+      with_host_scatter(plan, policy_, functor_, target_.data(), [&](HostScatter const& work) {
+        if (plan.scatter.provisional) {
+          sample_ = count_additions(work, plan);
+          scatter_on_host(work, this->plan(plan.request));
+        } else {
+          scatter_on_host(work, plan);
+        }
+      });
     }
   }
 
@@ -66,6 +79,8 @@ class ScatterOperation {
   Functor const& functor_;
   std::span<T> target_;
   Kernel kernel_{};
+  /// The profiler asks for the plan when the launch has ended, and so gets the one that ran.
+  mutable ScatterSample sample_{};
 };
 
 }  // namespace berth::detail

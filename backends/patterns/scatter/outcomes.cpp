@@ -26,6 +26,23 @@ void report_scatter(LaunchPlan& plan) {
                : SettingOutcome{Status::clamped,
                                 "Deterministic would need over 256 rounds with less"});
   }
+  report(plan, Setting::additions_per_item,
+         plan.scatter.additions > 0
+             ? SettingOutcome{Status::honoured, "the launch is planned for so many"}
+             : SettingOutcome{Status::ignored, "this launch's plan does not depend on them"});
+}
+
+void plan_delegated_scatter(LaunchPlan& plan) {
+  bool const alone = plan.threads == 1;
+  plan.scatter = ScatterPlan{.method = Method::atomic,
+                             .reason = alone ? "one thread adds straight into the target"
+                                             : "in Kokkos's launch, each value is added atomically",
+                             .parts = 1,
+                             .passes = 1};
+  if (alone || !plan.request.scatter.rounds) {
+    report(plan, Setting::deterministic, determinism_outcome(plan.request));
+  }
+  report_scatter(plan);
 }
 
 }  // namespace berth::detail

@@ -12,7 +12,6 @@
 namespace berth::detail {
 
 /// The logs lie in `memory`, which has the plan's temporary bytes.
-void scatter_by_ownership(HostScatter const& work, LaunchPlan const& plan,
-                          ScatterRoute const& route, std::byte* memory);
+void scatter_by_ownership(HostScatter const& work, LaunchPlan const& plan, std::byte* memory);
 
 }  // namespace berth::detail

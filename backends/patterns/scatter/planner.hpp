@@ -20,8 +20,22 @@ struct CacheSizes {
 /// This processor's, as far as the system tells them.
 CacheSizes const& host_caches();
 
+/// What a launch on the host has learnt from its first items.
+struct ScatterSample {
+  std::int64_t items = 0;  ///< That have been run. With none, the other members mean nothing.
+  double additions = 0;    ///< For each of them.
+  /// The share of the additions that lie far from all recent ones; 1 for random indices.
+  double far_share = 1;
+  bool owners_allowed = true;
+};
+
+/// With a sample, it plans the items after those.
 LaunchPlan plan_host_scatter(std::string_view space, int max_threads, LaunchRequest const& request,
-                             CacheSizes const& caches = host_caches());
+                             CacheSizes const& caches = host_caches(),
+                             ScatterSample const& sample = {});
+
+/// Completes the plan of a scatter that another library launches.
+void plan_delegated_scatter(LaunchPlan& plan);
 
 /// `plan_loop` plans the scatter's kernel as a loop.
 LaunchPlan plan_gpu_scatter(DeviceFacts const& device, LaunchRequest const& request,
@@ -47,10 +61,10 @@ constexpr bool order_matters(LaunchRequest const& request) {
   return request.deterministic && request.scatter.rounds;
 }
 
-/// The items, with each member and lane of a team as one.
-constexpr double scattering_items(LaunchRequest const& request) {
-  return static_cast<double>(request.items) * std::max(request.team_size, 1) *
-         request.vector_length;
+/// Those of an item: as the user has stated, or else one for each member and lane of a team.
+constexpr double expected_additions(LaunchRequest const& request) {
+  if (request.additions_per_item > 0) return request.additions_per_item;
+  return std::max(request.team_size, 1) * request.vector_length;
 }
 
 /// The bytes from one private copy to the next. A core prefetches within a page, and would take
@@ -59,7 +73,8 @@ constexpr std::int64_t copy_spacing(std::int64_t bytes) {
   return round_up<std::int64_t>(bytes, 4096);
 }
 
-/// Gives the outcomes for the method and the memory cap, once `plan.scatter` is complete.
+/// Gives the outcomes for the method, the memory cap and the additions, once `plan.scatter` is
+/// complete.
 void report_scatter(LaunchPlan& plan);
 
 }  // namespace berth::detail

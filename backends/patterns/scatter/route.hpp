@@ -1,6 +1,7 @@
 // Where the values of a scatter go that its thread does not add into a copy.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -12,6 +13,21 @@ namespace berth::detail {
 // Not inline: GCC would make it a unique symbol, which keeps `dlclose` from unloading a plugin.
 constexpr std::string_view target_index = "the target's index";
 
+/// A number of `bits` bits. The keys of a grid's rows differ by powers of two, and still get
+/// different ones.
+constexpr std::size_t hash_to_bits(std::uint64_t key, int bits) {
+  return (key * 0x9e3779b97f4a7c15U) >> 1 >> (63 - bits);
+}
+
+/// A page of the target has 2 to this power of elements. A longer one would bring more that a
+/// thread does not add to, and a shorter one would need a larger table.
+constexpr int page_bits(std::size_t value_bytes) {
+  return std::countr_zero(std::bit_floor(std::size_t{512} / value_bytes));
+}
+
+template <class T>
+inline constexpr int page_bits_of = page_bits(sizeof(T));
+
 /// What a host thread has yet to add, with one bucket for each part of the target.
 class ScatterLog {
  public:
@@ -20,15 +36,30 @@ class ScatterLog {
     std::byte* end;
   };
 
-  /// Adds the bucket's entries to the target, once it is this thread's turn, and empties it.
-  virtual void drain(std::size_t part) = 0;
+  /// Gives a full bucket room again.
+  virtual void make_room(std::size_t part) = 0;
 
   Bucket* buckets = nullptr;
-  int stripe_bits = 0;  ///< The parts take turns at runs of so many elements.
-  std::size_t last_part = 0;
+  int stripe_bits = 0;  ///< The parts are dealt runs of 2 to this power of elements.
+  int part_bits = 0;
 
  protected:
   ~ScatterLog() = default;
+};
+
+/// A host thread's private copy of those pages of the target that it has lately added to.
+class PagedCopy {
+ public:
+  /// Makes room for the page, and returns its offset.
+  virtual std::uint32_t hold(std::uint64_t page) = 0;
+
+  /// For each page, what to add to an element's index, modulo 2^32, for its place in `values`. It
+  /// is 0 for a page that is not held.
+  std::uint32_t* offsets = nullptr;
+  void* values = nullptr;
+
+ protected:
+  ~PagedCopy() = default;
 };
 
 template <class T>
@@ -51,6 +82,9 @@ enum class Way : std::uint8_t {
 inline constexpr int sum_digits = 3;
 inline constexpr std::int64_t exact_sum_bytes = sum_digits * sizeof(std::int64_t) + sizeof(int);
 
+/// Throws the Error for an index that is not in the target.
+[[noreturn]] void refuse_index(std::string_view launch, std::int64_t index, std::int64_t size);
+
 struct ScatterRoute {
   void* target = nullptr;
   std::uint64_t size = 0;
@@ -58,6 +92,7 @@ struct ScatterRoute {
   bool repeated = false;
 
   // On the host.
+  PagedCopy* pages = nullptr;
   ScatterLog* log = nullptr;
   std::string_view const* label = nullptr;
 
@@ -76,7 +111,8 @@ struct ScatterRoute {
   std::uint64_t* done = nullptr;
   std::uint64_t stamp = 0;
 
-  [[noreturn]] void refuse(std::uint64_t index) const;
+  /// On the host. It throws Error, unless there is an alarm to raise.
+  [[gnu::cold]] void refuse(std::uint64_t index) const;
 };
 
 }  // namespace berth::detail

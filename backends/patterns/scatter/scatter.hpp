@@ -36,12 +36,20 @@ class Scatter {
       detail::add_plainly(copy_ + at, value);
     } else if (at >= route_->size) {
       route_->refuse(at);
+    } else if (detail::PagedCopy* const pages = route_->pages) {
+      std::uint64_t const page = at >> detail::page_bits_of<T>;
+      std::uint32_t offset = pages->offsets[page];
+      if (offset == 0) [[unlikely]] {
+        offset = pages->hold(page);
+      }
+      detail::add_plainly(static_cast<T*>(pages->values) + static_cast<std::uint32_t>(at + offset),
+                          value);
     } else if (detail::ScatterLog* const log = route_->log) {
-      std::size_t const part = (at >> log->stripe_bits) & log->last_part;
+      std::size_t const part = detail::hash_to_bits(at >> log->stripe_bits, log->part_bits);
       auto& bucket = log->buckets[part];
       new (bucket.next) detail::LogEntry<T>{at, value};
       bucket.next += sizeof(detail::LogEntry<T>);
-      if (bucket.next == bucket.end) log->drain(part);
+      if (bucket.next == bucket.end) log->make_room(part);
     } else {
       detail::add_atomically(static_cast<T*>(route_->target) + at, value);
     }

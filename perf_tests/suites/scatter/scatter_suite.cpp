@@ -1,5 +1,6 @@
-// The suite `scatter`: each item adds one double at a random index.
+// The suite `scatter`: items that add one double at a random index, and particles that add 108.
 
+#include <array>
 #include <random>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "common/spaces.hpp"
 #include "harness/harness.hpp"
 #include "harness/raw_loops.hpp"
+#include "suites/scatter/particles.hpp"
 
 namespace berth::bench {
 namespace {
@@ -31,12 +33,75 @@ struct ScatterHints {
   char const* row;
   SpreadMethod method{};
   bool deterministic = false;
+  int additions = 0;
+  int threads = 0;
 
   void apply(LaunchRequest& request) const {
     if (method != SpreadMethod::Auto) method.apply(request);
     request.deterministic = deterministic;
+    request.additions_per_item = additions;
+    request.thread_count = threads;
   }
 };
+
+std::string remark_on(LaunchPlan const& plan) {
+  std::string remark(to_string(SpreadMethod(plan.scatter.method)));
+  if (plan.scatter.pages > 0) remark += " by pages";
+  if (plan.on_host()) remark += ", threads: " + std::to_string(plan.threads);
+  return remark;
+}
+
+/// The plan that a launch ends with. `explain_scatter` would give the host's provisional one.
+template <Policy P, class Functor>
+LaunchPlan plan_that_runs(P const& policy, Functor const& functor, std::span<double> target) {
+  detail::ScatterOperation<P, Functor, double> const scatter(policy, functor, target);
+  if (detail::explain_operation({}, policy, scatter).scatter.provisional) {
+    detail::launch("scatter", policy, scatter);
+  }
+  return detail::explain_operation({}, policy, scatter);
+}
+
+/// The rows of one case, which all add into one target.
+template <class Space>
+class Rows {
+ public:
+  Rows(Space const& space, std::vector<double> expected)
+      : expected_(std::move(expected)), target_(space, expected_.size()) {}
+
+  [[nodiscard]] double* target() { return target_.data(); }
+  [[nodiscard]] std::vector<Contender> const& contenders() const { return contenders_; }
+
+  void enter(std::string const& name, std::function<void()> const& run) {
+    contenders_.push_back({name, run, [this, run] {
+                             target_.zero();
+                             run();
+                             return target_.to_host() == expected_ ? "" : "a sum is wrong";
+                           }});
+  }
+
+  template <Policy P, class Functor>
+  void enter(P const& range, ScatterHints const& hints, Functor const& functor) {
+    auto const policy = prefer(range, hints);
+    enter(hints.row,
+          [this, policy, functor] { parallel_scatter("scatter", policy, functor, target_); });
+    LaunchPlan const plan = plan_that_runs(policy, functor, target_.span());
+    contenders_.back().remark = remark_on(plan);
+    if (plan.outcomes[0].status != Status::honoured) {
+      contenders_.back().unsupported = plan.scatter.reason;
+    }
+  }
+
+ private:
+  std::vector<double> expected_;
+  Buffer<double, Space> target_;
+  std::vector<Contender> contenders_;
+};
+
+constexpr std::array common_hints{ScatterHints{"berth"},
+                                  ScatterHints{"berth/atomic", SpreadMethod::Atomic},
+                                  ScatterHints{"berth/private", SpreadMethod::Subproblem},
+                                  ScatterHints{"berth/owned", SpreadMethod::OutputDriven},
+                                  ScatterHints{"berth/deterministic", SpreadMethod::Auto, true}};
 
 template <class Space>
 void time_scatter(Harness& harness, Space const& space, int target_bits, int item_bits) {
@@ -54,40 +119,67 @@ void time_scatter(Harness& harness, Space const& space, int target_bits, int ite
     expected[static_cast<std::size_t>(index)] += 0.5;
   }
   Buffer const indices(space, drawn);
-  Buffer<double, Space> target(space, expected.size());
-  AddAtIndices const functor{indices.data(), target.data()};
+  Rows rows(space, std::move(expected));
+  AddAtIndices const functor{indices.data(), rows.target()};
   RangePolicy const range(space, 0, problem.size);
-
-  std::vector<Contender> contenders;
-  auto const enter = [&](std::string const& name, std::function<void()> const& run) {
-    contenders.push_back({name, run, [&, run] {
-                            target.zero();
-                            run();
-                            return target.to_host() == expected ? "" : "a sum is wrong";
-                          }});
-  };
-  for (ScatterHints const& hints : {ScatterHints{"berth"},
-                                    {"berth/atomic", SpreadMethod::Atomic},
-                                    {"berth/private", SpreadMethod::Subproblem},
-                                    {"berth/owned", SpreadMethod::OutputDriven},
-                                    {"berth/deterministic", SpreadMethod::Auto, true}}) {
-    auto const policy = prefer(range, hints);
-    enter(hints.row, [&, policy] { parallel_scatter("scatter", policy, functor, target); });
-    LaunchPlan const plan = explain_scatter(policy, functor, target);
-    contenders.back().remark = to_string(SpreadMethod(plan.scatter.method));
-    if (plan.on_host()) contenders.back().remark += ", threads: " + std::to_string(plan.threads);
-    if (plan.outcomes[0].status != Status::honoured) {
-      contenders.back().unsupported = plan.scatter.reason;
-    }
-  }
+  for (ScatterHints const& hints : common_hints) rows.enter(range, hints, functor);
   if constexpr (Space::is_gpu) {
-    enter("raw", [&] { raw_loop(space, problem.size, functor); });
+    rows.enter("raw", [&] { raw_loop(space, problem.size, functor); });
   } else {
-    enter("serial", [&] {
-      for (std::int32_t const index : indices.span()) target.data()[index] += 0.5;
+    rows.enter("serial", [&] {
+      for (std::int32_t const index : indices.span()) functor.target[index] += 0.5;
     });
   }
-  harness.compare(problem, contenders);
+  harness.compare(problem, rows.contenders());
+}
+
+/// Ordered particles lie cell by cell, but one in four has since moved to a neighbouring cell.
+std::vector<Particle> make_particles(std::int64_t count, bool ordered) {
+  constexpr std::int64_t cells = std::int64_t{Deposit::side} * Deposit::side * Deposit::side;
+  std::mt19937 random(ordered ? 1 : 2);
+  auto const place = [&](std::int64_t cell) {
+    // In sixteenths of a cell, so that all sums are exact and no order of them shows.
+    auto const within = static_cast<std::int64_t>(random() % 18) - 1;
+    return static_cast<float>((16 * (cell + Deposit::side) + within) % (16 * Deposit::side)) / 16;
+  };
+  std::vector<Particle> particles(static_cast<std::size_t>(count));
+  for (std::int64_t i = 0; Particle & particle : particles) {
+    auto const cell = ordered ? i++ * cells / count : static_cast<std::int64_t>(random() % cells);
+    particle = Particle{place(cell), place(cell / Deposit::side),
+                        place(cell / Deposit::side / Deposit::side),
+                        static_cast<float>(random() % 4) - 1.5F};
+  }
+  return particles;
+}
+
+template <class Space>
+void time_particles(Harness& harness, Space const& space, bool ordered) {
+  std::string const name = ordered ? "particles/ordered" : "particles/random";
+  std::int64_t const usual = std::int64_t{1} << (Space::is_gpu ? 24 : 22);
+  Case const problem{.name = name,
+                     .series = name,
+                     .size = harness.options().points > 0 ? harness.options().points : usual};
+  if (!harness.wants(problem.name)) return;
+
+  std::vector<Particle> const drawn = make_particles(problem.size, ordered);
+  std::vector<double> expected(Deposit::values);
+  for (Particle const& particle : drawn)
+    Deposit::deposit(particle, Deposit::Plainly{expected.data()});
+  Buffer const particles(space, drawn);
+  Rows rows(space, std::move(expected));
+  Deposit const functor{particles.data(), rows.target()};
+  RangePolicy const range(space, 0, problem.size);
+  for (ScatterHints const& hints : common_hints) rows.enter(range, hints, functor);
+  rows.enter(range, {.row = "berth/stated", .additions = Deposit::additions}, functor);
+  if constexpr (!Space::is_gpu) {
+    rows.enter(range, {.row = "berth/one-thread", .threads = 1}, functor);
+    rows.enter("serial", [&] {
+      for (Particle const& particle : drawn)
+        Deposit::deposit(particle, Deposit::Plainly{functor.target});
+    });
+  }
+  rows.enter("raw", [&] { raw_loop(space, problem.size, functor); });
+  harness.compare(problem, rows.contenders());
 }
 
 }  // namespace
@@ -99,6 +191,7 @@ void run_scatter_suite(Harness& harness) {
         time_scatter(harness, space, target_bits, item_bits);
       }
     }
+    for (bool const ordered : {true, false}) time_particles(harness, space, ordered);
   });
 }
 

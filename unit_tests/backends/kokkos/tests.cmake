@@ -10,6 +10,7 @@ berth_kokkos_test_program(kokkos_tests kokkos
   backends/kokkos/loops_test.cpp
   backends/kokkos/patterns_test.cpp
   backends/kokkos/rules_test.cpp
+  backends/kokkos/scatter_test.cpp
   backends/kokkos/teams_test.cpp
   backends/kokkos/tools_test.cpp
   backends/kokkos/views_test.cpp)

@@ -64,6 +64,58 @@ TEST(HostScatterPlans, DeterministicOverrulesTheMethodOnlyWhereSumsRound) {
               HonoursEveryProperty());
 }
 
+constexpr std::int64_t grid_values = std::int64_t{4} << 21;
+
+/// Of 16 million particles that each add 108 values, once some have been counted.
+LaunchPlan after_counting(int threads, double far_share, auto const&... hints) {
+  LaunchRequest request = scatter_of(1 << 24, grid_values);
+  (hints.apply(request), ...);
+  return detail::plan_host_scatter("OpenMP", threads, request, detail::CacheSizes{},
+                                   {.items = 16, .additions = 108, .far_share = far_share});
+}
+
+TEST(HostScatterPlans, CostlyItemsGetAllThreads) {
+  for (int const threads : {4, 16}) {
+    LaunchPlan const ordered = after_counting(threads, 0.01);
+    EXPECT_EQ(ordered.threads, threads);
+    EXPECT_EQ(ordered.scatter.method, SpreadMethod::Subproblem);
+    EXPECT_GT(ordered.scatter.pages, 0);
+    EXPECT_LT(ordered.temporary_bytes, threads << 20);
+    EXPECT_EQ(after_counting(threads, 0.1).threads, threads);
+  }
+  EXPECT_EQ(after_counting(16, 1).scatter.pages, 0);
+  EXPECT_EQ(after_counting(16, 0.01, Deterministic{}).scatter.method, SpreadMethod::OutputDriven);
+}
+
+TEST(HostScatterPlans, StatedAdditionsMakeThePlanFinal) {
+  LaunchPlan const assumed = on_sixteen_cores(scatter_of(2000, 1000));
+  EXPECT_TRUE(assumed.scatter.provisional);
+  EXPECT_THAT(::testing::PrintToString(assumed),
+              ::testing::HasSubstr("1.0 an item, assumed; the launch counts"));
+
+  LaunchPlan const stated = on_sixteen_cores(scatter_of(2000, 1000), AdditionsPerItem{1000});
+  EXPECT_FALSE(stated.scatter.provisional);
+  EXPECT_EQ(stated.threads, 16);
+  EXPECT_THAT(stated, HasOutcome("AdditionsPerItem", Status::honoured));
+  EXPECT_THAT(::testing::PrintToString(stated), ::testing::HasSubstr("1000.0 an item, stated"));
+  EXPECT_FAILS(AdditionsPerItem{0}, "AdditionsPerItem", "0");
+}
+
+TEST(HostScatterPlans, NothingIsCountedWhereThatCouldChangeNothing) {
+  LaunchRequest const many = scatter_of(1 << 20, 1000);
+  EXPECT_FALSE(on_sixteen_cores(many, ThreadCount(1)).scatter.provisional);
+  EXPECT_FALSE(on_sixteen_cores(many, ThreadCount(4), SpreadMethod::Atomic).scatter.provisional);
+  EXPECT_FALSE(on_sixteen_cores(scatter_of(63, 1000)).scatter.provisional);
+}
+
+TEST(HostScatterPlans, PagesStayWithinTheCap) {
+  for (std::int64_t const cap : {0, 1 << 20, 9 << 20, 12 << 20}) {
+    LaunchPlan const plan = after_counting(16, 0.01, SpreadMethod::Subproblem, MemoryCap(cap));
+    EXPECT_LE(plan.temporary_bytes, cap);
+    EXPECT_EQ(plan.threads == 16, cap >= 9 << 20) << plan;
+  }
+}
+
 TEST(GpuScatterPlans, PartsTakeNoTicketsForTeamsWithScratchOfLevel1) {
   LaunchRequest request = scatter_of(100'000, 100'000);
   request.teams = true;
@@ -96,6 +148,17 @@ TEST(GpuScatterPlans, AutoTakesSharedMemoryWhereItFitsAndPays) {
   EXPECT_EQ(method("mi250x", 1 << 26, 20'000), SpreadMethod::Atomic);
   EXPECT_EQ(method("h200", 1 << 26, 40'000), SpreadMethod::Atomic);
   EXPECT_EQ(method("h200", 1000, 20'000), SpreadMethod::Atomic);
+}
+
+TEST(GpuScatterPlans, AutoGoesByTheStatedAdditions) {
+  EXPECT_EQ(posing_as("h200", 10'000, 20'000, AdditionsPerItem{15}).scatter.method,
+            SpreadMethod::Atomic);
+  LaunchPlan const plan = posing_as("h200", 10'000, 20'000, AdditionsPerItem{16});
+  EXPECT_EQ(plan.scatter.method, SpreadMethod::Subproblem);
+  EXPECT_EQ(plan.scatter.passes, 1);
+  EXPECT_THAT(plan, HasOutcome("AdditionsPerItem", Status::honoured));
+  EXPECT_THAT(explain(prefer(RangePolicy(Serial{}, 0, 9), AdditionsPerItem{16}), [](int /*i*/) {}),
+              HasOutcome("AdditionsPerItem", Status::ignored));
 }
 
 TEST(GpuScatterPlans, AMethodThatCannotRunIsClampedOrRefused) {

@@ -1,5 +1,5 @@
 berth_host_tests(backends/scatter/planner_test.cpp)
-berth_portable_tests(backends/scatter/scatter_test.cpp)
+berth_portable_tests(backends/scatter/costly_items_test.cpp backends/scatter/scatter_test.cpp)
 
 # With a fence anywhere in a kernel, ptxas makes every atomic fetch its result, which is slower.
 if(BERTH_HAS_CUDA)
