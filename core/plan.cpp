@@ -47,13 +47,14 @@ void print_pattern(std::ostream& out, LaunchPlan const& plan) {
 }
 
 void print_additions(std::ostream& out, LaunchPlan const& plan) {
-  row(out, "additions") << plan.scatter.additions << " an item, ";
-  if (plan.scatter.counted > 0) {
-    out << "planned after one thread had run the first " << plan.scatter.counted << '\n';
-  } else if (plan.scatter.provisional) {
-    out << "assumed; the launch counts those of its first items, and plans again\n";
-  } else {
-    out << (plan.request.additions_per_item > 0 ? "stated\n" : "assumed\n");
+  ScatterPlan const& scatter = plan.scatter;
+  std::string_view const unstated = scatter.counted > 0 ? "counted" : "assumed";
+  row(out, "additions") << scatter.additions << " an item, "
+                        << (plan.request.additions_per_item > 0 ? "stated" : unstated) << '\n';
+  if (scatter.provisional) {
+    row(out, "provisional") << "the launch looks at what its first items add, and plans again\n";
+  } else if (scatter.counted > 0) {
+    row(out, "planned") << "after one thread had run the first " << scatter.counted << '\n';
   }
 }
 

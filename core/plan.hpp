@@ -50,9 +50,9 @@ struct ScatterPlan {
   int replicas = 0;         ///< Of each element, in one block's shared memory.
   int pages = 0;  ///< Of the target, that a host thread's copy holds at a time. 0 if it holds all.
   double additions = 0;  ///< For each item: as stated, counted or assumed. 0 if they play no part.
-  /// Whether the launch will count the additions of its first items, and plan the others anew.
+  /// Whether the launch will look at what its first items add, and plan the others anew.
   bool provisional = false;
-  std::int64_t counted = 0;  ///< The first items, in the plan that was made after counting.
+  std::int64_t counted = 0;  ///< Those first items, in the plan that was made after them.
 
   friend constexpr bool operator==(ScatterPlan const&, ScatterPlan const&) = default;
 };

@@ -81,7 +81,7 @@ void add_options(CLI::App& app, Options& options) {
   apps::add_integer(app, "--points", options.points,
                     "Points of the bvh suite (default: 10 million on a GPU, 200,000 on the host), "
                     "or of the spread suite's usual case (2^24 on a GPU, 2^18 on the host), "
-                    "or particles of the scatter suite (2^24 on a GPU, 2^22 on the host), "
+                    "or particles of the scatter suite (2^24 on a GPU, up to 2^22 on the host), "
                     "or rows of the histogram suite (1 million)",
                     std::int64_t{100}, static_cast<std::int64_t>(max_points));
   app.add_flag("!--no-variants", options.variants, "Leave out the berth/<variant> rows");

@@ -84,7 +84,7 @@ struct Dispatch {
       return ActionResult<action>();
     } else if constexpr (check_scatter<decltype(own_policy(policy)), Functor, Target>()) {
       return scatter_into<action>(label, policy, functor,
-                                  elements_of<typename P::execution_space>(target));
+                                  target_elements<typename P::execution_space>(target));
     } else {
       return ActionResult<action>();
     }

@@ -23,17 +23,8 @@ struct HostOption {
 /// What is taken for the items that are yet to run. An item costs at least as much as an addition.
 ScatterSample expectation(LaunchRequest const& request, ScatterSample sample) {
   double const expected = expected_additions(request);
-  if (sample.items > 0) {
-    sample.additions = std::max(sample.additions, expected);
-    return sample;
-  }
-  // An item that adds many values mostly adds a stencil or a row. One for each member of a team
-  // says nothing of where they go.
-  constexpr double additions_per_place = 32;
-  sample.additions = expected;
-  if (request.additions_per_item > 0) {
-    sample.far_share = std::max(1 / expected, 1 / additions_per_place);
-  }
+  bool const counted = sample.items > 0 && request.additions_per_item == 0;
+  sample.additions = counted ? std::max(sample.additions, expected) : expected;
   return sample;
 }
 
@@ -104,7 +95,7 @@ class HostScatterModel {
     auto const bytes = [&] { return PagedLayout(request_.scatter, pages).total(threads); };
     while (pages >= fewest_pages && bytes() > memory_cap(request_)) pages /= 2;
     if (pages < fewest_pages || pages >= empty.pages) return {};
-    double const per_page = 60 + 4 * far_addition(1);
+    double const per_page = 100 + 10 * far_addition(1);
     // The table of pages is cleared, and the pages that are held at the end are added.
     double const fixed = 0.5 * static_cast<double>(empty.pages) +
                          per_page * std::min<double>(pages, additions_ * far_share_ / threads);
@@ -114,7 +105,7 @@ class HostScatterModel {
 
   [[nodiscard]] HostOption owners(Method method, int threads) const {
     constexpr std::int64_t fewest_entries = 8;
-    constexpr double near_price = 5;
+    constexpr double near_price = 4;
     std::int64_t const parts = parts_for(threads);
     std::int64_t const entry = round_up(request_.scatter.value_bytes, 16) + 16;  // At most.
     std::int64_t const least = parts * fewest_entries * entry;
@@ -170,12 +161,12 @@ std::string_view reason_for(HostOption const& option, LaunchRequest const& reque
 }
 
 /// Whether the first items are to be counted. With few, one of them is too much of the launch.
-bool worth_counting(LaunchRequest const& request, int awake) {
+bool worth_counting(LaunchRequest const& request, int awake, CacheSizes const& caches) {
   constexpr std::int64_t fewest_items = 64;
   bool const settled = method_asked(request) == Method::atomic && request.thread_count > 0 &&
                        !order_matters(request);
-  return request.additions_per_item == 0 && awake > 1 && !settled &&
-         request.items / request.scatter.grain >= fewest_items;
+  bool const known = request.additions_per_item > 0 && !beyond_own_caches(request.scatter, caches);
+  return !known && awake > 1 && !settled && request.items / request.scatter.grain >= fewest_items;
 }
 
 }  // namespace
@@ -217,16 +208,17 @@ LaunchPlan plan_host_scatter(std::string_view space, int max_threads, LaunchRequ
   int const copies = best.pages > 0 ? best.threads : best.threads - 1;
   plan.threads = best.threads;
   plan.temporary_bytes = best.bytes;
-  plan.scatter = ScatterPlan{.method = best.method,
-                             .reason = reason_for(best, request),
-                             .copies = best.method == Method::subproblem ? copies : 0,
-                             .parts = owned ? HostScatterModel::parts_for(best.threads) : 1,
-                             .passes = 1,
-                             .awake = awake,
-                             .pages = best.pages,
-                             .additions = work.additions,
-                             .provisional = sample.items == 0 && worth_counting(request, awake),
-                             .counted = sample.items};
+  plan.scatter =
+      ScatterPlan{.method = best.method,
+                  .reason = reason_for(best, request),
+                  .copies = best.method == Method::subproblem ? copies : 0,
+                  .parts = owned ? HostScatterModel::parts_for(best.threads) : 1,
+                  .passes = 1,
+                  .awake = awake,
+                  .pages = best.pages,
+                  .additions = work.additions,
+                  .provisional = sample.items == 0 && worth_counting(request, awake, caches),
+                  .counted = sample.items};
   if (best.threads < awake) {
     report(plan, Setting::thread_count, {Status::clamped, "the memory cap allows no more"});
   }

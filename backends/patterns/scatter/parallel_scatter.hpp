@@ -22,7 +22,7 @@ struct ScatterEntryPoint {
       using Scatter = ScatterOperation<P, Functor, TargetValue<Target>>;
       return perform<action>(
           label, work,
-          Scatter(work, functor, elements_of<typename P::execution_space>(target), label));
+          Scatter(work, functor, target_elements<typename P::execution_space>(target), label));
     } else {
       return ActionResult<action>();
     }

@@ -29,6 +29,11 @@ struct ScatterSample {
   bool owners_allowed = true;
 };
 
+/// Whether the target is so large that it matters where in it the additions lie.
+constexpr bool beyond_own_caches(ScatterRequest const& target, CacheSizes const& caches) {
+  return target.size * target.value_bytes > caches.second / 2;
+}
+
 /// With a sample, it plans the items after those.
 LaunchPlan plan_host_scatter(std::string_view space, int max_threads, LaunchRequest const& request,
                              CacheSizes const& caches = host_caches(),

@@ -46,7 +46,7 @@ constexpr bool check_scatter() {
 
 /// In the order in which they lie in memory. Throws Error if there are gaps between them.
 template <class Space, ScatterTarget Target>
-std::span<TargetValue<Target>> elements_of(Target& target) {
+std::span<TargetValue<Target>> target_elements(Target& target) {
   if constexpr (Adapted<Target, Foreign::array>) {
     return Adapter<std::remove_cv_t<Target>>::template elements<Space>("the target of a scatter",
                                                                        target);

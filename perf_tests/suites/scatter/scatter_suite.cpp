@@ -155,7 +155,9 @@ std::vector<Particle> make_particles(std::int64_t count, bool ordered) {
 template <class Space>
 void time_particles(Harness& harness, Space const& space, bool ordered) {
   std::string const name = ordered ? "particles/ordered" : "particles/random";
-  std::int64_t const usual = std::int64_t{1} << (Space::is_gpu ? 24 : 22);
+  // One host thread is slow over random particles.
+  int const host_bits = ordered ? 22 : 20;
+  std::int64_t const usual = std::int64_t{1} << (Space::is_gpu ? 24 : host_bits);
   Case const problem{.name = name,
                      .series = name,
                      .size = harness.options().points > 0 ? harness.options().points : usual};
@@ -169,7 +171,13 @@ void time_particles(Harness& harness, Space const& space, bool ordered) {
   Rows rows(space, std::move(expected));
   Deposit const functor{particles.data(), rows.target()};
   RangePolicy const range(space, 0, problem.size);
-  for (ScatterHints const& hints : common_hints) rows.enter(range, hints, functor);
+  for (ScatterHints hints : common_hints) {
+    // With all threads, so that the rows show where Auto's estimates are wrong.
+    if constexpr (!Space::is_gpu) {
+      if (hints.method != SpreadMethod::Auto) hints.threads = space.concurrency();
+    }
+    rows.enter(range, hints, functor);
+  }
   rows.enter(range, {.row = "berth/stated", .additions = Deposit::additions}, functor);
   if constexpr (!Space::is_gpu) {
     rows.enter(range, {.row = "berth/one-thread", .threads = 1}, functor);

@@ -3,6 +3,7 @@
 #include <berth/matchers.hpp>
 
 #include "backends/kokkos/fixture.hpp"
+#include "support/hints.hpp"
 
 namespace berth::test {
 namespace {
@@ -45,9 +46,17 @@ struct AddTwice {
     team.team_barrier();
   }
 
-  template <class... Rest>
-  KOKKOS_FUNCTION void operator()(Tenfold /*tag*/, Rest const&... rest) const {
-    AddTwice{10 * unit}(rest...);
+  KOKKOS_FUNCTION void operator()(Tenfold /*tag*/, int i, Scatter<T> const& sums) const {
+    AddTwice{10 * unit}(i, sums);
+  }
+
+  KOKKOS_FUNCTION void operator()(Tenfold /*tag*/, int i, int j, Scatter<T> const& sums) const {
+    AddTwice{10 * unit}(i, j, sums);
+  }
+
+  KOKKOS_FUNCTION void operator()(Tenfold /*tag*/, ScatterTeams::member_type const& team,
+                                  Scatter<T> const& sums) const {
+    AddTwice{10 * unit}(team, sums);
   }
 
   [[nodiscard]] static std::size_t team_shmem_size(int /*members*/) { return 64; }
@@ -111,11 +120,10 @@ TEST_F(KokkosScatters, ThePlanSaysWhoLaunchesAndHow) {
 TEST_F(KokkosScatters, ARuleHandsTheLaunchToKokkos) {
   Ints const bins("bins", bin_count);
   KokkosRange<> const range(0, 100 * bin_count);
-  set_hints("handed: kokkos");
+  ScopedHints const rule("handed: kokkos");
   EXPECT_TRUE(explain_scatter("handed", range, AddTwice<int>{}, bins).delegated());
   parallel_scatter("handed", range, AddTwice<int>{}, bins);
   parallel_scatter("handed", ScatterTeams(100, Kokkos::AUTO), AddTwice<int>{}, bins);
-  set_hints("");
   EXPECT_THAT(values_of(bins), Each(400));
 }
 

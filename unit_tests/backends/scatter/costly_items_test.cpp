@@ -1,7 +1,6 @@
 // Scatters whose items add many values, stated or counted.
 
 #include <climits>
-#include <stdexcept>
 
 #include <berth/matchers.hpp>
 
@@ -119,7 +118,7 @@ TEST(CountedScatters, TheFirstItemsTellTheAdditionsAndWhereTheyLie) {
   EXPECT_EQ(plan.threads, 5);
   EXPECT_GT(plan.scatter.pages, 0) << plan;
   EXPECT_THAT(::testing::PrintToString(plan),
-              ::testing::HasSubstr("36.0 an item, planned after one thread had run the first 32"));
+              ::testing::HasSubstr("after one thread had run the first 256"));
 
   auto const anywhere = [](std::int64_t item, Scatter<double> const& sums) {
     for (unsigned k = 0; k < 4; ++k) sums.add(noise(item, k) % wide_target, 1);

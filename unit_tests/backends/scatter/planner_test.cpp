@@ -76,28 +76,31 @@ LaunchPlan after_counting(int threads, double far_share, auto const&... hints) {
 
 TEST(HostScatterPlans, CostlyItemsGetAllThreads) {
   for (int const threads : {4, 16}) {
-    LaunchPlan const ordered = after_counting(threads, 0.01);
+    LaunchPlan const ordered = after_counting(threads, 0.002);
     EXPECT_EQ(ordered.threads, threads);
     EXPECT_EQ(ordered.scatter.method, SpreadMethod::Subproblem);
-    EXPECT_GT(ordered.scatter.pages, 0);
-    EXPECT_LT(ordered.temporary_bytes, threads << 20);
     EXPECT_EQ(after_counting(threads, 0.1).threads, threads);
   }
-  EXPECT_EQ(after_counting(16, 1).scatter.pages, 0);
-  EXPECT_EQ(after_counting(16, 0.01, Deterministic{}).scatter.method, SpreadMethod::OutputDriven);
+  EXPECT_GT(after_counting(16, 0.002).scatter.pages, 0);
+  EXPECT_LT(after_counting(16, 0.002).temporary_bytes, 20 << 20);
+  EXPECT_EQ(after_counting(16, 0.1).scatter.method, SpreadMethod::OutputDriven);
+  EXPECT_EQ(after_counting(16, 0.002, Deterministic{}).scatter.method, SpreadMethod::OutputDriven);
 }
 
-TEST(HostScatterPlans, StatedAdditionsMakeThePlanFinal) {
+TEST(HostScatterPlans, StatedAdditionsSettleThePlanForASmallTarget) {
   LaunchPlan const assumed = on_sixteen_cores(scatter_of(2000, 1000));
   EXPECT_TRUE(assumed.scatter.provisional);
   EXPECT_THAT(::testing::PrintToString(assumed),
-              ::testing::HasSubstr("1.0 an item, assumed; the launch counts"));
+              ::testing::HasSubstr("1.0 an item, assumed\n  provisional"));
 
   LaunchPlan const stated = on_sixteen_cores(scatter_of(2000, 1000), AdditionsPerItem{1000});
   EXPECT_FALSE(stated.scatter.provisional);
   EXPECT_EQ(stated.threads, 16);
   EXPECT_THAT(stated, HasOutcome("AdditionsPerItem", Status::honoured));
   EXPECT_THAT(::testing::PrintToString(stated), ::testing::HasSubstr("1000.0 an item, stated"));
+  EXPECT_TRUE(
+      on_sixteen_cores(scatter_of(2000, grid_values), AdditionsPerItem{9}).scatter.provisional);
+  EXPECT_EQ(after_counting(16, 0.1, AdditionsPerItem{9}).scatter.additions, 9);
   EXPECT_FAILS(AdditionsPerItem{0}, "AdditionsPerItem", "0");
 }
 
@@ -110,7 +113,7 @@ TEST(HostScatterPlans, NothingIsCountedWhereThatCouldChangeNothing) {
 
 TEST(HostScatterPlans, PagesStayWithinTheCap) {
   for (std::int64_t const cap : {0, 1 << 20, 9 << 20, 12 << 20}) {
-    LaunchPlan const plan = after_counting(16, 0.01, SpreadMethod::Subproblem, MemoryCap(cap));
+    LaunchPlan const plan = after_counting(16, 0.002, SpreadMethod::Subproblem, MemoryCap(cap));
     EXPECT_LE(plan.temporary_bytes, cap);
     EXPECT_EQ(plan.threads == 16, cap >= 9 << 20) << plan;
   }

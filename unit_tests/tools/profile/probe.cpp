@@ -63,6 +63,14 @@ void brief() {
   launch_one("one");
 }
 
+void counted() {
+  std::vector<int> sums(10);
+  auto const add = [](int /*i*/, Scatter<int> const& target) {
+    for (int k = 0; k < 1000; ++k) target.add(k % 10, 1);
+  };
+  parallel_scatter("counted", RangePolicy(Host{}, 0, 1000), add, sums);
+}
+
 void hints() {
   for (int const threads : {1, 1, 100'000}) {
     parallel_for(
@@ -187,19 +195,14 @@ void trapping() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::map<std::string, void (*)()> const scenes{{"barrier", barrier},
-                                                 {"brief", brief},
-                                                 {"explained", explained},
-                                                 {"hints", hints},
-                                                 {"labels", labels},
-                                                 {"merging", merging},
-                                                 {"nested", nested},
-                                                 {"phases", phases},
-                                                 {"trapping", trapping},
-                                                 {"uneven", uneven},
-                                                 {"ten_million", ten_million},
-                                                 {"unruly", unruly},
-                                                 {"user_threads", user_threads}};
+  std::map<std::string, void (*)()> const scenes{
+      {"barrier", barrier}, {"brief", brief},
+      {"counted", counted}, {"explained", explained},
+      {"hints", hints},     {"labels", labels},
+      {"merging", merging}, {"nested", nested},
+      {"phases", phases},   {"trapping", trapping},
+      {"uneven", uneven},   {"ten_million", ten_million},
+      {"unruly", unruly},   {"user_threads", user_threads}};
   auto const scene = scenes.find(argc == 2 ? argv[1] : "");
   if (scene == scenes.end()) return 2;
   scene->second();

@@ -258,6 +258,12 @@ class Threads(Profiling):
         self.assertGreaterEqual(sleeper["busy_seconds"], 0.2)
         self.assertGreater(other["waiting_seconds"], other["busy_seconds"])
 
+    def test_a_scatter_shows_the_plan_that_it_made_after_counting(self) -> None:
+        self.threads_of("counted")
+        plan = self.launches["counted"]["plan"]
+        self.assertIn("1000.0 an item, counted", plan["text"])
+        self.assertGreater(plan["threads"], 1)
+
     def test_a_slow_merge_is_diagnosed(self) -> None:
         self.threads_of("merging")
         self.assertGreaterEqual(self.launches["merging"]["merge_seconds"], 0.25)
