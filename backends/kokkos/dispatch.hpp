@@ -95,11 +95,11 @@ struct Dispatch {
   static ActionResult<action> scatter_into(std::string_view label, P const& policy,
                                            Functor const& functor, std::span<T> target) {
     using Call = ScatterCall<P, Functor, T>;
-    Call const call{{functor}, target};
-    if constexpr (constexpr auto why = obstacle<Pattern::loop, P, typename Call::Loop>();
-                  !why.empty()) {
-      return perform<action>(
-          label, policy, DelegatedOperation<Pattern::loop, P, Functor, Call>(why, policy, call));
+    Call const call(functor, target);
+    constexpr std::string_view why = obstacle<Pattern::loop, P, typename Call::Loop>();
+    if constexpr (!why.empty()) {
+      DelegatedOperation<Pattern::loop, P, Functor, Call> const delegated(why, policy, call);
+      return perform<action>(label, policy, delegated);
     } else {
       auto const own = own_policy(policy);
       using Own = ScatterOperation<std::remove_const_t<decltype(own)>, Functor, T>;

@@ -49,9 +49,8 @@ struct ScatterCall {
   using Loop = ScatterFunctor<CallerFor<P>, Functor, T>;
   static constexpr OperationTraits traits{.scatters = true};
 
-  Loop functor;
-  std::span<T> target;
-  std::tuple<> results{};
+  ScatterCall(Functor const& its_functor, std::span<T> its_target)
+      : functor{its_functor}, target(its_target) {}
 
   void describe(LaunchRequest& work) const { describe_target<T>(target.size(), work); }
 
@@ -76,6 +75,10 @@ struct ScatterCall {
       if (fault.subject != 0) refuse_index(name, fault.index, fault.size);
     }
   }
+
+  Loop functor;
+  std::span<T> target;
+  std::tuple<> results;
 };
 
 }  // namespace kokkos

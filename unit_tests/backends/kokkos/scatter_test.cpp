@@ -157,6 +157,25 @@ TEST_F(KokkosScatters, AnIndexIsTheOffsetInTheViewsMemory) {
   EXPECT_EQ(number_at_offset<Kokkos::LayoutLeft>((3 * 4 + 1) * 3 + 2), 213);
 }
 
+/// With a table of so many values in the functor.
+template <std::size_t size>
+LaunchPlan add_by_lambda(Ints const& bins) {
+  Kokkos::Array<int, size> weights{};
+  weights[size - 1] = 3;
+  auto const add = KOKKOS_LAMBDA(int i, Scatter<int> const& sums) {
+    sums.add(i % bins.extent_int(0), weights[size - 1]);
+  };
+  parallel_scatter("lambda", 10 * bin_count, add, bins);
+  return explain_scatter(10 * bin_count, add, bins);
+}
+
+TEST_F(KokkosScatters, ALambdaOfAnySize) {
+  Ints const bins("bins", bin_count);
+  EXPECT_EQ(add_by_lambda<1>(bins).delegated(), !is_berths());
+  EXPECT_EQ(add_by_lambda<9000>(bins).delegated(), on_gpu || !is_berths());
+  EXPECT_THAT(values_of(bins), Each(60));
+}
+
 struct AddComplex {
   KOKKOS_FUNCTION void operator()(int i, Scatter<Kokkos::complex<double>> const& sums) const {
     sums.add(0, Kokkos::complex<double>(1, i));
