@@ -88,7 +88,7 @@ class HostScatterModel {
 
   [[nodiscard]] HostOption paged_copies(int threads) const {
     constexpr int fewest_pages = 64;
-    constexpr double near_price = 1.5;
+    constexpr double near_price = 2;
     PagedLayout const empty(request_.scatter, 0);
     // The pages stay in the second cache, beside the items' own data.
     auto pages = static_cast<int>(caches_.second / 2 / empty.page_bytes);

@@ -140,7 +140,9 @@ std::vector<Particle> make_particles(std::int64_t count, bool ordered) {
   auto const place = [&](std::int64_t cell) {
     // In sixteenths of a cell, so that all sums are exact and no order of them shows.
     auto const within = static_cast<std::int64_t>(random() % 18) - 1;
-    return static_cast<float>((16 * (cell + Deposit::side) + within) % (16 * Deposit::side)) / 16;
+    return static_cast<float>((16 * (cell + Deposit::side) + within) %
+                              (std::int64_t{16} * Deposit::side)) /
+           16;
   };
   std::vector<Particle> particles(static_cast<std::size_t>(count));
   for (std::int64_t i = 0; Particle & particle : particles) {

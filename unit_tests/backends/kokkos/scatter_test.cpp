@@ -77,12 +77,17 @@ void expect_sums(Work const& work, double each) {
   check(work);
 }
 
+int up_to_two_members() {
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only in old versions
+  return std::min(Exec().concurrency(), 2);
+}
+
 using Tenfold = AddTwice<double>::Tenfold;
 
 TEST_F(KokkosScatters, RangesAndCounts) {
-  expect_sums(KokkosRange<>(bin_count, 201 * bin_count), 400);
-  expect_sums(KokkosRange<Tenfold, Kokkos::Schedule<Kokkos::Dynamic>>(0, 200 * bin_count), 4000);
-  expect_sums(200 * bin_count, 400);
+  expect_sums(KokkosRange<>(60, 12'060), 400);
+  expect_sums(KokkosRange<Tenfold, Kokkos::Schedule<Kokkos::Dynamic>>(0, 12'000), 4000);
+  expect_sums(12'000, 400);
 }
 
 TEST_F(KokkosScatters, Boxes) {
@@ -93,7 +98,7 @@ TEST_F(KokkosScatters, Boxes) {
 
 TEST_F(KokkosScatters, Teams) {
   expect_sums(ScatterTeams(200, Kokkos::AUTO, 4), 400);
-  int const members = on_gpu ? 8 : std::min(Exec().concurrency(), 2);
+  int const members = on_gpu ? 8 : up_to_two_members();
   expect_sums(Kokkos::TeamPolicy<Exec, Tenfold>(200, members), 4000);
 }
 
@@ -119,7 +124,7 @@ TEST_F(KokkosScatters, ThePlanSaysWhoLaunchesAndHow) {
 
 TEST_F(KokkosScatters, ARuleHandsTheLaunchToKokkos) {
   Ints const bins("bins", bin_count);
-  KokkosRange<> const range(0, 100 * bin_count);
+  KokkosRange<> const range(0, 6000);
   ScopedHints const rule("handed: kokkos");
   EXPECT_TRUE(explain_scatter("handed", range, AddTwice<int>{}, bins).delegated());
   parallel_scatter("handed", range, AddTwice<int>{}, bins);
@@ -129,7 +134,7 @@ TEST_F(KokkosScatters, ARuleHandsTheLaunchToKokkos) {
 
 TEST_F(KokkosScatters, WhileTunedLearnsEachCallAddsOnce) {
   Ints const bins("bins", bin_count);
-  auto const policy = prefer(KokkosRange<>(0, 10 * bin_count), Tuned{});
+  auto const policy = prefer(KokkosRange<>(0, 600), Tuned{});
   for (int call = 0; call < 100; ++call) parallel_scatter("learnt", policy, AddTwice<int>{}, bins);
   EXPECT_THAT(values_of(bins), Each(2000));
 }
@@ -211,8 +216,8 @@ void scatter_past_the_end(Work const& work) {
 TEST_F(KokkosScatters, AnIndexOutOfRangeIsAnError) {
   std::string const message = "index 59 is out of range: there are 59";
   EXPECT_FAILS(scatter_past_the_end(KokkosRange<>(0, 6000)), "launch 'short'", message);
-  EXPECT_FAILS(scatter_past_the_end(ScatterTeams(100, std::min(Exec().concurrency(), 2))),
-               "launch 'short'", message);
+  EXPECT_FAILS(scatter_past_the_end(ScatterTeams(100, up_to_two_members())), "launch 'short'",
+               message);
 }
 
 TEST_F(KokkosScatters, ToolsHearOfTheItemsOnceUnderTheLabel) {

@@ -88,6 +88,7 @@ TYPED_TEST(Hints, Counts) {
     EXPECT_TRUE(changes_nothing(this->space(), BlockSize{count})) << count;
     EXPECT_TRUE(changes_nothing(this->space(), ItemsPerThread{count})) << count;
     EXPECT_TRUE(changes_nothing(this->space(), ThreadCount{count})) << count;
+    EXPECT_TRUE(changes_nothing(this->space(), AdditionsPerItem{count})) << count;
     EXPECT_TRUE(changes_nothing(this->space(), Schedule{Dynamic{count}})) << count;
   }
 }

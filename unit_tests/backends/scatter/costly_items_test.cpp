@@ -14,13 +14,12 @@ BERTH_SUITE_ON_SPACES(CostlyScatters);
 
 /// No whole number of pages, and more than a thread holds.
 constexpr int wide_target = 1'000'003;
+constexpr int row_additions = 36;
 
 /// An item adds three rows of 12 values. The rows of one item in `stray_every` lie anywhere, and
 /// those of the others move through the target with the items.
 template <class T>
 struct AddRows {
-  static constexpr int additions = 36;
-
   std::int64_t items;
   unsigned stray_every;
   T unit;
@@ -32,7 +31,7 @@ struct AddRows {
     std::int64_t const start = noise(item) % stray_every == 0
                                    ? std::int64_t{noise(item, 1)}
                                    : item / 64 * 64 * size / items + item % 64;
-    for (int k = 0; k < additions; ++k) {
+    for (std::int64_t k = 0; k < row_additions; ++k) {
       sums.add((start + k / 12 * 4096 + k % 12) % size, unit * static_cast<T>(1 + (item + k) % 7));
     }
     if (calls != nullptr && !sums.repeated()) atomic_add(calls + item, 1);
@@ -74,8 +73,9 @@ TYPED_TEST(CostlyScatters, NoStatementChangesTheSumsOrRepeatsAnItem) {
   for (unsigned seed = 0; seed < 36; ++seed) {
     int const size = seed / 6 % 2 == 0 ? wide_target : 1 + random_size(seed, 9000);
     AddRows<int> const rows{1 + random_size(seed + 70, 9000), seed % 5 == 0 ? 1U : 50U, 1};
-    auto const stated = std::array{AdditionsPerItem{}, AdditionsPerItem{rows.additions},
-                                   AdditionsPerItem{seed % 2 == 0 ? 1 : INT_MAX}}[seed / 12];
+    std::array<int, 3> const counts{0, row_additions, seed % 2 == 0 ? 1 : INT_MAX};
+    int const count = counts.at(seed / 12);
+    AdditionsPerItem const stated = count > 0 ? AdditionsPerItem(count) : AdditionsPerItem();
     ASSERT_TRUE(sums_with(this->space(), rows, size, stated, AddingHints{seed, nth_method(seed)}) ==
                 serial_sums(rows, size))
         << "seed " << seed;
@@ -88,7 +88,7 @@ TYPED_TEST(CostlyScatters, DeterministicKeepsItsBitsWhetherStatedOrCounted) {
     AddRows<float> const rows{20'000, stray_every, 0.1F};
     auto const counted = sums_with(this->space(), rows, 30'011, Deterministic{}, ThreadCount(5));
     auto const stated = sums_with(this->space(), rows, 30'011, Deterministic{}, ThreadCount(3),
-                                  AdditionsPerItem{rows.additions}, MemoryCap(1 << 16));
+                                  AdditionsPerItem{row_additions}, MemoryCap(1 << 16));
     EXPECT_TRUE(same_bytes(counted, stated));
     if (!TypeParam::is_gpu) {
       EXPECT_TRUE(same_bytes(counted, serial_sums(rows, 30'011)));
@@ -114,7 +114,7 @@ TEST(CountedScatters, TheFirstItemsTellTheAdditionsAndWhereTheyLie) {
   LaunchPlan const plan = plan_after_launch(prefer(range, MemoryCap(4 << 20)), rows, target);
   EXPECT_TRUE(target == serial_sums(rows, wide_target));
   EXPECT_FALSE(plan.scatter.provisional);
-  EXPECT_EQ(plan.scatter.additions, rows.additions);
+  EXPECT_EQ(plan.scatter.additions, row_additions);
   EXPECT_EQ(plan.threads, 5);
   EXPECT_GT(plan.scatter.pages, 0) << plan;
   EXPECT_THAT(::testing::PrintToString(plan),

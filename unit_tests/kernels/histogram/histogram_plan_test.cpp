@@ -102,6 +102,8 @@ TEST(HistogramPlans, TheHostTakesThreadsAndCopiesWhereTheyPay) {
   EXPECT_EQ(large.threads, 5);
   EXPECT_EQ(large.scatter.copies, 4);
   EXPECT_EQ(loaded.explain(HistogramPolicy(OpenMP{}, 100)).threads, 1);
+  EXPECT_THAT(loaded.explain(prefer(loaded.policy, AdditionsPerItem{32})),
+              HasOutcome("AdditionsPerItem", Status::ignored));
 
   LaunchPlan const capped =
       loaded.explain(prefer(loaded.policy, SpreadMethod::Subproblem, MemoryCap(1000)));
