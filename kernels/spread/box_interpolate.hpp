@@ -14,6 +14,8 @@ struct BoxInterpolate : BoxKernel<J, Order> {
   using Base = BoxKernel<J, Order>;
   using K = typename J::Kind;
   using Real = typename K::Real;
+  using Point = typename Base::Point;
+  using Evaluated = typename Base::Evaluated;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
     Shape const& plan = this->shape;
@@ -23,24 +25,29 @@ struct BoxInterpolate : BoxKernel<J, Order> {
     PerAxis<int> const corner =
         plan.grid.template corner<K::dimensions>(static_cast<std::uint32_t>(piece.tile));
     Real* const boxes = scratch_at<Real>(member, 0);
+    int const team = member.team_size();
+    auto const within = [&](int point) { return point < chunk.last ? point : chunk.first; };
+
+    // The next point's coordinates, and the index after that, are on their way meanwhile.
     int point = chunk.first + member.team_rank();
-    int index = point < chunk.last ? this->points.index(point) : 0;
+    int index = this->points.index(within(point));
+    int next_index = this->points.index(within(point + team));
+    auto fetched = this->fetch(within(point), index);
     load(member, boxes, corner);
     member.team_barrier();
-
-    for (; point < chunk.last; point += member.team_size()) {
-      int const ahead = point + member.team_size();
-      int const next_index = ahead < chunk.last ? this->points.index(ahead) : 0;
-      Placement<Real> const placed =
-          this->points.template in_grid<K::dimensions>(plan.grid, point, index);
-      int const cell = plan.box.template cell<K::dimensions>(plan.grid, corner, placed.places);
-      FixedArray<typename K::Value, J::outputs> totals;
-      if (cell < 0 || !read_boxes(boxes + cell, placed.fractions, totals)) {
-        BERTH_UNROLL
-        for (int c = 0; c < J::components; ++c) keep(read_grid(c, placed), c, totals);
-      }
-      this->values.store(index, totals);
+    for (; point < chunk.last; point += team) {
+      Point const placed = this->point_of(fetched);
+      int const own = index;
       index = next_index;
+      if (point + team < chunk.last) fetched = this->fetch(point + team, index);
+      next_index = this->points.index(within(point + 2 * team));
+
+      int const cell = plan.box.template cell<K::dimensions>(plan.grid, corner, placed.places);
+      Totals totals;
+      if (cell < 0 || !read_boxes(boxes + cell, placed.variables, totals)) {
+        totals = read_grids(placed);
+      }
+      this->values.store(own, totals);
     }
   }
 
@@ -54,48 +61,87 @@ struct BoxInterpolate : BoxKernel<J, Order> {
 
   BERTH_INLINE_FUNCTION void load(TeamMember const& member, Real* boxes,
                                   PerAxis<int> const& corner) const {
+    constexpr int at_once = J::components < 8 ? 8 / J::components : 1;
     TileBox const& box = this->shape.box;
     for (int item = member.team_rank(); item < box.columns * box.groups;
          item += member.team_size()) {
-      auto const line = this->column(corner, item);
-      for (int plane = line.first; plane < box.nodes[K::last]; plane += box.groups) {
-        int const node = this->node_of_plane(corner, plane);
-        FixedArray<Real, J::components> read{};
+      auto line = this->column(corner, item);
+      FixedArray<Real const*, J::components> nodes;
+      BERTH_UNROLL
+      for (int c = 0; c < J::components; ++c) nodes[c] = line.start_in(this->grids[c]);
+      for (int first = 0; first < line.length; first += at_once) {
+        FixedArray<FixedArray<Real, J::components>, at_once> read{};
         BERTH_UNROLL
-        for (int c = 0; c < J::components; ++c) {
-          auto const& grid = this->grids[c];
-          if (line.in_grid() && node >= 0) read[c] = line.in(grid)[node * grid.strides[K::last]];
+        for (int i = 0; i < at_once; ++i, line.walk.advance()) {
+          if (first + i >= line.length || !line.in_grid()) continue;
+          BERTH_UNROLL
+          for (int c = 0; c < J::components; ++c)
+            read[i][c] = nodes[c][line.walk.node * this->grids[c].strides[K::last]];
         }
         BERTH_UNROLL
-        for (int c = 0; c < J::components; ++c) {
-          boxes[c * box.size + line.cell + plane * box.strides[K::last]] = read[c];
+        for (int i = 0; i < at_once; ++i) {
+          if (first + i >= line.length) continue;
+          Real* const cell = boxes + line.cell + (first + i) * this->box_stride(K::last);
+          BERTH_UNROLL
+          for (int c = 0; c < J::components; ++c) cell[c * box.size] = read[i][c];
         }
       }
     }
   }
 
-  /// Returns false if a node in the padding of a short window may have spoilt a sum.
-  BERTH_INLINE_FUNCTION bool read_boxes(Real const* cell, PerAxis<Real> const& fractions,
+  /// Evaluates each axis's windows once, for all components. Returns false if a node in the padding
+  /// of a short window may have spoilt a sum.
+  BERTH_INLINE_FUNCTION bool read_boxes(Real const* cell, PerAxis<Real> const& variables,
                                         Totals& totals) const {
+    PerAxis<FixedArray<Evaluated, 2>> both{};
+    PerAxis<FixedArray<int, 2>> starts{};
+    BERTH_UNROLL
+    for (int i = 0; i < 2 * K::dimensions; ++i) {
+      auto const& window = this->windows.windows[i / 2][i % 2];
+      both[i / 2][i % 2] = Base::evaluate(window, variables[i / 2]);
+      starts[i / 2][i % 2] = window.offset.first(variables[i / 2]) * this->box_stride(i / 2);
+    }
     bool finite = true;
     BERTH_UNROLL
     for (int c = 0; c < J::components; ++c) {
-      Real const* const first = cell + c * this->shape.box.size + this->window_start(c, fractions);
+      Real const* first = cell + c * this->shape.box.size;
+      PerAxis<Evaluated> axes{};
+      BERTH_UNROLL
+      for (int d = 0; d < K::dimensions; ++d) {
+        bool const second = c > 0 && this->is_second(c, d);
+        first += second ? starts[d][1] : starts[d][0];
+        axes[d] = either(second, both[d]);
+      }
       Kept const sums =
-          sum(c, fractions, [&](int i, int j, int k) { return first[this->in_box(i, j, k)]; });
+          sum(axes, [&](int i, int j, int k) { return first[this->in_box(i, j, k)]; });
       finite = finite && extend::is_finite(sums[0]);
       keep(sums, c, totals);
     }
     return finite || !this->windows.padded;
   }
 
-  [[nodiscard]] BERTH_FUNCTION __attribute__((noinline)) Kept
-  read_grid(int c, Placement<Real> placed) const {
-    auto const window = this->in_grid(c, placed);
-    return sum(c, placed.fractions, [&](int i, int j, int k) {
-      Real const* const node = window.at(i, j, k);
-      return node != nullptr ? *node : Real{0};
-    });
+  /// It picks number by number, so that both stay in registers.
+  static BERTH_INLINE_FUNCTION Evaluated either(bool second, FixedArray<Evaluated, 2> const& both) {
+    Evaluated chosen = both[0];
+    BERTH_UNROLL
+    for (int i = 0; i < Order; ++i) {
+      if (second) chosen.weights[i] = both[1].weights[i];
+      if (second) chosen.slopes[i] = both[1].slopes[i];
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Totals read_grids(Point const& point) const {
+    Totals totals;
+    BERTH_NO_UNROLL
+    for (int c = 0; c < J::components; ++c) {
+      auto const window = this->in_grid(c, point);
+      auto const read = [&](int i, int j, int k) {
+        return window.has(i, j, k) ? *window.at(i, j, k) : Real{0};
+      };
+      keep(sum(this->evaluate(c, point.variables), read), c, totals);
+    }
+    return totals;
   }
 
   static BERTH_INLINE_FUNCTION void keep(Kept const& sums, int c, Totals& totals) {
@@ -105,9 +151,7 @@ struct BoxInterpolate : BoxKernel<J, Order> {
 
   /// Contracts one axis after another. The compiler drops the derivatives that are not kept.
   template <class Read>
-  [[nodiscard]] BERTH_INLINE_FUNCTION Kept sum(int c, PerAxis<Real> const& fractions,
-                                               Read const& read) const {
-    auto const axes = this->evaluate(c, fractions);
+  static BERTH_INLINE_FUNCTION Kept sum(PerAxis<Evaluated> const& axes, Read const& read) {
     Result total{};
     BERTH_UNROLL
     for (int k = 0; k < Base::planes; ++k) {
@@ -130,7 +174,7 @@ struct BoxInterpolate : BoxKernel<J, Order> {
   /// `term` has a value and its derivatives along the axes before this one.
   template <int Along>
   static BERTH_INLINE_FUNCTION void contract(Result& sum, Result const& term,
-                                             PerAxis<typename Base::Evaluated> const& axes, int i) {
+                                             PerAxis<Evaluated> const& axes, int i) {
     BERTH_UNROLL
     for (int part = 0; part <= Along; ++part) sum[part] += term[part] * axes[Along].weights[i];
     sum[Along + 1] += term[0] * axes[Along].slopes[i];

@@ -6,23 +6,33 @@
 namespace berth::detail::spread {
 namespace {
 
-/// Scratch memory that leaves room for several teams on a multiprocessor.
-constexpr int usual_batch_bytes = 44 << 10;
-constexpr int usual_boxes_bytes = 36 << 10;
+// These leave room for at least two teams on a multiprocessor.
+
+int usual_batch_bytes(Problem const& problem) {
+  return std::min((problem.real_bytes == 4 ? 66 : 100) << 10, problem.max_scratch / 9 * 4);
+}
+
+int usual_boxes_bytes(Problem const& problem) {
+  return std::min((8 + 3 * problem.real_bytes + 4 * problem.interpolated.count) << 10,
+                  problem.max_scratch / 9 * 4);
+}
 
 /// The points of a cell around the average point.
 double local_density(Problem const& problem) {
   return problem.density() * problem.crowding();
 }
 
-/// Where few points share a cell, lists would cost more than they save.
-bool has_lists(Problem const& problem) {
-  return local_density(problem) >= 1 || problem.spot > 0;
+/// A cut costs atomic additions to the grid, so there is none unless points crowd.
+int list_length(Problem const& problem) {
+  constexpr double crowded = 48;
+  if (local_density(problem) > crowded) return 16;
+  if (problem.regions.empty()) return 0;
+  Region const& densest = problem.regions.back();
+  return problem.spot > 0 || problem.density() * densest.points / densest.volume > crowded ? 64 : 0;
 }
 
 int slot_bytes(Problem const& problem) {
-  return (problem.grid.dimensions + problem.spread.count) * problem.real_bytes +
-         (has_lists(problem) ? 6 : 2);
+  return (problem.grid.dimensions + problem.spread.count) * problem.real_bytes + 8;
 }
 
 /// With room for the tiles that by chance have more than the mean.
@@ -33,9 +43,11 @@ double batch_for(Problem const& problem, double cells) {
 
 void size_team(Problem const& problem, LaunchRequest const& request, Shape& shape) {
   int const warp = problem.device.warp_size;
-  int const usual = std::clamp(extend::round_up(shape.batch / 2, warp), max_team / 2, max_team);
+  int const usual = shape.batch >= 4 * max_team ? max_team : max_team / 2;
   shape.team_size = request.block_size > 0 ? std::clamp(request.block_size, warp, max_team) : usual;
   shape.box.groups = std::max(shape.team_size / shape.box.columns, 1);
+  shape.box.group_planes =
+      extend::divide_up(shape.box.nodes[shape.grid.dimensions - 1], shape.box.groups);
 }
 
 int interpolation_bytes(Problem const& problem, TileBox const& box) {
@@ -65,9 +77,13 @@ TileBox box_of(Problem const& problem, GridLayout const& grid) {
 PerAxis<int> usual_box_tile(Problem const& problem) {
   GridLayout grid = problem.grid;
   auto const small_enough = [&] {
-    return batch_for(problem, grid.tile_cells()) * slot_bytes(problem) <= usual_batch_bytes &&
-           interpolation_bytes(problem, box_of(problem, grid)) <= usual_boxes_bytes &&
-           grid.nodes() / grid.tile_cells() >= problem.device.multiprocessors;
+    std::int64_t const tiles = grid.nodes() / grid.tile_cells();
+    // Each tile has a team, so around a dense beam the empty ones must not be too many.
+    bool const too_many = tiles > problem.points / max_team;
+    bool const one_batch =
+        batch_for(problem, grid.tile_cells()) * slot_bytes(problem) <= usual_batch_bytes(problem);
+    return (one_batch || too_many) && tiles >= problem.device.multiprocessors &&
+           interpolation_bytes(problem, box_of(problem, grid)) <= usual_boxes_bytes(problem);
   };
   for (int d = 0; d < grid.dimensions; ++d) grid.axes[d].tile = 2;
   // The first axis is favoured, since the grid's rows, and often the points, run along it.
@@ -94,21 +110,20 @@ bool fit_box_deposit(Problem const& problem, LaunchRequest const& request, Shape
   if (box.size >= max_box_size || interpolation_bytes(problem, box) > problem.max_scratch) {
     return false;
   }
-  int const lists_bytes = has_lists(problem) ? box.size * 4 : 0;
-  int const fixed = box.size * problem.real_bytes + lists_bytes + 4 * problem.spread.count;
+  int const fixed = box.size * problem.real_bytes + 8 * problem.spread.count;
   int const warp = problem.device.warp_size;
   int const most =
-      std::min(problem.max_scratch - fixed, 2 * usual_batch_bytes) / slot_bytes(problem);
+      std::min(problem.max_scratch - fixed, 2 * usual_batch_bytes(problem)) / slot_bytes(problem);
   if (most < warp) return false;
   // A small tile's batch still fills a team, in case its points crowd.
   double const wanted =
       std::max(batch_for(problem, shape.grid.tile_cells()) + warp, 1.0 * max_team);
   shape.batch = static_cast<int>(std::min(wanted, 1.0 * most)) / warp * warp;
   size_team(problem, request, shape);
-  if (has_lists(problem)) shape.list_length = local_density(problem) > 32 ? 16 : 128;
+  shape.list_length = list_length(problem);
   shape.extra = ((shape.grid.dimensions + problem.spread.count) * shape.batch + box.size) *
                 problem.real_bytes;
-  shape.tags = shape.extra + 4 * problem.spread.count + lists_bytes;
+  shape.tags = shape.extra + 8 * problem.spread.count;
   shape.scratch = fixed + shape.batch * slot_bytes(problem);
   return true;
 }

@@ -5,8 +5,9 @@
 
 namespace berth::detail::spread {
 
-/// On a GPU, the nodes of a box and the points of a batch are numbered in 16 bits, below this.
+// On a GPU, the nodes of a box and the points of a batch are numbered in 16 bits, below these.
 inline constexpr int max_box_size = 0xFFFF;
+inline constexpr int max_box_batch = 0x8000;
 
 /// For a grid that is cut into tiles.
 TileBox box_of(Problem const& problem, GridLayout const& grid);

@@ -16,6 +16,10 @@ struct Clear {
   BERTH_FUNCTION void operator()(std::int64_t i) const { cells[i] = {}; }
 };
 
+/// The most that a GPU's thread stores at once.
+template <class Real>
+using WideCell = FixedArray<Real, 16 / sizeof(Real), 16>;
+
 template <class Value>
 struct ClearStrided {
   GridRef<Value> grid;
@@ -33,7 +37,7 @@ struct ClearStrided {
 
 /// `over(size)` makes the policy. Dense grids that follow each other take one launch, as do the
 /// `batches` of such a list.
-template <class Value, class Over>
+template <class Real, class Value, class Over>
 void clear(GridLayout const& layout, std::span<GridRef<Value> const> grids, std::int64_t batches,
            Over const& over) {
   auto const is_dense = [&, dense = layout.dense_strides()](GridRef<Value> const& grid) {
@@ -53,7 +57,15 @@ void clear(GridLayout const& layout, std::span<GridRef<Value> const> grids, std:
     for (; grid != grids.end() && is_dense(*grid) && grid->nodes == first.nodes + size; ++grid) {
       size += layout.nodes();
     }
-    parallel_for("berth::spread::clear", over(size * batches), Clear<Value>{first.nodes});
+    using Wide = WideCell<Real>;
+    constexpr std::int64_t per_wide = sizeof(Wide) / sizeof(Value);
+    size *= batches;
+    if (size % per_wide == 0 && reinterpret_cast<std::uintptr_t>(first.nodes) % sizeof(Wide) == 0) {
+      parallel_for("berth::spread::clear", over(size / per_wide),
+                   Clear<Wide>{reinterpret_cast<Wide*>(first.nodes)});
+    } else {
+      parallel_for("berth::spread::clear", over(size), Clear<Value>{first.nodes});
+    }
   }
 }
 

@@ -36,8 +36,9 @@ int checked_reach(ComponentWindows const& component, int dimensions) {
 }
 
 template <class Real>
-AxisWindow<Real> placed_in(int range, PiecewisePolynomial const& pieces, int stagger) {
-  int const half_cells = range - pieces.width - stagger;
+AxisWindow<Real> placed_in(WindowTable<Real> const& table, PiecewisePolynomial const& pieces,
+                           int stagger) {
+  int const half_cells = table.width - pieces.width - stagger + (table.lowered ? 1 : 0);
   AxisWindow<Real> window{
       .width = pieces.width,
       .offset = {static_cast<std::uint8_t>(half_cells / 2), half_cells % 2 == 1}};
@@ -77,25 +78,32 @@ template <class Real>
 LowOrderWindows<Real> as_low_order(WindowTable<Real> const& table, std::span<WindowIds const> all,
                                    int dimensions) {
   LowOrderWindows<Real> low{.order = 2};
-  std::vector<std::uint8_t> kinds;
-  for (int use = 0; use < std::ssize(all) * dimensions; ++use) {
-    std::uint8_t const id = all[static_cast<std::size_t>(use / dimensions)][use % dimensions];
-    AxisWindow<Real> const& window = table.windows.at(id);
-    auto const kind = std::ranges::find(kinds, id) - kinds.begin();
-    if (kind == std::ssize(kinds)) kinds.push_back(id);
-    low.order = std::max({low.order, window.width, window.terms});
-    if (low.order > max_low_order || kind >= low.max_kinds) return {};
-    for (int i = 0; i < max_low_order; ++i) {
-      std::copy_n(window.coefficients[i], max_low_order, low.coefficients[kind][i]);
+  int narrowest = max_low_order;
+  int last_start = 0;
+  for (int d = 0; d < dimensions; ++d) {
+    std::array<std::uint8_t, 2> ids{all[0][d], all[0][d]};
+    for (int c = 0; c < std::ssize(all); ++c) {
+      std::uint8_t const id = all[static_cast<std::size_t>(c)][d];
+      if (id == ids[0]) continue;
+      if (ids[1] != ids[0] && ids[1] != id) return {};
+      ids[1] = id;
+      low.second[c][d] = true;
     }
-    low.uses[use / dimensions][use % dimensions] = {window.offset, static_cast<std::uint8_t>(kind),
-                                                    static_cast<std::uint8_t>(window.width)};
+    for (int which = 0; which < 2; ++which) {
+      AxisWindow<Real> const& window = table.windows.at(ids.at(static_cast<std::size_t>(which)));
+      auto& kept = low.windows[d][which];
+      kept = {{}, window.offset, window.width};
+      for (int i = 0; i < max_low_order; ++i) {
+        std::copy_n(window.coefficients[i], max_low_order, kept.coefficients[i]);
+      }
+      low.order = std::max({low.order, window.width, window.terms});
+      narrowest = std::min(narrowest, window.width);
+      last_start = std::max(last_start, window.offset.first(-1));
+    }
   }
-  for (std::uint8_t const id : kinds) {
-    AxisWindow<Real> const& window = table.windows.at(id);
-    low.reach = std::max(low.reach, window.offset.first(Real{0}) + low.order);
-    low.padded = low.padded || window.width < low.order;
-  }
+  if (low.order > max_low_order) return {};
+  low.reach = last_start + low.order;
+  low.padded = narrowest < low.order;
   return low;
 }
 
@@ -106,8 +114,7 @@ ComponentList<Real> list_of(std::span<ComponentWindows const> components, int di
   for (ComponentWindows const& each : components) {
     WindowIds& ids = list.ids.emplace_back();
     for (int d = 0; d < dimensions; ++d) {
-      ids[d] =
-          id_of(placed_in<Real>(table.width, window_along(each, d), stagger_along(each, d)), table);
+      ids[d] = id_of(placed_in(table, window_along(each, d), stagger_along(each, d)), table);
     }
   }
   list.low_order = as_low_order<Real>(table, list.ids, dimensions);
@@ -120,11 +127,15 @@ template <class Real>
 WindowTable<Real> tabulate(std::span<ComponentWindows const> spread,
                            std::span<ComponentWindows const> interpolated, int dimensions) {
   WindowTable<Real> table;
+  int widest = 0;
   for (auto const components : {spread, interpolated}) {
     for (ComponentWindows const& each : components) {
       table.width = std::max(table.width, checked_reach(each, dimensions));
+      for (PiecewisePolynomial const& window : each.windows)
+        widest = std::max(widest, window.width);
     }
   }
+  table.lowered = widest < table.width;
   table.spread = list_of(spread, dimensions, table);
   table.interpolated = list_of(interpolated, dimensions, table);
   for (WindowIds const& ids : table.interpolated.ids) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -85,16 +86,17 @@ struct WindowOffset {
   std::uint8_t lead = 0;
   bool shifted = false;
 
+  // These take `2 * fraction - 1`, the variable of a window that is not shifted.
+
   template <class Real>
-  [[nodiscard]] BERTH_INLINE_FUNCTION int first(Real fraction) const {
-    return lead + (shifted && fraction < Real{0.5} ? 1 : 0);
+  [[nodiscard]] BERTH_INLINE_FUNCTION int first(Real unshifted) const {
+    return lead + (shifted && unshifted < 0 ? 1 : 0);
   }
 
   /// The variable of the window's polynomials, from -1 to 1.
   template <class Real>
-  [[nodiscard]] BERTH_INLINE_FUNCTION Real variable(Real fraction) const {
-    Real const below = shifted ? Real{0} : Real{1};
-    return 2 * fraction - (fraction < Real{0.5} ? below : 2 - below);
+  [[nodiscard]] BERTH_INLINE_FUNCTION Real variable(Real unshifted) const {
+    return unshifted - std::copysign(shifted ? Real{1} : Real{0}, unshifted);
   }
 
   friend bool operator==(WindowOffset, WindowOffset) = default;
@@ -124,23 +126,23 @@ using WindowIds = PerAxis<std::uint8_t>;
 
 inline constexpr int max_low_order = 4;
 
-/// Windows of at most 4 nodes and 4 terms, such as B-splines up to the cubic one. One thread holds
-/// all of a point's weights in its registers. A shorter window is padded with zeros.
+/// Windows of at most 4 nodes and 4 terms, such as B-splines up to the cubic one, and at most two
+/// along an axis. One thread holds all of a point's weights in its registers. A shorter window is
+/// padded with zeros.
 template <class Real>
 struct LowOrderWindows {
-  static constexpr int max_kinds = 8;
-
-  struct Use {
+  struct Window {
+    Real coefficients[max_low_order][max_low_order];
     WindowOffset offset;
-    std::uint8_t kind;
-    std::uint8_t width;
+    int width;
   };
 
   int order = 0;  ///< From 2 to 4: the most nodes or terms of any. 0 if they are not of low order.
   int reach = 0;  ///< The nodes from a point's place that they can touch, with their padding.
   bool padded = false;
-  Real coefficients[max_kinds][max_low_order][max_low_order]{};
-  FixedArray<PerAxis<Use>, max_components> uses{};
+  PerAxis<FixedArray<Window, 2>> windows{};
+  /// For each component, whether it has an axis's second window. The first component has none.
+  FixedArray<PerAxis<bool>, max_components> second{};
 };
 
 /// The windows of the components that are spread, or of those that are interpolated.
@@ -153,6 +155,9 @@ struct ComponentList {
 template <class Real>
 struct WindowTable {
   int width = 0;  ///< Of the range that covers all windows.
+  /// Whether the range lies half a cell below the point. Then its places are those of the windows
+  /// that are not staggered, which are the most.
+  bool lowered = false;
   std::vector<AxisWindow<Real>> windows;
   ComponentList<Real> spread;
   ComponentList<Real> interpolated;

@@ -12,7 +12,7 @@
 #include <berth/kernels/spread/gather.hpp>
 #include <berth/kernels/spread/host.hpp>
 #include <berth/kernels/spread/rows.hpp>
-#include <berth/kernels/spread/slide.hpp>
+#include <berth/kernels/spread/slide_interpolate.hpp>
 
 namespace berth::detail::spread {
 
@@ -74,6 +74,10 @@ struct Dispatch {
       use(on_host<gradient, true>(shape, transfer, ids.data()));
     } else if (shape.boxed) {
       with_order<BoxInterpolate>(shape, transfer, table.interpolated.low_order, use);
+    } else if (shape.summed_points > 0) {
+      if constexpr (Values::outputs == 1 && K::dimensions == 3) {
+        with_depth<SlideInterpolate>(job_of(shape, list, transfer, windows<false, 1>(ids)), use);
+      }
     } else {
       with_points(shape, [&](auto const& points) {
         auto const job = job_of(shape, points, transfer, windows<gradient, Values::outputs>(ids));
@@ -154,7 +158,7 @@ struct Dispatch {
                               windows<false, K::Counts::spread>(table.spread.ids).only(component));
       using J = std::remove_const_t<decltype(job)>;
       if (shape.method == SpreadMethod::OutputDriven) {
-        with_slide<0>(job, use);
+        with_depth<Slide>(job, use);
       } else if (shape.method == SpreadMethod::BlockGather) {
         use(Gather<J>{{job}, extras, adds});
       } else {
@@ -168,14 +172,14 @@ struct Dispatch {
     }
   }
 
-  template <std::size_t Index, class J, class Use>
-  static void with_slide(J const& job, Use const& use) {
+  template <template <class, int> class Kernel, std::size_t Index = 0, class J, class Use>
+  static void with_depth(J const& job, Use const& use) {
     constexpr auto depths = slide_depths(sizeof(Real));
     constexpr int depth = K::dimensions == 1 ? 1 : depths[Index];
     if (job.shape.depth == depth) {
-      use(Slide<J, depth>{{job}});
+      use(Kernel<J, depth>{{{job}}});
     } else if constexpr (Index + 1 < depths.size()) {
-      with_slide<Index + 1>(job, use);
+      with_depth<Kernel, Index + 1>(job, use);
     }
   }
 

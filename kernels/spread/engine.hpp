@@ -39,11 +39,12 @@ class Engine {
         store_(space_),
         extras_(space_, 0) {
     if (table_on_space_.size() > 0) table_on_space_.copy_from(table_.windows);
-    problem_ = Problem{.grid = lay_out(policy.axes().data(), K::dimensions, table_.width),
-                       .real_bytes = sizeof(Real),
-                       .parts = K::parts,
-                       .gpu = Space::is_gpu,
-                       .max_scratch = space_.max_scratch()};
+    problem_ =
+        Problem{.grid = lay_out(policy.axes().data(), K::dimensions, table_.width, table_.lowered),
+                .real_bytes = sizeof(Real),
+                .parts = K::parts,
+                .gpu = Space::is_gpu,
+                .max_scratch = space_.max_scratch()};
     if constexpr (Space::is_gpu) {
       problem_.device = space_.facts();
     } else {
@@ -83,14 +84,7 @@ class Engine {
   template <class Source>
   void move_points(Source const& source, int uses) {
     extend::launch_unplanned("berth::move_points", space_, [&] {
-      bool const comparable =
-          has_points_ && choice_.shape.in_place && source.size == points() && uses == problem_.uses;
-      if (comparable &&
-          resorting_.keeps_order(problem_, choice_.shape,
-                                 store_.count_strays(choice_.shape, source, threads()))) {
-        ++generation_;
-        return;
-      }
+      if (keeps_order(source, uses)) return;
       Problem const problem = survey<Source>(source, uses);
       Decision const decision = decide(
           problem, source,
@@ -202,8 +196,8 @@ class Engine {
       Shape const& shape = engine.choice_.shape;
       Bins const& bins = engine.store_.bins();
       if (!adds && shape.method != SpreadMethod::BlockGather) {
-        clear<Value>(shape.grid, transfer.grids.items, batches,
-                     [&](std::int64_t size) { return engine.over(size); });
+        clear<Real, Value>(shape.grid, transfer.grids.items, batches,
+                           [&](std::int64_t size) { return engine.over(size); });
       }
       auto const policy =
           prefer(engine.teams(shape, engine.points(), bins), extend::SameSettings(plan.request));
@@ -255,7 +249,8 @@ class Engine {
     std::int64_t batches;
 
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
-      Shape const shape = interpolation_shape(engine.problem_, engine.choice_.shape, request);
+      Shape const shape =
+          interpolation_shape(engine.problem_, engine.choice_.shape, request, Values::outputs);
       LaunchPlan planned;
       engine.dispatch(reading, planned).interpolator(shape, transfer, [&](auto const& kernel) {
         planned = extend::plan_part(with_schedule(request),
@@ -265,7 +260,8 @@ class Engine {
     }
 
     void run(LaunchPlan const& plan) const {
-      Shape const& shape = engine.interpolation_;
+      Shape const& shape =
+          Values::outputs > Values::components ? engine.gradient_ : engine.interpolation_;
       auto const policy = prefer(engine.teams(shape, engine.points(), engine.store_.bins()),
                                  extend::SameSettings(plan.request));
       for (std::int64_t batch = 0; batch < batches; ++batch) {
@@ -281,7 +277,16 @@ class Engine {
   [[nodiscard]] Dispatch<Space, K, Reading> dispatch(Reading const& reading,
                                                      LaunchPlan const& plan) const {
     return {reading, store_.list(),          store_.bins(),  window_,
-            table_,  table_on_space_.data(), extras_.data(), plan.threads == 1};
+            table_,  table_on_space_.data(), extras_.data(), has_one_thread(plan.request)};
+  }
+
+  /// The space's threads may have changed since the launch was planned.
+  [[nodiscard]] bool has_one_thread([[maybe_unused]] LaunchRequest const& request) const {
+    if constexpr (Space::is_gpu) {
+      return false;
+    } else {
+      return request.thread_count == 1 || space_.concurrency() == 1;
+    }
   }
 
   template <class Values>
@@ -302,9 +307,10 @@ class Engine {
     problem.points = size;
     problem.uses = uses;
     if constexpr (K::polynomial) {
-      problem.spread = shape_of(table_, table_.spread, K::dimensions, has_box_kernels<K, Reading>);
+      problem.spread =
+          components_shape(table_, table_.spread, K::dimensions, has_box_kernels<K, Reading>);
       problem.interpolated =
-          shape_of(table_, table_.interpolated, K::dimensions, has_box_kernels<K, Reading>);
+          components_shape(table_, table_.interpolated, K::dimensions, has_box_kernels<K, Reading>);
     }
     return problem;
   }
@@ -314,6 +320,18 @@ class Engine {
     Problem problem = problem_for<Reading>(source.size, uses);
     store_.survey(problem, source, threads());
     return problem;
+  }
+
+  /// If so, the plan has taken the moving points.
+  template <class Source>
+  bool keeps_order(Source const& source, int uses) {
+    Shape const& shape = choice_.shape;
+    if (!has_points_ || !shape.in_place || source.size != points()) return false;
+    double const strays = store_.count_strays(shape, source, threads());
+    if (!resorting_.keeps_order(problem_, shape, uses, strays)) return false;
+    problem_.uses = uses;
+    ++generation_;
+    return true;
   }
 
   template <class Source, class Reading>
@@ -442,7 +460,11 @@ class Engine {
     for (Outcome const& outcome : std::exchange(interpolation_plan_.outcomes, {})) {
       if (!outcome.rule.empty()) interpolation_plan_.outcomes.push_back(outcome);
     }
-    interpolation_ = interpolation_shape(problem_, choice_.shape, interpolation_plan_.request);
+    auto const shape_for = [&](int outputs) {
+      return interpolation_shape(problem_, choice_.shape, interpolation_plan_.request, outputs);
+    };
+    interpolation_ = shape_for(K::Counts::interpolated);
+    gradient_ = shape_for(K::Counts::interpolated * (1 + K::dimensions));
   }
 
   template <class Reading>
@@ -458,6 +480,7 @@ class Engine {
   void prepare() const {
     if constexpr (Space::is_gpu) {
       static_cast<void>(extend::plan_part({}, over(0), Clear<Value>{}));
+      static_cast<void>(extend::plan_part({}, over(0), Clear<WideCell<Real>>{}));
       static_cast<void>(extend::plan_part({}, over(0), ClearStrided<Value>{}));
       static_cast<void>(extend::plan_part({}, over(0), AddExtras<Value>{}));
     } else {
@@ -496,6 +519,7 @@ class Engine {
   LaunchPlan interpolation_plan_;
   Choice choice_;
   Shape interpolation_;
+  Shape gradient_;
   PointStore<Space, Real> store_;
   Resorting resorting_;
   mutable Buffer<Value, Space> extras_;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
 #include <berth/kernels/spread/host_batch.hpp>
 #include <berth/kernels/spread/striped_lock.hpp>
@@ -123,10 +122,7 @@ class Worker {
   /// The grid of a component. It has no room for any window if vectors cannot take its rows.
   [[nodiscard]] Slab<Real> whole(int c) const {
     auto const& [nodes, strides] = job_.grids[c];
-    if (strides[0] != job_.parts ||
-        std::max(strides[1], strides[2]) > std::numeric_limits<int>::max()) {
-      return {};
-    }
+    if (strides[0] != job_.parts) return {};
     return {nodes, strides, {grid_.axes[0].nodes, grid_.axes[1].nodes, grid_.axes[2].nodes}};
   }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
 #include <berth/kernels/spread/host_rows.hpp>
 
@@ -191,7 +190,7 @@ class Batch {
   template <class Visit>
   void each_outside(Visit const& visit) const {
     for (int point = 0; point < count(); ++point) {
-      for (int part = 0; part < job_.parts && footprints_.start(point) < 0; ++part) {
+      for (int part = 0; part < job_.parts && !footprints_.inside(point); ++part) {
         visit(point, part);
       }
     }

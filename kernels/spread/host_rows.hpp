@@ -49,15 +49,20 @@ struct Footprints {
   int parts = 1;
   PerAxis<AxisWeights<Real> const*> axes{};
   Lanes<Real>* values = nullptr;  ///< A row for each part: the strengths, or the results.
-  Lanes<std::int64_t> starts;     ///< In the slab; negative for a window that sticks out.
+  PerAxis<Lanes<int>> firsts;     ///< The slab's cell where each window starts.
+  Lanes<int> outside;             ///< Not 0 for a window that sticks out of the slab.
   /// A window's row along x: what is added to it, or the sum of all its rows.
   FixedArray<FixedArray<Real, max_row, host_vector_bytes>, host_batch> rows;
 
   [[nodiscard]] Real& value(int part, int point) const {
     return values[part][static_cast<std::size_t>(point)];
   }
-  [[nodiscard]] std::int64_t start(int point) const {
-    return starts[static_cast<std::size_t>(point)];
+  [[nodiscard]] bool inside(int point) const {
+    return outside[static_cast<std::size_t>(point)] == 0;
+  }
+  [[nodiscard]] Real* start(Slab<Real> const& slab, int point) const {
+    auto const lane = static_cast<std::size_t>(point);
+    return slab.at({firsts[0][lane], firsts[1][lane], firsts[2][lane]});
   }
 };
 
@@ -78,12 +83,12 @@ struct RowLoops {
     int const planes = z.width;
     if constexpr (Adds) fill_rows(batch);
     for (int point = 0; point < batch.count; ++point) {
-      if (batch.start(point) < 0) continue;
+      if (!batch.inside(point)) continue;
       Vector own[static_cast<std::size_t>(Vectors)]{};
       for (int v = 0; Adds && v < Vectors; ++v) {
         std::memcpy(&own[v], &batch.rows[point][v * lanes], sizeof(Vector));
       }
-      Real* plane = slab.cells + batch.start(point);
+      Real* plane = batch.start(slab, point);
       for (int k = 0; k < planes; ++k, plane += plane_stride) {
         Real const outer = z.weight(k, point);
         Real* row = plane;
@@ -136,7 +141,7 @@ struct RowLoops {
   [[gnu::always_inline]] static void sum_rows(Footprints<Real>& batch) {
     AxisWeights<Real> const& x = *batch.axes[0];
     for (int point = 0; point < batch.count; ++point) {
-      for (int part = 0; part < batch.parts && batch.start(point) >= 0; ++part) {
+      for (int part = 0; part < batch.parts && batch.inside(point); ++part) {
         Real sum = 0;
         for (int i = 0; i < x.width; ++i) {
           sum += batch.rows[point][i * batch.parts + part] * x.weight(i, point);
@@ -164,14 +169,14 @@ struct ShortRowLoops {
     Real* const values = batch.values->data();
     auto const in_window = Vector{0, 1, 2, 3} < static_cast<Real>(x.width);
     for (int point = 0; point < count; ++point) {
-      if (batch.start(point) < 0) continue;
+      if (!batch.inside(point)) continue;
       Vector across;
       std::memcpy(&across, &x.short_rows[point], sizeof(Vector));
       Real ys[max_width];
       for (int j = 0; j < rows; ++j) ys[j] = y.weight(j, point);
       if constexpr (Adds) across *= values[point];
       Vector total{};
-      Real* plane = slab.cells + batch.start(point);
+      Real* plane = batch.start(slab, point);
       for (int k = 0; k < planes; ++k, plane += slab.strides[2]) {
         Vector own = Adds ? across * z.weight(k, point) : Vector{};
         for (int j = 0; j < rows; ++j) visit<Adds>(own, plane + j * slab.strides[1], ys[j]);
@@ -266,28 +271,23 @@ struct LaneLoops {
     }
   }
 
-  /// Sets `batch.starts` from the cells of the points' places. A window's row is read as `row`
+  /// Sets `batch.firsts` from the cells of the points' places. A window's row is read as `row`
   /// cells. Returns whether all windows lie inside the slab.
   [[gnu::always_inline]] static bool place(PerAxis<Lanes<int>> const& cells, int row,
                                            Slab<Real> const& slab, Footprints<Real>& batch) {
-    Lanes<std::int64_t> starts{};
     Lanes<int> outside{};
     for (int d = 0; d < 3; ++d) {
       int const last = slab.nodes[d] - (d == 0 ? row : batch.axes[d]->width);
-      // The slab's strides are below 2^31, so that this is one instruction for several products.
-      auto const stride = static_cast<int>(slab.strides[d]);
-      Lanes<int> const& offsets = batch.axes[d]->offsets;
+      Lanes<int> firsts;
       for (std::size_t lane = 0; lane < host_batch; ++lane) {
-        int const first = cells[d][lane] + offsets[lane];
-        outside[lane] |= (first < 0 ? -1 : 0) | (first > last ? -1 : 0);
-        starts[lane] += std::int64_t{first} * stride;
+        firsts[lane] = cells[d][lane] + batch.axes[d]->offsets[lane];
+        outside[lane] |= (firsts[lane] < 0 ? 1 : 0) | (firsts[lane] > last ? 1 : 0);
       }
+      batch.firsts[d] = firsts;
     }
+    batch.outside = outside;
     int any = 0;
-    for (std::size_t lane = 0; lane < host_batch; ++lane) {
-      batch.starts[lane] = starts[lane] | outside[lane];
-      any |= outside[lane];
-    }
+    for (int const each : outside) any |= each;
     return any == 0;
   }
 };

@@ -29,8 +29,8 @@ struct Kind {
 
 /// `low_order` tells whether the plan has the kernels for such windows.
 template <class Real>
-ComponentsShape shape_of(WindowTable<Real> const& table, ComponentList<Real> const& list,
-                         int dimensions, bool low_order) {
+ComponentsShape components_shape(WindowTable<Real> const& table, ComponentList<Real> const& list,
+                                 int dimensions, bool low_order) {
   ComponentsShape shape{.count = static_cast<int>(list.ids.size()),
                         .order = low_order ? list.low_order.order : 0,
                         .reach = list.low_order.reach};
@@ -75,8 +75,8 @@ struct TableWindows {
     BERTH_UNROLL
     for (std::size_t d = 0; d < Count; ++d) {
       AxisWindow<Real> const& window = table[ids[output][static_cast<int>(d)]];
-      int const first = window.offset.first(fractions[d]);
-      Real const variable = window.offset.variable(fractions[d]);
+      int const first = window.offset.first(2 * fractions[d] - 1);
+      Real const variable = window.offset.variable(2 * fractions[d] - 1);
       BERTH_NO_UNROLL
       for (int i = 0; i < width; ++i) {
         bool const inside = i >= first && i < first + window.width;
@@ -105,6 +105,16 @@ struct Job {
   Values values;
   FixedArray<GridRef<typename K::Value>, components> grids;
   Windows windows;
+
+  using Fetched = typename Points::Fetched;
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Fetched fetch(int point, int index) const {
+    return points.template fetch<K::dimensions>(point, index);
+  }
+  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<typename K::Real> place(
+      Fetched const& point) const {
+    return Points::template in_grid<K::dimensions>(shape.grid, point);
+  }
 };
 
 template <class T>

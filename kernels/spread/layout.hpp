@@ -100,7 +100,7 @@ struct AxisLayout {
     first += first < start ? 1 : 0;
 #endif
     double const fraction = first - start;
-    if (periodic()) return {node(first < 0 ? first + nodes : first), fraction};
+    if (periodic()) return {offset_from(0, first), fraction};
     return {first <= -margin || first >= nodes ? 0 : first + margin, fraction};
   }
 
@@ -108,6 +108,23 @@ struct AxisLayout {
   [[nodiscard]] BERTH_FUNCTION __attribute__((noinline)) double remote(double coordinate) const {
     return std::fmod((std::fmod(coordinate, period) - std::fmod(origin, period)) * scale, reach);
   }
+};
+
+/// Goes along an axis, a place at a time, from one that may lie beyond either end.
+struct NodeWalk {
+  int node;
+  int nodes;
+  int wrap;  ///< The node that is node 0 again. A bounded axis never gets there.
+
+  BERTH_INLINE_FUNCTION NodeWalk(AxisLayout const& axis, int place)
+      : node(axis.periodic() ? axis.node_around(place) : place - axis.margin),
+        nodes(axis.nodes),
+        wrap(axis.periodic() ? axis.nodes : std::numeric_limits<int>::max()) {}
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool in_grid() const {
+    return static_cast<unsigned>(node) < static_cast<unsigned>(nodes);
+  }
+  BERTH_INLINE_FUNCTION void advance() { node = node + 1 == wrap ? 0 : node + 1; }
 };
 
 /// The axes that a grid lacks have one node.
@@ -256,15 +273,23 @@ struct PointList {
     return placed;
   }
 
+  /// What a kernel reads of a point. It can have several on their way before it places any.
+  struct Fetched {
+    Placement<Real> in_tile;
+    std::uint32_t key;
+  };
+
   template <int Dimensions>
-  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> in_grid(GridLayout const& grid, int point,
-                                                              int /*index*/) const {
-    Placement<Real> placed = in_tile<Dimensions>(point);
-    std::uint32_t tile = keys[point];
-    grid.by_planes.divide(tile);
-    PerAxis<int> const corner = grid.corner<Dimensions>(tile);
-    for (int d = 0; d < Dimensions; ++d) placed.places[d] += corner[d];
-    return placed;
+  [[nodiscard]] BERTH_INLINE_FUNCTION Fetched fetch(int point, int /*index*/) const {
+    return {in_tile<Dimensions>(point), keys[point]};
+  }
+
+  template <int Dimensions>
+  static BERTH_INLINE_FUNCTION Placement<Real> in_grid(GridLayout const& grid, Fetched fetched) {
+    grid.by_planes.divide(fetched.key);
+    PerAxis<int> const corner = grid.corner<Dimensions>(fetched.key);
+    for (int d = 0; d < Dimensions; ++d) fetched.in_tile.places[d] += corner[d];
+    return fetched.in_tile;
   }
 };
 
@@ -279,10 +304,16 @@ struct PointsInPlace {
     return order != nullptr ? order[point] : point;
   }
 
+  using Fetched = PerAxis<Real>;
+
   template <int Dimensions>
-  [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> in_grid(GridLayout const& grid, int /*point*/,
-                                                              int index) const {
-    PerAxis<Real> const coordinates = source.of(index);
+  [[nodiscard]] BERTH_INLINE_FUNCTION Fetched fetch(int /*point*/, int index) const {
+    return source.of(index);
+  }
+
+  template <int Dimensions>
+  static BERTH_INLINE_FUNCTION Placement<Real> in_grid(GridLayout const& grid,
+                                                       Fetched const& coordinates) {
     Placement<Real> placed;
     BERTH_UNROLL
     for (int d = 0; d < Dimensions; ++d) {

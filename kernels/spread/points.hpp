@@ -50,15 +50,18 @@ class PointStore {
   /// order if the user's own is as good. It throws Error as `survey` does.
   template <class Source>
   double count_strays(Shape const& shape, Source const& source, ThreadCount threads) {
-    CountStrays<Real, Source> const pass{
-        shape.grid, shape.box, bins_, {source, list_.order, list_.size}};
+    constexpr int sample_bits = 12;
     StrayCounts counts;
-    parallel_reduce("berth::spread::strays",
-                    prefer(RangePolicy(space_, -pass.samples(), list_.size), threads), pass,
+    parallel_reduce("berth::spread::strays", over(list_.size, threads),
+                    CountStrays<Real, Source>{shape.grid,
+                                              shape.box,
+                                              bins_,
+                                              {source, list_.order, list_.size},
+                                              stride_bits_for(list_.size, sample_bits)},
                     counts);
     if (counts.not_finite > 0) fail_not_finite(std::numeric_limits<int>::max() - counts.not_finite);
     if (counts.as_they_lie <= counts.in_order) list_.order = nullptr;
-    return 1.0 * std::min(counts.in_order, counts.as_they_lie) / std::max(pass.samples(), 1);
+    return 1.0 * std::min(counts.in_order, counts.as_they_lie) / std::max(counts.samples, 1);
   }
 
   /// Sorts a copy of the points.

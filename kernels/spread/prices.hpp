@@ -65,12 +65,13 @@ inline constexpr double host_launch_ns = 7570;
 // The rest were set from the steps of `berth-bench spread --filter pic` and `pme`, not fitted.
 
 // Of one multiprocessor. A term is one node of one point's window.
+inline constexpr double box_team_ns = 400;
 inline constexpr double box_point_ns = 1.5;
-inline constexpr double box_listed_term_ns = 0.04;
-inline constexpr double box_atomic_term_ns = 0.2;
+inline constexpr double box_summed_term_ns = 0.07;
+inline constexpr double box_added_term_ns = 0.08;
 inline constexpr double box_read_term_ns = 0.03;
 inline constexpr double box_node_ns = 0.3;
-inline constexpr double row_read_term_ns = 0.15;
+inline constexpr double row_read_term_ns = 0.2;
 inline constexpr double jump_row_ns = 4;
 inline constexpr double jump_number_ns = 2.5;
 inline constexpr double stray_term_ns = 2;
@@ -80,6 +81,7 @@ inline constexpr double sort_launches_ns = 80'000;
 
 // Of one host thread.
 inline constexpr double host_row_ns = 0.7;
+inline constexpr double host_grid_over_box = 1.8;  ///< For plain additions straight into the grid.
 inline constexpr double host_jump_row_ns = 2;
 inline constexpr double host_jump_number_ns = 5;
 inline constexpr double host_stray_term_ns = 3;

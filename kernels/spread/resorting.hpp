@@ -11,12 +11,14 @@ class Resorting {
   /// Takes in the share of strays at one more step. The order is kept until the time lost to
   /// strays, with this step's, would have paid for a sort. If their share only grows, that costs at
   /// most twice the time of the best schedule.
-  bool keeps_order(Problem const& problem, Shape const& shape, double strays) {
+  bool keeps_order(Problem const& problem, Shape const& shape, int uses, double strays) {
     // Unsorted points have no strays to show that they have changed.
     constexpr int steps_between_choices = 16;
-    if (shape.method == SpreadMethod::Atomic) return ++steps_ < steps_between_choices;
+    if (shape.method == SpreadMethod::Atomic) {
+      return uses <= problem.uses && ++steps_ < steps_between_choices;
+    }
     strays_ = strays;
-    lost_seconds_ += strays * stray_seconds(problem, shape);
+    lost_seconds_ += strays * uses * stray_seconds(problem, shape);
     return lost_seconds_ < sort_seconds(problem, shape);
   }
 

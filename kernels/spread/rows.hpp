@@ -45,7 +45,7 @@ struct Rows : Records<J> {
   /// With the nodes where the point's window starts, in place of its places.
   [[nodiscard]] BERTH_INLINE_FUNCTION Placement<Real> on_nodes(int point, int index) const {
     GridLayout const& grid = this->shape.grid;
-    Placement<Real> placed = this->points.template in_grid<K::dimensions>(grid, point, index);
+    Placement<Real> placed = this->place(this->fetch(point, index));
     for (int d = 0; d < K::dimensions; ++d) placed.places[d] -= grid.axes[d].margin;
     return placed;
   }
@@ -266,9 +266,12 @@ struct Interpolate : Rows<J> {
     member.team_barrier();
     this->share(member, count, [&](int slot, int i) {
       Value column{};
-      this->walk(member, array, slot, i, [&](std::int64_t index, Real weight) {
-        column += Value(grid.nodes[index]) * weight;
-      });
+      if (J::Kind::dimensions < 3 || J::Windows::padded ||
+          !sum_inside(member, array, grid.nodes, slot, i, column)) {
+        this->walk(member, array, slot, i, [&](std::int64_t index, Real weight) {
+          column += Value(grid.nodes[index]) * weight;
+        });
+      }
       sums[slot * width + i] = column * this->record(member, slot)[this->shape.record.rows[0] + i];
     });
     member.team_barrier();
@@ -277,6 +280,44 @@ struct Interpolate : Rows<J> {
       for (int i = 0; i < width; ++i) total += sums[rank * width + i];
     }
     return total;
+  }
+
+  /// As `walk`, for a window in a volume that does not touch its edges; else it returns false. It
+  /// has several rows on their way from memory at a time.
+  BERTH_INLINE_FUNCTION bool sum_inside(TeamMember const& member, CellArray const& array,
+                                        Value const* nodes, int slot, int i, Value& sum) const {
+    constexpr int at_once = 6;
+    int const width = this->shape.grid.width;
+    PerAxis<int> const start = scratch_at<PerAxis<int>>(member, this->shape.tags)[slot];
+    nodes += i * array.strides[0];
+    BERTH_UNROLL
+    for (int d = 0; d < 3; ++d) {
+      if (start[d] < 0 || start[d] > array.nodes[d] - width) return false;
+      nodes += start[d] * array.strides[d];
+    }
+    Real const* const record = this->record(member, slot);
+    PerAxis<int> const& rows = this->shape.record.rows;
+    BERTH_NO_UNROLL
+    for (int k = 0; k < width; ++k, nodes += array.strides[2]) {
+      Value plane{};
+      BERTH_NO_UNROLL
+      for (int first = 0; first < width; first += at_once) {
+        FixedArray<Value, at_once> read;
+        BERTH_UNROLL
+        for (int j = 0; j < at_once; ++j) {
+          if (first + j < width) read[j] = nodes[(first + j) * array.strides[1]];
+        }
+        BERTH_UNROLL
+        for (int j = 0; j < at_once; j += 2) {
+          if (first + j >= width) continue;
+          auto const weights = viewed_as<Cell<Real, 2> const>(record + rows[1] + first + j);
+          plane += read[j] * weights[0];
+          if (first + j + 1 < width) plane += read[j + 1] * weights[1];
+        }
+      }
+      sum += plane * record[rows[2] + k];
+    }
+    return true;
   }
 };
 

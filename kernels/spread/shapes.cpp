@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <berth/kernels/spread/box_shapes.hpp>
@@ -159,6 +160,29 @@ std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
   return tiles;
 }
 
+/// The spreading team, with room for the sums of some points. None if that does not fit, or if too
+/// few points share the nodes that it holds, or their windows are too small to pay for its threads.
+std::optional<Shape> sliding_interpolation(Problem const& problem, Shape shape) {
+  int const width = shape.grid.width;
+  double const plane_points = problem.density() * problem.crowding() * width * width;
+  if (plane_points < 12 || width * problem.cell_bytes() < 48) return std::nullopt;
+  // Only the thread that adds up a point's sums reads the weights along x, so they need no padding.
+  PerAxis<int> const spans = shape.record.spans;
+  shape.record = lay_out_record(problem, {width, spans[1], spans[2]});
+  shape.record.spans = spans;
+  if (!fit_scratch(problem, {.tag_bytes = 4, .most_batch = shape.batch}, shape))
+    return std::nullopt;
+  // An odd stride puts the sums of neighbouring points into different banks.
+  shape.sums_stride = width * (width / rows_per_thread + 1) | 1;
+  int const bytes = shape.sums_stride * problem.cell_bytes();
+  constexpr int bytes_per_thread = 256;
+  shape.summed_points = static_cast<int>(std::bit_floor(static_cast<unsigned>(
+      std::clamp(shape.team_size * bytes_per_thread / bytes, 1, shape.batch))));
+  shape.scratch = shape.extra + shape.summed_points * bytes;
+  if (shape.scratch > problem.max_scratch) return std::nullopt;
+  return shape;
+}
+
 /// The teams or threads that keep the execution space busy.
 int wave(Problem const& problem, Shape const& shape) {
   if (!problem.gpu) return problem.threads;
@@ -168,19 +192,20 @@ int wave(Problem const& problem, Shape const& shape) {
 
 }  // namespace
 
-GridLayout lay_out(Axis const* axes, int dimensions, int width) {
+GridLayout lay_out(Axis const* axes, int dimensions, int width, bool lowered) {
   GridLayout grid{.dimensions = dimensions, .width = width};
   for (int d = 0; d < dimensions; ++d) {
     Axis const& axis = axes[d];
     double const length = axis.upper() - axis.lower();
     int const margin = axis.is_periodic() ? 0 : width;
-    grid.axes[d] = AxisLayout{.origin = axis.lower() + axis.spacing() * width / 2,
-                              .scale = (axis.nodes() - (axis.is_periodic() ? 0 : 1)) / length,
-                              .period = axis.is_periodic() ? length : 0,
-                              .reach = 1.0 * axis.nodes() + margin,
-                              .nodes = axis.nodes(),
-                              .places = axis.nodes() + margin,
-                              .margin = margin};
+    grid.axes[d] =
+        AxisLayout{.origin = axis.lower() + axis.spacing() * (width + (lowered ? 1 : 0)) / 2,
+                   .scale = (axis.nodes() - (axis.is_periodic() ? 0 : 1)) / length,
+                   .period = axis.is_periodic() ? length : 0,
+                   .reach = 1.0 * axis.nodes() + margin,
+                   .nodes = axis.nodes(),
+                   .places = axis.nodes() + margin,
+                   .margin = margin};
     AxisLayout& laid = grid.axes[d];
     laid.remote_from = 2 * (std::abs(laid.origin) + laid.reach * axis.spacing());
   }
@@ -266,19 +291,29 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
 }
 
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
-                          LaunchRequest const& request) {
+                          LaunchRequest const& request, int outputs) {
   if (spreading.boxed && problem.gpu) return box_interpolation_shape(problem, spreading, request);
-  Shape shape{.grid = spreading.grid, .in_place = spreading.in_place};
-  if (problem.gpu) {
-    ScratchNeeds needs = size_rows(problem, request, shape);
-    needs.extra_per_record = shape.grid.width * problem.cell_bytes();
-    // Interpolation depends on the L1 cache, which shrinks as records take shared memory.
-    needs.most_batch = shape.team_size / shape.grid.width * (shape.grid.dimensions == 3 ? 2 : 4);
-    if (!fit_scratch(problem, needs, shape)) {
-      extend::fail("no team that interpolates fits the shared memory of ", problem.device.name);
-    }
+  if (problem.slides(spreading.method) && problem.grid.dimensions == 3 && outputs == 1 &&
+      request.block_size == 0) {
+    if (auto const sliding = sliding_interpolation(problem, spreading)) return *sliding;
   }
-  shape.chunk = usual_chunk(problem, shape);
+  Shape shape{.grid = spreading.grid, .in_place = spreading.in_place};
+  if (!problem.gpu) {
+    shape.chunk = usual_chunk(problem, shape);
+    return shape;
+  }
+  ScratchNeeds needs = size_rows(problem, request, shape);
+  needs.extra_per_record = shape.grid.width * problem.cell_bytes();
+  // Interpolation depends on the L1 cache, which shrinks as records take shared memory.
+  int const dimensions = shape.grid.dimensions;
+  bool const large_cells = dimensions == 2 && problem.cell_bytes() == 16;
+  needs.most_batch = shape.team_size / shape.grid.width * (dimensions == 3 ? 2 : 4);
+  if (large_cells) needs.most_batch = std::min(needs.most_batch, problem.device.warp_size);
+  if (!fit_scratch(problem, needs, shape)) {
+    extend::fail("no team that interpolates fits the shared memory of ", problem.device.name);
+  }
+  // With few points for a team, the resident teams are close together, and share the cache.
+  shape.chunk = dimensions == 1 ? usual_chunk(problem, shape) : shape.batch * (large_cells ? 2 : 1);
   return shape;
 }
 

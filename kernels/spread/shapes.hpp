@@ -129,22 +129,23 @@ struct TileBox {
   // A team goes through the nodes in `columns` along the last axis, with `groups` threads for each.
   int columns = 1;
   int groups = 1;
+  int group_planes = 1;
   extend::Divider by_columns{};
   extend::Divider by_row{};
 
   /// The node of the box where a point's windows start, or -1 for a stray.
-  template <int Dimensions = 3>
+  template <int Dimensions>
   [[nodiscard]] BERTH_INLINE_FUNCTION int cell(GridLayout const& grid, PerAxis<int> const& corner,
                                                PerAxis<int> const& point) const {
-    int sum = 0;
+    unsigned sum = 0;
     bool inside = true;
     BERTH_UNROLL
     for (int d = 0; d < Dimensions; ++d) {
       int const offset = grid.axes[d].offset_from(corner[d] - drift, point[d]);
       inside = inside && static_cast<unsigned>(offset) < static_cast<unsigned>(places[d]);
-      sum += inside ? offset * (d == 0 ? 1 : strides[d]) : 0;
+      sum += static_cast<unsigned>(offset) * static_cast<unsigned>(d == 0 ? 1 : strides[d]);
     }
-    return inside ? sum : -1;
+    return inside ? static_cast<int>(sum) : -1;
   }
 };
 
@@ -157,8 +158,12 @@ struct Shape {
   bool boxed = false;
   bool in_place = false;
   bool binned = false;
-  /// A list of the points in one cell of a box is cut at every so many; 0 for no lists.
+  /// A list of the points in one cell of a box is cut at every so many; 0 for never.
   int list_length = 0;
+  // For an interpolation that slides: the points whose sums scratch memory holds, and the Values
+  // from those of one to the next's.
+  int summed_points = 0;
+  int sums_stride = 0;
   int team_size = 1;
   int batch = 0;    ///< The records in scratch memory.
   int chunk = 1;    ///< The most points that a team takes.
@@ -177,8 +182,8 @@ struct Shape {
   }
 };
 
-/// The layout of a grid with these axes, which has one tile.
-GridLayout lay_out(Axis const* axes, int dimensions, int width);
+/// The layout of a grid with these axes, which has one tile. The last two are a WindowTable's.
+GridLayout lay_out(Axis const* axes, int dimensions, int width, bool lowered = false);
 
 /// The shape of `method` with this tile, unless it does not fit. `request` may size its teams.
 std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAxis<int> const& tile,
@@ -193,8 +198,9 @@ int usual_chunk(Problem const& problem, Shape const& shape);
 /// The fewest that a property can ask for.
 int least_chunk(Problem const& problem, Shape const& shape);
 
-/// The shape of the interpolation of points that are sorted for `spreading`.
+/// The shape of the interpolation of points that are sorted for `spreading`, with so many results
+/// for each point.
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
-                          LaunchRequest const& request);
+                          LaunchRequest const& request, int outputs);
 
 }  // namespace berth::detail::spread

@@ -14,8 +14,53 @@
 
 namespace berth::detail::spread {
 
+/// Where the threads of a sliding team are in the grid.
 template <class J, int Depth>
-struct Slide : Records<J> {
+struct Sliding : Records<J> {
+  using K = typename J::Kind;
+  static constexpr int rows = Patch<K, Depth>::rows;
+
+  struct Cursor {
+    int x = 0;  ///< In the cross-section.
+    int y = 0;
+    std::uint32_t key = 0;                           ///< Of the points that the first plane is for.
+    std::uint32_t next_tile = 0;                     ///< The first key after this tile's.
+    int place = 0;                                   ///< Of the next plane to be added or read.
+    FixedArray<typename K::Value*, rows> columns{};  ///< In the grid's first plane; null for none.
+  };
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION Cursor cursor_of(int rank) const {
+    if constexpr (K::dimensions < 3) return {.x = rank};
+    int const row = this->shape.record.spans[0];
+    return {.x = rank % row, .y = rank / row * rows};
+  }
+
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool owns_cells(Cursor const& cursor) const {
+    RecordLayout const& layout = this->shape.record;
+    return K::dimensions == 3 ? cursor.y < layout.spans[1] : cursor.x < layout.spans[0];
+  }
+
+  BERTH_INLINE_FUNCTION void enter(Cursor& cursor, std::uint32_t key) const {
+    GridLayout const& grid = this->shape.grid;
+    constexpr int across = K::dimensions == 3 ? 2 : 1;  // The axes of the cross-section.
+    std::uint32_t tile = key;
+    std::uint32_t const plane = K::dimensions == 1 ? 0 : grid.by_planes.divide(tile);
+    PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
+    cursor.key = key;
+    cursor.next_tile = key - plane + static_cast<std::uint32_t>(grid.planes);
+    cursor.place = corner[K::last] + static_cast<int>(plane);
+    BERTH_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      std::int64_t const index = grid.template index<across>(
+          {corner[0] + cursor.x, corner[1] + cursor.y + row, 0}, this->grids[0].strides);
+      cursor.columns[row] =
+          index >= 0 && owns_cells(cursor) ? this->grids[0].nodes + index : nullptr;
+    }
+  }
+};
+
+template <class J, int Depth>
+struct Slide : Sliding<J, Depth> {
   using K = typename J::Kind;
   using Real = typename K::Real;
   using Value = typename K::Value;
@@ -27,15 +72,8 @@ struct Slide : Records<J> {
     Value strength;
   };
 
-  /// What a thread owns.
-  struct Cursor {
+  struct Cursor : Sliding<J, Depth>::Cursor {
     Sums patch{};
-    int x = 0;  ///< In the cross-section.
-    int y = 0;
-    std::uint32_t key = 0;                     ///< Of the points that the first plane is for.
-    std::uint32_t next_tile = 0;               ///< The first key after this tile's.
-    int place = 0;                             ///< Of the first plane.
-    FixedArray<Value*, Sums::rows> columns{};  ///< In the grid's first plane; null for none.
   };
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
@@ -43,18 +81,14 @@ struct Slide : Records<J> {
     Shape const& plan = this->shape;
     RecordLayout const& layout = plan.record;
     int const rank = member.team_rank();
-    Cursor cursor{.x = rank};
-    if constexpr (K::dimensions == 3) {
-      cursor.x = rank % layout.spans[0];
-      cursor.y = rank / layout.spans[0] * Sums::rows;
-    }
+    Cursor cursor{this->cursor_of(rank)};
     // Threads beyond the cross-section work along, and add nothing to the grid.
-    int const x = layout.rows[0] + (owns_cells(cursor) ? cursor.x : 0);
-    int const y = layout.rows[1] + (owns_cells(cursor) ? cursor.y : 0);
+    int const x = layout.rows[0] + (this->owns_cells(cursor) ? cursor.x : 0);
+    int const y = layout.rows[1] + (this->owns_cells(cursor) ? cursor.y : 0);
     auto* const keys = scratch_at<std::uint32_t>(member, plan.tags);
 
     auto const [first, last] = this->chunk_of(member);
-    enter(cursor, this->points.keys[first]);
+    this->enter(cursor, this->points.keys[first]);
     for (int begin = first; begin < last; begin += plan.batch) {
       int const count = last - begin < plan.batch ? last - begin : plan.batch;
       if (rank < count) keys[rank] = stage(this->record(member, rank), begin + rank);
@@ -79,11 +113,6 @@ struct Slide : Records<J> {
   }
 
  private:
-  [[nodiscard]] BERTH_INLINE_FUNCTION bool owns_cells(Cursor const& cursor) const {
-    RecordLayout const& layout = this->shape.record;
-    return K::dimensions == 3 ? cursor.y < layout.spans[1] : cursor.x < layout.spans[0];
-  }
-
   /// Returns the point's key.
   BERTH_INLINE_FUNCTION std::uint32_t stage(Real* record, int point) const {
     std::uint32_t const key = this->points.keys[point];
@@ -95,30 +124,12 @@ struct Slide : Records<J> {
     return key;
   }
 
-  BERTH_INLINE_FUNCTION void enter(Cursor& cursor, std::uint32_t key) const {
-    GridLayout const& grid = this->shape.grid;
-    constexpr int across = K::dimensions == 3 ? 2 : 1;  // The axes of the cross-section.
-    std::uint32_t tile = key;
-    std::uint32_t const plane = K::dimensions == 1 ? 0 : grid.by_planes.divide(tile);
-    PerAxis<int> const corner = grid.template corner<K::dimensions>(tile);
-    cursor.key = key;
-    cursor.next_tile = key - plane + static_cast<std::uint32_t>(grid.planes);
-    cursor.place = corner[K::last] + static_cast<int>(plane);
-    BERTH_UNROLL
-    for (int row = 0; row < Sums::rows; ++row) {
-      std::int64_t const index = grid.template index<across>(
-          {corner[0] + cursor.x, corner[1] + cursor.y + row, 0}, this->grids[0].strides);
-      cursor.columns[row] =
-          index >= 0 && owns_cells(cursor) ? this->grids[0].nodes + index : nullptr;
-    }
-  }
-
   BERTH_INLINE_FUNCTION void advance(Cursor& cursor, std::uint32_t key) const {
     auto const width = static_cast<std::uint32_t>(this->shape.grid.width);
     bool const near = K::dimensions > 1 && key < cursor.next_tile && key - cursor.key <= width;
     release(cursor, static_cast<int>(near ? key - cursor.key : width));
     cursor.key = key;
-    if (!near) enter(cursor, key);
+    if (!near) this->enter(cursor, key);
   }
 
   /// Adds the first `planes` to the grid.

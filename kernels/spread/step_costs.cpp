@@ -24,14 +24,19 @@ class StepModel {
   [[nodiscard]] double spreading() const {
     ComponentsShape const& components = problem_.spread;
     if (shape_.boxed && problem_.gpu) {
-      double const term = shape_.list_length > 0 ? box_listed_term_ns : box_atomic_term_ns;
+      // The points of a cell share one addition to the box.
+      double const sharing = 1 + problem_.density() * problem_.crowding();
+      double const term = box_summed_term_ns + box_added_term_ns / sharing;
       return in_boxes(components, term) + 1e-9 * clear_launch_ns;
     }
     bool const atomic =
         shape_.method == SpreadMethod::Atomic || shape_.method == SpreadMethod::SortedAtomic;
-    if (shape_.boxed || (atomic && shape_.in_place && !problem_.gpu && problem_.threads == 1)) {
-      double const boxes = shape_.boxed ? box_nodes(components) * problem_.cell_bytes() : 0;
-      return by_rows(components) + seconds(boxes * (host_tile_byte_ns + host_added_byte_ns));
+    if (shape_.boxed) {
+      double const bytes = box_nodes(components) * problem_.cell_bytes();
+      return by_rows(components) + seconds(bytes * (host_tile_byte_ns + host_added_byte_ns));
+    }
+    if (atomic && shape_.in_place && !problem_.gpu && problem_.threads == 1) {
+      return host_grid_over_box * by_rows(components);
     }
     // The atomic methods pass over the nodes that lie outside a component's own window.
     double const windows =
@@ -109,7 +114,7 @@ class StepModel {
     double const terms = components.count * std::pow(components.order, problem_.grid.dimensions);
     double const work = points_ * (box_point_ns + terms * term_ns * std::sqrt(words_)) +
                         box_nodes(components) * box_node_ns +
-                        static_cast<double>(shape_.grid.tiles()) * per_team * instruction_ns;
+                        static_cast<double>(shape_.grid.tiles()) * box_team_ns;
     return 1e-9 * (launch_ns + (1 + components.count) * lone_batch_ns) + seconds(work);
   }
 
@@ -134,7 +139,9 @@ class StepModel {
 double estimate(Problem const& problem, Shape const& shape) {
   StepModel const model(problem, shape);
   if (!problem.moving()) return model.spreading();
-  return model.sorting() +
+  // Points that are read in place keep their order for some steps.
+  constexpr double steps_for_a_sort = 4;
+  return model.sorting() / (shape.in_place ? steps_for_a_sort : 1) +
          problem.uses * ((model.spreading() + model.interpolation()) / 2 + model.jumps());
 }
 
@@ -143,7 +150,7 @@ double sort_seconds(Problem const& problem, Shape const& shape) {
 }
 
 double stray_seconds(Problem const& problem, Shape const& shape) {
-  return problem.uses * StepModel(problem, shape).strays();
+  return StepModel(problem, shape).strays();
 }
 
 }  // namespace berth::detail::spread

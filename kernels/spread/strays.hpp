@@ -12,11 +12,13 @@
 namespace berth::detail::spread {
 
 struct StrayCounts {
+  int samples = 0;
   int in_order = 0;
   int as_they_lie = 0;
   int not_finite = 0;  ///< `INT_MAX` less the index of the first such point, or 0.
 
   BERTH_INLINE_FUNCTION StrayCounts& operator+=(StrayCounts const& other) {
+    samples += other.samples;
     in_order += other.in_order;
     as_they_lie += other.as_they_lie;
     not_finite = not_finite > other.not_finite ? not_finite : other.not_finite;
@@ -24,42 +26,31 @@ struct StrayCounts {
   }
 };
 
-/// Its items below 0 are the samples, and the others are the points.
+/// Each run of 2^stride_bits points has one in the sample.
 template <class Real, class Source>
 struct CountStrays {
-  static constexpr int most_samples = 4096;
-
   GridLayout grid;
   TileBox box;
   Bins bins;
   PointsInPlace<Real, Source> points;
+  int stride_bits;
 
-  /// None if the points are not sorted.
-  [[nodiscard]] BERTH_INLINE_FUNCTION int samples() const {
-    if (bins.starts == nullptr) return 0;
-    return points.size < most_samples ? points.size : most_samples;
-  }
-
-  BERTH_INLINE_FUNCTION void operator()(int item, StrayCounts& counts) const {
-    if (item < 0) {
-      counts += sample(-1 - item);
-    } else if (!all_finite(points.source.of(item))) {
-      counts += StrayCounts{.not_finite = std::numeric_limits<int>::max() - item};
+  BERTH_INLINE_FUNCTION void operator()(int point, StrayCounts& counts) const {
+    if (!all_finite(points.source.of(point))) {
+      counts += StrayCounts{.not_finite = std::numeric_limits<int>::max() - point};
     }
+    if (bins.starts != nullptr && is_sampled(point, stride_bits)) counts += sample(point);
   }
 
  private:
-  [[nodiscard]] BERTH_FUNCTION __attribute__((noinline)) StrayCounts sample(int number) const {
-    auto const stride = static_cast<std::uint32_t>(points.size / samples());
-    auto const first = static_cast<int>(std::int64_t{number} * points.size / samples());
-    int const point =
-        first + static_cast<int>((mix(static_cast<std::uint32_t>(number)) >> 8) % stride);
+  [[nodiscard]] BERTH_FUNCTION __attribute__((noinline)) StrayCounts sample(int point) const {
+    PerAxis<Real> const in_order = points.source.of(points.index(point));
     PerAxis<int> const corner = grid.corner(static_cast<std::uint32_t>(bins.tile_of_point(point)));
-    return {is_stray(corner, points.index(point)), is_stray(corner, point)};
+    return {1, is_stray(corner, in_order), is_stray(corner, points.source.of(point))};
   }
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION int is_stray(PerAxis<int> const& corner, int index) const {
-    PerAxis<Real> const coordinates = points.source.of(index);
+  [[nodiscard]] BERTH_INLINE_FUNCTION int is_stray(PerAxis<int> const& corner,
+                                                   PerAxis<Real> const& coordinates) const {
     if (!all_finite(coordinates)) return 0;
     bool inside = true;
     BERTH_UNROLL

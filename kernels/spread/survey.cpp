@@ -26,11 +26,14 @@ std::vector<Region> regions_of(std::span<int const> bins, double samples) {
 
 }  // namespace
 
+int stride_bits_for(int points, int sample_bits) {
+  return std::max(static_cast<int>(std::bit_width(static_cast<unsigned>(points))) - sample_bits, 0);
+}
+
 Survey::Survey(Problem const& problem) {
   constexpr int sample_bits = 16;
   constexpr int samples_per_bin = 8;  // With fewer, chance would look like clustering.
-  auto const points = static_cast<unsigned>(problem.points);
-  stride_bits = std::max(static_cast<int>(std::bit_width(points)) - sample_bits, 0);
+  stride_bits = stride_bits_for(problem.points, sample_bits);
   int const most = std::min((problem.points >> stride_bits) / samples_per_bin, max_bins);
   for (int total = 2; total <= most; total *= 2) {
     auto const length = [&](int d) { return problem.grid.axes[d].places / bins[d]; };

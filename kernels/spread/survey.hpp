@@ -42,6 +42,15 @@ BERTH_INLINE_FUNCTION std::uint32_t mix(std::uint32_t bits) {
   return bits * 0x9E3779B1U;
 }
 
+/// The bits of a stride that gives a sample of fewer than 2^sample_bits points.
+int stride_bits_for(int points, int sample_bits);
+
+/// It takes a different point of each stride, so that points on a lattice do not fool the sample.
+BERTH_INLINE_FUNCTION bool is_sampled(int point, int stride_bits) {
+  auto const index = static_cast<std::uint32_t>(point);
+  return (index ^ mix(index >> stride_bits) >> 16) % (1U << stride_bits) == 0;
+}
+
 template <class Real, class Source>
 struct SurveyPoints {
   GridLayout grid;
@@ -59,10 +68,7 @@ struct SurveyPoints {
       atomic_max(counts + (Survey::counters - 1), std::numeric_limits<int>::max() - point);
       return;
     }
-    // A different point of each stride, so that points on a lattice do not fool the sample.
-    auto const index = static_cast<std::uint32_t>(point);
-    if ((index ^ mix(index >> survey.stride_bits) >> 16) % (1U << survey.stride_bits) == 0)
-      count(point);
+    if (is_sampled(point, survey.stride_bits)) count(point);
   }
 
  private:

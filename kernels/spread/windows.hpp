@@ -165,18 +165,18 @@ class PolynomialWindow {
                                          Emit const& emit) const {
     std::array<Real, Count> t;
     for (std::size_t k = 0; k < Count; ++k) t[k] = 2 * fractions[k] - 1;
-    Term const* term = terms_;
+    int term = 0;
     for (int cell = 0; (Mirrored ? 2 * cell : cell) < width_; ++cell) {
       std::array<Real, Count> even;
       std::array<Real, Count> odd;
       for (std::size_t k = 0; k < Count; ++k) {
-        even[k] = term->even;
-        odd[k] = term->odd;
+        even[k] = terms_[term].even;
+        odd[k] = terms_[term].odd;
       }
-      Term const* const end = term + steps_;
+      int const end = term + steps_;
       BERTH_NO_UNROLL
       while (++term < end) {
-        Term const next = *term;
+        Term const next = terms_[term];
         for (std::size_t k = 0; k < Count; ++k) {
           even[k] = even[k] * (t[k] * t[k]) + next.even;
           odd[k] = odd[k] * (t[k] * t[k]) + next.odd;
@@ -272,7 +272,8 @@ class FittedWindow : public PolynomialWindow<Real> {
   /// `tolerance` is the largest difference, over the window's largest value. It defaults to 2e-6 if
   /// `Real` or the window's result is float, and else to 1e-13. Throws Error if no polynomials come
   /// that close, or if a value is not finite.
-  template <SpreadWindow<Real> Window>
+  template <class Window>
+    requires(!std::same_as<Window, FittedWindow>) && SpreadWindow<Window, Real>
   explicit FittedWindow(Window const& window, std::optional<double> tolerance = std::nullopt)
       : PolynomialWindow<Real>(detail::spread::fit_window(
             detail::spread::ErasedWindow::of<Real>(window), tolerance, sizeof(Real))) {}

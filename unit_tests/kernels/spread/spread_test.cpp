@@ -137,6 +137,48 @@ TYPED_TEST(Spread, AllPointsInOneCellAreSharedBetweenTeams) {
   }
 }
 
+// A GPU interpolates these with the threads and tiles of OutputDriven.
+TYPED_TEST(Spread, DensePointsInAVolumeWithWideWindows) {
+  for (Spreader const& each : spreaders(this->space())) {
+    if (each.dimensions < 3 || !each.complex) continue;
+    for (int const width : {6, 7}) {
+      Scene scene{{Axis::periodic(13), Axis::bounded(9, 0, 1), Axis::periodic(11)}, width};
+      if (width == 7)
+        scene.axes = {Axis::bounded(9, 0, 1), Axis::periodic(5), Axis::bounded(24, 0, 1)};
+      scene.add_points(1500, -0.1, 1.1);
+      Expected(each, scene).check(SpreadMethod::OutputDriven);
+    }
+  }
+}
+
+TYPED_TEST(Spread, ANodeThatIsNaNSpoilsOnlyThePointsWhoseWindowsHoldIt) {
+  using Value = std::complex<float>;
+  auto const space = this->space();
+  Scene scene{cube(3, 14), 7};
+  scene.add_points(2000);
+  constexpr std::size_t spoilt = 5 + 14 * (6 + 14 * 7);
+  std::vector<Value> field(std::size_t{14} * 14 * 14, 1);
+  field[spoilt] = std::nanf("");
+  Buffer const grid(space, field);
+  Buffer<Value, TypeParam> values(space, scene.points.size());
+  auto const along = [&](std::size_t d) { return coordinates<float>(space, scene, d); };
+  for (SpreadMethod const method : {SpreadMethod::SortedAtomic, SpreadMethod::OutputDriven}) {
+    Axis const& axis = scene.axes[0];
+    auto plan = make_spread_plan<Value>(prefer(SpreadPolicy(space, axis, axis, axis), method),
+                                        BSpline<float>(scene.width));
+    plan.set_points(along(0).span(), along(1).span(), along(2).span());
+    plan.interpolate(grid.span(), values.span());
+    auto const found = values.to_host();
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      bool holds = false;
+      visit_window(scene.axes, scene.points[i], scene.width, b_spline(scene.width),
+                   [&](std::size_t node, double /*weight*/) { holds = holds || node == spoilt; });
+      EXPECT_TRUE(holds ? std::isnan(found[i].real()) : std::abs(found[i] - 1.0F) < 1e-5F)
+          << method << ", point " << i << ": " << found[i];
+    }
+  }
+}
+
 // The rest use plans directly, of types that the scenes have compiled already.
 
 template <class Space, class... Properties>
