@@ -26,7 +26,8 @@ concept OneGrid = ArrayOf<Grid, T> || Refers<Grid, StridedGrid, T>;
 
 /// T is const for grids that are only read.
 template <class Grids, class T, int Count>
-concept GridList = std::tuple_size<std::remove_cvref_t<Grids>>::value == Count &&
+concept GridList = requires { sizeof(std::tuple_size<std::remove_cvref_t<Grids>>); } &&
+                   std::tuple_size_v<std::remove_cvref_t<Grids>> == Count &&
                    OneGrid<decltype(std::declval<Grids&>()[0]), T>;
 
 template <class Grids, class T, int Count>

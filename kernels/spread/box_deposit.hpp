@@ -221,21 +221,28 @@ struct BoxDeposit : BoxKernel<J, Order> {
     }
     for (int first = 0; first < lists; first += member.team_size()) {
       int const list = first + member.team_rank();
-      int const head = list < lists ? entry(list) : none;
-      int const node = head < further ? start.of(scratch.tags[head]) : 0;
-      BERTH_NO_UNROLL
-      for (int plane = 0; plane < Base::planes; plane += held) {
-        Sums sums{};
-        if (head != none) {
-          sums = sum_list(scratch, c, head % further, plane);
-          if (head >= further) add_sums(c, point_in(scratch, corner, head - further), plane, sums);
-        }
-        if (first + plane == 0) member.team_barrier();
-        each_node([&](int i, int j, int k) {
-          if (head < further) scratch.box[node + this->in_box(i, j, plane + k)] += sums[k][j][i];
-          member.team_barrier();
-        });
+      add_list(member, scratch, corner, c, list < lists ? entry(list) : none, first == 0);
+    }
+  }
+
+  /// All threads call it together, each with the `head` of its list or with `none`. The first call
+  /// must wait until the box is clear.
+  BERTH_INLINE_FUNCTION void add_list(TeamMember const& member, Scratch const& scratch,
+                                      PerAxis<int> const& corner, int c, int head,
+                                      bool first) const {
+    int const node = head < further ? start_for(c).of(scratch.tags[head]) : 0;
+    BERTH_NO_UNROLL
+    for (int plane = 0; plane < Base::planes; plane += held) {
+      Sums sums{};
+      if (head != none) {
+        sums = sum_list(scratch, c, head % further, plane);
+        if (head >= further) add_sums(c, point_in(scratch, corner, head - further), plane, sums);
       }
+      if (first && plane == 0) member.team_barrier();
+      each_node([&](int i, int j, int k) {
+        if (head < further) scratch.box[node + this->in_box(i, j, plane + k)] += sums[k][j][i];
+        member.team_barrier();
+      });
     }
   }
 

@@ -61,30 +61,35 @@ struct BoxInterpolate : BoxKernel<J, Order> {
 
   BERTH_INLINE_FUNCTION void load(TeamMember const& member, Real* boxes,
                                   PerAxis<int> const& corner) const {
-    constexpr int at_once = J::components < 8 ? 8 / J::components : 1;
     TileBox const& box = this->shape.box;
     for (int item = member.team_rank(); item < box.columns * box.groups;
          item += member.team_size()) {
-      auto line = this->column(corner, item);
-      FixedArray<Real const*, J::components> nodes;
+      load_column(this->column(corner, item), boxes);
+    }
+  }
+
+  BERTH_INLINE_FUNCTION void load_column(typename Base::Column line, Real* boxes) const {
+    constexpr int at_once = J::components < 8 ? 8 / J::components : 1;
+    FixedArray<Real const*, J::components> nodes;
+    BERTH_UNROLL
+    for (int c = 0; c < J::components; ++c) nodes[c] = line.start_in(this->grids[c]);
+    for (int first = 0; first < line.length; first += at_once) {
+      FixedArray<FixedArray<Real, J::components>, at_once> read{};
       BERTH_UNROLL
-      for (int c = 0; c < J::components; ++c) nodes[c] = line.start_in(this->grids[c]);
-      for (int first = 0; first < line.length; first += at_once) {
-        FixedArray<FixedArray<Real, J::components>, at_once> read{};
+      for (int i = 0; i < at_once; ++i, line.walk.advance()) {
+        if (first + i >= line.length || !line.in_grid()) continue;
         BERTH_UNROLL
-        for (int i = 0; i < at_once; ++i, line.walk.advance()) {
-          if (first + i >= line.length || !line.in_grid()) continue;
-          BERTH_UNROLL
-          for (int c = 0; c < J::components; ++c)
-            read[i][c] = nodes[c][line.walk.node * this->grids[c].strides[K::last]];
+        for (int c = 0; c < J::components; ++c) {
+          read[i][c] = nodes[c][line.walk.node * this->grids[c].strides[K::last]];
         }
+      }
+      BERTH_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        if (first + i >= line.length) continue;
+        int cell = line.cell + (first + i) * this->box_stride(K::last);
         BERTH_UNROLL
-        for (int i = 0; i < at_once; ++i) {
-          if (first + i >= line.length) continue;
-          Real* const cell = boxes + line.cell + (first + i) * this->box_stride(K::last);
-          BERTH_UNROLL
-          for (int c = 0; c < J::components; ++c) cell[c * box.size] = read[i][c];
-        }
+        for (int c = 0; c < J::components; ++c, cell += this->shape.box.size)
+          boxes[cell] = read[i][c];
       }
     }
   }

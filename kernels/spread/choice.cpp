@@ -109,8 +109,7 @@ SettingOutcome method_outcome(Problem const& problem, LaunchRequest const& reque
 
 }  // namespace
 
-Choice choose(Problem const& given, LaunchRequest const& request) {
-  Problem problem = given;
+Choice choose(Problem problem, LaunchRequest const& request) {
   if (problem.moving() && request.thread_count > 0) {
     problem.threads = std::min(problem.threads, request.thread_count);
   }

@@ -23,7 +23,7 @@ struct Decision {
 };
 
 /// Throws Error if no method can run.
-Choice choose(Problem const& problem, LaunchRequest const& request);
+Choice choose(Problem problem, LaunchRequest const& request);
 
 /// Says what became of the spreading settings, in the plan of the chosen kernel.
 void report_choice(Choice const& choice, LaunchPlan& plan);

@@ -58,9 +58,10 @@ void clear(GridLayout const& layout, std::span<GridRef<Value> const> grids, std:
       size += layout.nodes();
     }
     using Wide = WideCell<Real>;
-    constexpr std::int64_t per_wide = sizeof(Wide) / sizeof(Value);
+    constexpr std::size_t wide_bytes = sizeof(Wide);
+    constexpr std::int64_t per_wide = wide_bytes / sizeof(Value);
     size *= batches;
-    if (size % per_wide == 0 && reinterpret_cast<std::uintptr_t>(first.nodes) % sizeof(Wide) == 0) {
+    if (size % per_wide == 0 && reinterpret_cast<std::uintptr_t>(first.nodes) % wide_bytes == 0) {
       parallel_for("berth::spread::clear", over(size / per_wide),
                    Clear<Wide>{reinterpret_cast<Wide*>(first.nodes)});
     } else {

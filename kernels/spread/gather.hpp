@@ -130,12 +130,14 @@ struct Gather : Records<J> {
       across += stride * (mine[K::last] + (extra ? 0 : origin));
       BERTH_UNROLL
       for (int i = 0; i < depth; ++i, across += stride) {
-        if (i < from || i >= to) continue;
-        Value sum = patch.sums[i][row];
-        if (adds && !extra) sum += Value(target[across]);
-        target[across] = sum;
+        if (i >= from && i < to) write(target[across], patch.sums[i][row], extra);
       }
     }
+  }
+
+  BERTH_INLINE_FUNCTION void write(Value& cell, Value sum, bool extra) const {
+    if (adds && !extra) sum += Value(cell);
+    cell = sum;
   }
 };
 

@@ -9,8 +9,7 @@ namespace berth::detail::spread {
 class Resorting {
  public:
   /// Takes in the share of strays at one more step. The order is kept until the time lost to
-  /// strays, with this step's, would have paid for a sort. If their share only grows, that costs at
-  /// most twice the time of the best schedule.
+  /// strays, with this step's, would have paid for a sort.
   bool keeps_order(Problem const& problem, Shape const& shape, int uses, double strays) {
     // Unsorted points have no strays to show that they have changed.
     constexpr int steps_between_choices = 16;

@@ -86,7 +86,7 @@ struct SlideInterpolate : Sliding<J, Depth> {
     Shape const& plan = this->shape;
     int const width = plan.grid.width;
     std::uint32_t const* const keys = scratch_at<std::uint32_t>(member, plan.tags);
-    Value* sums = scratch_at<Value>(member, plan.extra);
+    auto* sums = scratch_at<Value>(member, plan.extra);
     Real const* record = this->record(member, from);
     BERTH_NO_UNROLL
     for (int slot = from; slot < to;
