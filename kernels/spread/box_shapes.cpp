@@ -58,7 +58,8 @@ int interpolation_bytes(Problem const& problem, TileBox const& box) {
 
 TileBox box_of(Problem const& problem, GridLayout const& grid) {
   // The host's box stays in a core's cache, so a wider one costs little.
-  TileBox box{.drift = problem.moving() ? (problem.gpu ? 1 : 2) : 0};
+  int const drift = problem.gpu ? 1 : 2;
+  TileBox box{.drift = problem.moving() ? drift : 0};
   int const reach =
       problem.gpu ? std::max({problem.spread.reach, problem.interpolated.reach, 1}) : grid.width;
   box.size = 1;
