@@ -14,7 +14,8 @@ namespace berth::detail::spread {
 /// Grids are a span or a View with one after another, a StridedGrid, or a `std::array` with a span
 /// or a StridedGrid for each component. Strengths and values are such a span or View, what
 /// `values_of` returns, or a functor. With several components, a functor gives or takes a
-/// `std::array` of them. No call allocates, and on a GPU none waits.
+/// `std::array` of them. On a GPU no call waits. None allocates, but for a GPU's first with a
+/// functor or a gradient, which loads its kernels.
 template <class Self, class Space, class K, class Value>
 class Calls {
   static constexpr int spread_count = K::Counts::spread;

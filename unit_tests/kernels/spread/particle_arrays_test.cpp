@@ -376,15 +376,19 @@ TYPED_TEST(SpreadArrays, TheCallsOfAStepAllocateNothing) {
     Buffer grids(this->space(), plane.fields);
     auto vector_plan = plane.vector_plan(this->space(), method, SubproblemSize(50));
     auto scalar_plan = plane.scalar_plan(this->space(), method);
-    auto const vectors = vector_plan.move_points(positions_of(ions), 100);
-    auto const scalars = scalar_plan.move_points(positions_of(ions), 100);
-    auto const step = [&] {
-      vectors.spread(IonCurrent{ions.data()}, grids.span());
-      vectors.spread_add(IonCurrent{ions.data()}, grids.span());
-      scalars.interpolate_gradient(grids.span().first(IonPlane::nodes), KeepSlopes{ions.data()});
-      vectors.interpolate(grids.span(), PushIon{ions.data()});
+    auto const allocations_of_a_step = [&] {
+      auto const vectors = vector_plan.move_points(positions_of(ions), 100);
+      auto const scalars = scalar_plan.move_points(positions_of(ions), 100);
+      return allocations_during([&] {
+        vectors.spread(IonCurrent{ions.data()}, grids.span());
+        vectors.spread_add(IonCurrent{ions.data()}, grids.span());
+        scalars.interpolate_gradient(grids.span().first(IonPlane::nodes), KeepSlopes{ions.data()});
+        vectors.interpolate(grids.span(), PushIon{ions.data()});
+      });
     };
-    EXPECT_EQ(allocations_during(step), 0U) << method;
+    // A plan cannot know the functors beforehand, so a GPU loads their kernels in the first step.
+    if (TypeParam::is_gpu) allocations_of_a_step();
+    EXPECT_EQ(allocations_of_a_step(), 0U) << method;
   }
 }
 
