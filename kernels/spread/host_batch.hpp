@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include <berth/kernels/spread/host_rows.hpp>
 
@@ -79,11 +80,9 @@ class Batch {
       bool const all_inside = prepare(c, slab);
       if (slab.nodes[0] > 0) row_loops().add(footprints_, slab);
       if (all_inside) continue;
-      each_outside([&](int point, int part) {
-        Real const strength = footprints_.value(part, point);
-        each_node(point, job_.grids[c],
-                  [&](Real* node, Real weight) { add(node + part, strength * weight); });
-      });
+      for (int point = 0; point < count(); ++point) {
+        if (!footprints_.inside(point)) add_by_nodes(point, job_.grids[c], add);
+      }
     }
   }
 
@@ -97,12 +96,11 @@ class Batch {
       bool const all_inside = prepare(output, slab);
       if (slab.nodes[0] > 0) row_loops().sum(footprints_, slab);
       if (all_inside) continue;
-      each_outside([&](int point, int part) {
-        Real sum = 0;
-        each_node(point, job_.grids[c],
-                  [&](Real const* node, Real weight) { sum += node[part] * weight; });
-        footprints_.value(part, point) = sum;
-      });
+      for (int point = 0; point < count(); ++point) {
+        if (footprints_.inside(point)) continue;
+        job_.parts == 1 ? sum_by_nodes<1>(point, job_.grids[c])
+                        : sum_by_nodes<2>(point, job_.grids[c]);
+      }
     }
     job_.values.copy(job_.values.object, indices_, count(), values_.items);
   }
@@ -187,22 +185,38 @@ class Batch {
     return loops_.short_rows[span == axes[2]->width && span <= short_row ? span : 0];
   }
 
-  template <class Visit>
-  void each_outside(Visit const& visit) const {
-    for (int point = 0; point < count(); ++point) {
-      for (int part = 0; part < job_.parts && !footprints_.inside(point); ++part) {
-        visit(point, part);
+  struct Node {
+    std::int64_t offset;
+    Real weight;
+  };
+
+  template <class Add>
+  void add_by_nodes(int point, GridRef<Real> const& grid, Add const& add) const {
+    each_row(point, grid, [&](Real* row, Real weight, std::span<Node const> nodes) {
+      for (int part = 0; part < job_.parts; ++part) {
+        Real const strength = footprints_.value(part, point) * weight;
+        for (Node const& node : nodes) add(row + node.offset + part, strength * node.weight);
       }
-    }
+    });
   }
 
-  /// Calls `visit(address, weight)` for the nodes of a point's window that the grid has.
+  template <int Parts>
+  void sum_by_nodes(int point, GridRef<Real> const& grid) const {
+    FixedArray<Real, Parts> total{};
+    each_row(point, grid, [&](Real const* row, Real weight, std::span<Node const> nodes) {
+      FixedArray<Real, Parts> sum{};
+      for (Node const& node : nodes) {
+        for (int part = 0; part < Parts; ++part) sum[part] += row[node.offset + part] * node.weight;
+      }
+      total += sum * weight;
+    });
+    for (int part = 0; part < Parts; ++part) footprints_.value(part, point) = total[part];
+  }
+
+  /// Calls `visit(address, weight along y and z, nodes along x)` for the rows of a point's window,
+  /// as far as the grid has them.
   template <class Visit>
-  void each_node(int point, GridRef<Real> const& grid, Visit const& visit) const {
-    struct Node {
-      std::int64_t offset;
-      Real weight;
-    };
+  void each_row(int point, GridRef<Real> const& grid, Visit const& visit) const {
     PerAxis<FixedArray<Node, max_width>> nodes;
     PerAxis<int> counts{};
     auto const lane = static_cast<std::size_t>(point);
@@ -215,11 +229,9 @@ class Batch {
     }
     for (int k = 0; k < counts[2]; ++k) {
       for (int j = 0; j < counts[1]; ++j) {
-        Real* const row = grid.nodes + nodes[2][k].offset + nodes[1][j].offset;
-        Real const weight = nodes[2][k].weight * nodes[1][j].weight;
-        for (int i = 0; i < counts[0]; ++i) {
-          visit(row + nodes[0][i].offset, weight * nodes[0][i].weight);
-        }
+        visit(grid.nodes + nodes[2][k].offset + nodes[1][j].offset,
+              nodes[2][k].weight * nodes[1][j].weight,
+              std::span<Node const>(nodes[0].items, static_cast<std::size_t>(counts[0])));
       }
     }
   }
