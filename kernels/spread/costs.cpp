@@ -142,10 +142,8 @@ class GpuModel {
   }
 
  private:
-  /// The share of accesses to so many bytes that miss the cache.
   [[nodiscard]] double missed(double bytes) const {
-    double const fills = bytes / (cache_bytes * problem_.device.multiprocessors);
-    return fills * fills / (1 + fills * fills);
+    return missed_share(bytes, cache_bytes * problem_.device.multiprocessors);
   }
 
   /// Atomic additions to one line of the cache come one at a time.

@@ -89,4 +89,10 @@ inline constexpr double host_sorted_point_ns = 15;
 inline constexpr double host_copied_axis_ns = 5;
 inline constexpr double host_cache_bytes = 2e6;
 
+/// The share of random accesses to so many bytes that miss a cache of that size.
+inline double missed_share(double bytes, double cache) {
+  double const fills = bytes / cache;
+  return fills * fills / (1 + fills * fills);
+}
+
 }  // namespace berth::detail::spread::prices

@@ -86,10 +86,8 @@ class StepModel {
            2;
   }
 
-  /// The share of accesses to so many bytes that miss the cache.
   [[nodiscard]] double missed(double bytes) const {
-    double const fills = bytes / (problem_.gpu ? cache_bytes * units_ : host_cache_bytes);
-    return fills * fills / (1 + fills * fills);
+    return missed_share(bytes, problem_.gpu ? cache_bytes * units_ : host_cache_bytes);
   }
 
   [[nodiscard]] double grid_misses() const {
