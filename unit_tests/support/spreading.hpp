@@ -55,6 +55,19 @@ inline std::vector<Axis> cube(int dimensions, int nodes) {
   return std::vector<Axis>(static_cast<std::size_t>(dimensions), Axis::periodic(nodes));
 }
 
+inline int draw_between(std::mt19937& random, int from, int to) {
+  return std::uniform_int_distribution(from, to)(random);
+}
+
+/// One in three is bounded.
+inline Axis random_axis(std::mt19937& random, int most_nodes) {
+  int const nodes = draw_between(random, 2, most_nodes);
+  double const lower = draw_between(random, -30, 10) / 7.0;
+  double const upper = lower + draw_between(random, 1, 50) / 3.0;
+  return draw_between(random, 0, 2) == 0 ? Axis::bounded(nodes, lower, upper)
+                                         : Axis::periodic(nodes, lower, upper);
+}
+
 /// Sixteenths, which every type holds exactly.
 inline std::vector<Complex> random_values(std::size_t size, bool complex, unsigned seed) {
   std::minstd_rand random(seed);

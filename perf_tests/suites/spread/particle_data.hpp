@@ -13,6 +13,8 @@
 
 #include <berth/berth.hpp>
 
+#include "suites/spread/split_mix.hpp"
+
 namespace berth::bench {
 
 enum class ParticleOrder : std::uint8_t {
@@ -45,12 +47,9 @@ struct ParticleArrays {
   Real* gathered;
 };
 
-/// From 0 up to 1, and a function of its arguments alone. It is SplitMix64's mix.
+/// From 0 up to 1, and a function of its arguments alone.
 BERTH_INLINE_FUNCTION double hashed_share(std::int64_t index, int stream) {
-  auto bits = static_cast<std::uint64_t>(16 * index + stream + 1) * 0x9E3779B97F4A7C15U;
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-  return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
+  return split_mix(static_cast<std::uint64_t>(16 * index + stream + 1));
 }
 
 /// For an `x` that is less than a period outside. A tiny negative one can round to the period.

@@ -8,16 +8,14 @@
 
 #include <berth/spread.hpp>
 
+#include "suites/spread/split_mix.hpp"
 #include "suites/spread/spread_problems.hpp"
 
 namespace berth::bench {
 
-/// From 0 to 1, the same on every execution space. The mixing is SplitMix64's.
+/// From 0 up to 1.
 BERTH_INLINE_FUNCTION double uniform(std::uint64_t stream, std::int64_t index) {
-  std::uint64_t bits = ((stream << 40) + static_cast<std::uint64_t>(index)) * 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;
+  return split_mix((stream << 40) + static_cast<std::uint64_t>(index));
 }
 
 /// Numbers of either precision, so that the checks are compiled once.

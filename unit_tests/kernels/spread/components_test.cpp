@@ -91,10 +91,6 @@ ComponentShapes energy_conserving_shapes(int order) {
   return shapes;
 }
 
-int draw_between(std::mt19937& random, int from, int to) {
-  return std::uniform_int_distribution(from, to)(random);
-}
-
 /// Past a width of 4, half of the windows are semicircles.
 ComponentShapes random_shapes(ParticlePlanType const& type, int widest, std::mt19937& random) {
   auto const draw = [&] {
@@ -118,13 +114,7 @@ ParticleScene random_particle_scene(ParticlePlanType const& type, int widest,
   auto const draw = [&](int from, int to) { return draw_between(random, from, to); };
   ParticleScene scene({}, random_shapes(type, widest, random));
   int const most_nodes = std::array{300, 50, 18}.at(static_cast<std::size_t>(type.dimensions - 1));
-  for (int d = 0; d < type.dimensions; ++d) {
-    int const nodes = draw(2, most_nodes);
-    double const lower = draw(-30, 10) / 7.0;
-    double const upper = lower + draw(1, 50) / 3.0;
-    scene.axes.push_back(draw(0, 2) == 0 ? Axis::bounded(nodes, lower, upper)
-                                         : Axis::periodic(nodes, lower, upper));
-  }
+  for (int d = 0; d < type.dimensions; ++d) scene.axes.push_back(random_axis(random, most_nodes));
   scene.add_points(draw(1, 60), -1, 2);
   scene.add_points(draw(0, 100), 0.4, 0.45);
   if (draw(0, 1) == 0) scene.tile = TileShape(draw(2, 40), draw(2, 20), draw(1, 20));

@@ -29,18 +29,11 @@ void check_scenes(Space const& space, std::function<std::vector<Scene>(int)> con
 }
 
 Scene random_scene(int dimensions, int width, std::mt19937& random) {
-  auto const draw = [&](int from, int to) {
-    return std::uniform_int_distribution(from, to)(random);
-  };
+  auto const draw = [&](int from, int to) { return draw_between(random, from, to); };
   Scene scene{.axes = {}, .width = width, .spline = draw(0, 1) == 0, .vectors = draw(1, 2)};
   if (width == 1) scene.spline = true;  // No tolerance gives a semicircle of one cell.
-  for (int d = 0; d < dimensions; ++d) {
-    int const nodes = draw(2, std::array{700, 70, 20}.at(static_cast<std::size_t>(dimensions - 1)));
-    double const lower = draw(-30, 10) / 7.0;
-    double const upper = lower + draw(1, 50) / 3.0;
-    scene.axes.push_back(draw(0, 2) == 0 ? Axis::bounded(nodes, lower, upper)
-                                         : Axis::periodic(nodes, lower, upper));
-  }
+  int const most_nodes = std::array{700, 70, 20}.at(static_cast<std::size_t>(dimensions - 1));
+  for (int d = 0; d < dimensions; ++d) scene.axes.push_back(random_axis(random, most_nodes));
   scene.add_points(draw(1, 60), -1, 2);
   scene.add_points(draw(0, 100), 0.4, 0.45);
   if (draw(0, 1) == 0) scene.tile = TileShape(draw(2, 40), draw(2, 20), draw(1, 20));
@@ -151,10 +144,25 @@ TYPED_TEST(Spread, DensePointsInAVolumeWithWideWindows) {
   }
 }
 
+// A GPU gives each of these points one thread, which reads 4, 5 or 6 rows at a time.
+TYPED_TEST(Spread, PointsWhoseWindowsOverlapAtEveryEdge) {
+  for (Spreader const& each : spreaders(this->space())) {
+    if (each.dimensions == 1) continue;
+    for (int const width : {3, 4, 5, 6, 7, 10, 11}) {
+      if (each.dimensions == 3 && width > 5) break;
+      Scene scene{{Axis::periodic(width), Axis::bounded(19, 0, 1), Axis::periodic(7)}, width};
+      if (width % 2 == 0) std::swap(scene.axes[0], scene.axes[1]);
+      scene.axes.erase(scene.axes.begin() + each.dimensions, scene.axes.end());
+      scene.add_points(each.dimensions == 2 ? 150 : 400, -0.2, 1.2);
+      Expected(each, scene).check(SpreadMethod::OutputDriven);
+    }
+  }
+}
+
 TYPED_TEST(Spread, ANodeThatIsNaNSpoilsOnlyThePointsWhoseWindowsHoldIt) {
   using Value = std::complex<float>;
   auto const space = this->space();
-  Scene scene{cube(3, 14), 7};
+  Scene scene{cube(3, 14)};
   scene.add_points(2000);
   constexpr std::size_t spoilt = 5 + 14 * (6 + 14 * 7);
   std::vector<Value> field(std::size_t{14} * 14 * 14, 1);
@@ -162,16 +170,19 @@ TYPED_TEST(Spread, ANodeThatIsNaNSpoilsOnlyThePointsWhoseWindowsHoldIt) {
   Buffer const grid(space, field);
   Buffer<Value, TypeParam> values(space, scene.points.size());
   auto const along = [&](std::size_t d) { return coordinates<float>(space, scene, d); };
-  for (SpreadMethod const method : {SpreadMethod::SortedAtomic, SpreadMethod::OutputDriven}) {
+  // On a GPU, each of these has a kernel of its own.
+  for (auto const& [method, width] :
+       {std::pair(SpreadMethod::SortedAtomic, 7), std::pair(SpreadMethod::OutputDriven, 7),
+        std::pair(SpreadMethod::OutputDriven, 3)}) {
     Axis const& axis = scene.axes[0];
     auto plan = make_spread_plan<Value>(prefer(SpreadPolicy(space, axis, axis, axis), method),
-                                        BSpline<float>(scene.width));
+                                        BSpline<float>(width));
     plan.set_points(along(0).span(), along(1).span(), along(2).span());
     plan.interpolate(grid.span(), values.span());
     auto const found = values.to_host();
     for (std::size_t i = 0; i < found.size(); ++i) {
       bool holds = false;
-      visit_window(scene.axes, scene.points[i], scene.width, b_spline(scene.width),
+      visit_window(scene.axes, scene.points[i], width, b_spline(width),
                    [&](std::size_t node, double /*weight*/) { holds = holds || node == spoilt; });
       EXPECT_TRUE(holds ? std::isnan(found[i].real()) : std::abs(found[i] - 1.0F) < 1e-5F)
           << method << ", point " << i << ": " << found[i];
