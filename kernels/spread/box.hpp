@@ -18,6 +18,9 @@ struct BoxKernel : J {
   static_assert(K::parts == 1);
   static constexpr int rows = K::dimensions > 1 ? Order : 1;
   static constexpr int planes = K::dimensions > 2 ? Order : 1;
+  /// The planes of a window that a thread keeps in registers at a time. All 64 nodes of order 4
+  /// would take too many.
+  static constexpr int held = Order < 4 ? planes : 1;
 
   /// A point's places, and along each axis the variable of a window that is not shifted.
   struct Point {
@@ -114,8 +117,9 @@ struct BoxKernel : J {
     for (int d = 0; d < K::dimensions; ++d) {
       Window const& window = window_of(component, d);
       int const skipped = d == 2 ? plane : 0;
-      NodeWalk walk(this->shape.grid.axes[d],
-                    point.places[d] + window.offset.first(point.variables[d]) + skipped);
+      auto walk =
+          NodeWalk::from(this->shape.grid.axes[d],
+                         point.places[d] + window.offset.first(point.variables[d]) + skipped);
       BERTH_UNROLL
       for (int i = 0; i < Order; ++i, walk.advance()) {
         nodes.offsets[d][i] =
@@ -155,7 +159,7 @@ struct BoxKernel : J {
     Column line{static_cast<int>(y) + first * box_stride(K::last),
                 left < box.group_planes ? left : box.group_planes,
                 {},
-                NodeWalk(axes[K::last], corner[K::last] - box.drift + first)};
+                NodeWalk::from(axes[K::last], corner[K::last] - box.drift + first)};
     std::uint32_t const x = box.by_row.divide(y);
     BERTH_UNROLL
     for (int d = 0; d < K::last; ++d) {

@@ -24,9 +24,7 @@ struct BoxDeposit : BoxKernel<J, Order> {
   using Point = typename Base::Point;
   using Axes = PerAxis<typename Base::Evaluated>;
   using Strengths = FixedArray<typename K::Value, J::components>;
-  /// The planes of a window that a thread sums at a time. All 64 nodes would take too many
-  /// registers.
-  static constexpr int held = Order < 4 ? Base::planes : 1;
+  using Base::held;
   using Sums = FixedArray<FixedArray<typename Base::Weights, Base::rows>, held>;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {

@@ -16,6 +16,7 @@ struct BoxInterpolate : BoxKernel<J, Order> {
   using Real = typename K::Real;
   using Point = typename Base::Point;
   using Evaluated = typename Base::Evaluated;
+  using Base::held;
 
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
     Shape const& plan = this->shape;
@@ -140,11 +141,16 @@ struct BoxInterpolate : BoxKernel<J, Order> {
     Totals totals;
     BERTH_NO_UNROLL
     for (int c = 0; c < J::components; ++c) {
-      auto const window = this->in_grid(c, point);
-      auto const read = [&](int i, int j, int k) {
-        return window.has(i, j, k) ? *window.at(i, j, k) : Real{0};
-      };
-      keep(sum(this->evaluate(c, point.variables), read), c, totals);
+      Kept sums{};
+      BERTH_NO_UNROLL
+      for (int plane = 0; plane < Base::planes; plane += held) {
+        auto const window = this->in_grid(c, point, plane);
+        auto const read = [&](int i, int j, int k) {
+          return window.has(i, j, k) ? *window.at(i, j, k) : Real{0};
+        };
+        sums += sum<held>(this->template evaluate<held>(c, point.variables, plane), read);
+      }
+      keep(sums, c, totals);
     }
     return totals;
   }
@@ -155,11 +161,11 @@ struct BoxInterpolate : BoxKernel<J, Order> {
   }
 
   /// Contracts one axis after another. The compiler drops the derivatives that are not kept.
-  template <class Read>
+  template <int Planes = Base::planes, class Read>
   static BERTH_INLINE_FUNCTION Kept sum(PerAxis<Evaluated> const& axes, Read const& read) {
     Result total{};
     BERTH_UNROLL
-    for (int k = 0; k < Base::planes; ++k) {
+    for (int k = 0; k < Planes; ++k) {
       Result plane{};
       BERTH_UNROLL
       for (int j = 0; j < Base::rows; ++j) {

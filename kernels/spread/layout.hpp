@@ -114,12 +114,12 @@ struct AxisLayout {
 struct NodeWalk {
   int node;
   int nodes;
-  int wrap;  ///< The node that is node 0 again. A bounded axis never gets there.
+  int wrap;  ///< The node that is node 0 again. On a bounded axis, 0 or one that it never gets to.
 
-  BERTH_INLINE_FUNCTION NodeWalk(AxisLayout const& axis, int place)
-      : node(axis.periodic() ? axis.node_around(place) : place - axis.margin),
-        nodes(axis.nodes),
-        wrap(axis.periodic() ? axis.nodes : std::numeric_limits<int>::max()) {}
+  static BERTH_INLINE_FUNCTION NodeWalk from(AxisLayout const& axis, int place) {
+    return {axis.periodic() ? axis.node_around(place) : place - axis.margin, axis.nodes,
+            axis.periodic() ? axis.nodes : std::numeric_limits<int>::max()};
+  }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool in_grid() const {
     return static_cast<unsigned>(node) < static_cast<unsigned>(nodes);
@@ -144,6 +144,7 @@ struct GridLayout {
   [[nodiscard]] BERTH_FUNCTION std::int64_t tiles() const {
     return std::int64_t{axes[0].tiles} * axes[1].tiles * axes[2].tiles;
   }
+  [[nodiscard]] std::int64_t keys() const { return tiles() * planes; }
   /// Of a grid without gaps, whose first axis is the fastest.
   [[nodiscard]] Strides dense_strides() const {
     return {1, axes[0].nodes, std::int64_t{axes[0].nodes} * axes[1].nodes};
