@@ -77,12 +77,16 @@ TileBox box_of(Problem const& problem, GridLayout const& grid) {
 
 PerAxis<int> usual_box_tile(Problem const& problem) {
   GridLayout grid = problem.grid;
+  // Each read of a point that lies in no order takes a line of the L1 cache while it is on its way,
+  // and that cache has the room that the teams leave.
+  bool const scattered = problem.moving() && problem.jumps > 0.5;
+  int const batch_bytes = usual_batch_bytes(problem) / 8 * (scattered ? 3 : 8);
   auto const small_enough = [&] {
     std::int64_t const tiles = grid.nodes() / grid.tile_cells();
     // Each tile has a team, so around a dense beam the empty ones must not be too many.
     bool const too_many = tiles > problem.points / max_team;
     bool const one_batch =
-        batch_for(problem, grid.tile_cells()) * slot_bytes(problem) <= usual_batch_bytes(problem);
+        batch_for(problem, grid.tile_cells()) * slot_bytes(problem) <= batch_bytes;
     return (one_batch || too_many) && tiles >= problem.device.multiprocessors &&
            interpolation_bytes(problem, box_of(problem, grid)) <= usual_boxes_bytes(problem);
   };
