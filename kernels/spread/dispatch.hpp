@@ -11,6 +11,7 @@
 #include <berth/kernels/spread/box_interpolate.hpp>
 #include <berth/kernels/spread/gather.hpp>
 #include <berth/kernels/spread/host.hpp>
+#include <berth/kernels/spread/point_interpolate.hpp>
 #include <berth/kernels/spread/rows.hpp>
 #include <berth/kernels/spread/slide_interpolate.hpp>
 
@@ -74,9 +75,9 @@ struct Dispatch {
       use(on_host<gradient, true>(shape, transfer, ids.data()));
     } else if (shape.boxed) {
       with_order<BoxInterpolate>(shape, transfer, table.interpolated.low_order, use);
-    } else if (shape.summed_points > 0) {
-      if constexpr (Values::outputs == 1 && K::dimensions == 3) {
-        with_depth<SlideInterpolate>(job_of(shape, list, transfer, windows<false, 1>(ids)), use);
+    } else if (shape.summed_points > 0 || shape.by_points) {
+      if constexpr (Values::outputs == 1 && K::dimensions > 1) {
+        interpolate_by_planes(job_of(shape, list, transfer, windows<false, 1>(ids)), use);
       }
     } else {
       with_points(shape, [&](auto const& points) {
@@ -88,6 +89,9 @@ struct Dispatch {
 
  private:
   static constexpr bool moving = !std::same_as<Source, FixedPoints>;
+  /// Of the kernels that slide. A line has no axis to slide along.
+  static constexpr auto depths = K::dimensions > 1 ? slide_depths(sizeof(Real))
+                                                   : std::array{1, 1, 1, 1};
 
   template <class Points, class Values, class Windows>
   [[nodiscard]] Job<K, Points, Windows, Values> job_of(Shape const& shape, Points const& points,
@@ -158,7 +162,8 @@ struct Dispatch {
                               windows<false, K::Counts::spread>(table.spread.ids).only(component));
       using J = std::remove_const_t<decltype(job)>;
       if (shape.method == SpreadMethod::OutputDriven) {
-        with_depth<Slide>(job, use);
+        with_depth<depths>(shape,
+                           [&](auto depth) { use(Slide<J, decltype(depth)::value>{{{job}}}); });
       } else if (shape.method == SpreadMethod::BlockGather) {
         use(Gather<J>{{job}, extras, adds});
       } else {
@@ -172,14 +177,26 @@ struct Dispatch {
     }
   }
 
-  template <template <class, int> class Kernel, std::size_t Index = 0, class J, class Use>
-  static void with_depth(J const& job, Use const& use) {
-    constexpr auto depths = slide_depths(sizeof(Real));
-    constexpr int depth = K::dimensions == 1 ? 1 : depths[Index];
-    if (job.shape.depth == depth) {
-      use(Kernel<J, depth>{{{job}}});
-    } else if constexpr (Index + 1 < depths.size()) {
-      with_depth<Kernel, Index + 1>(job, use);
+  /// For points that are sorted for OutputDriven.
+  template <class J, class Use>
+  static void interpolate_by_planes(J const& job, Use const& use) {
+    if (job.shape.by_points) {
+      with_depth<point_depths>(
+          job.shape, [&](auto depth) { use(PointInterpolate<J, decltype(depth)::value>{{job}}); });
+    } else if constexpr (K::dimensions == 3) {
+      with_depth<depths>(job.shape, [&](auto depth) {
+        use(SlideInterpolate<J, decltype(depth)::value>{{{job}}});
+      });
+    }
+  }
+
+  /// Calls `use(depth)` with the shape's depth as a constant. It is one of `Depths`.
+  template <auto Depths, std::size_t Index = 0, class Use>
+  static void with_depth(Shape const& shape, Use const& use) {
+    if (shape.depth == Depths[Index]) {
+      use(std::integral_constant<int, Depths[Index]>{});
+    } else if constexpr (Index + 1 < Depths.size()) {
+      with_depth<Depths, Index + 1>(shape, use);
     }
   }
 

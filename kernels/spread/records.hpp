@@ -36,6 +36,11 @@ struct Records : J {
     return viewed_as<Value>(record + this->shape.record.strength);
   }
 
+  /// A node in the range of a point's windows, but outside this one, is neither read nor written.
+  static BERTH_INLINE_FUNCTION bool is_padding(Real const& weight) {
+    return J::Windows::padded && weight == 0;
+  }
+
   /// Writes the rows of a record, and may overwrite its strength. The places of `placed` count
   /// from the start of each row.
   template <Fill fill>

@@ -23,11 +23,8 @@ struct CellArray {
     return array;
   }
 
-  [[nodiscard]] BERTH_INLINE_FUNCTION bool has(int d, int node) const {
-    return static_cast<unsigned>(node) < static_cast<unsigned>(nodes[d]);
-  }
-  [[nodiscard]] BERTH_INLINE_FUNCTION int after(int d, int node) const {
-    return node + 1 == wraps[d] ? 0 : node + 1;
+  [[nodiscard]] BERTH_INLINE_FUNCTION NodeWalk from(int d, int node) const {
+    return {node, nodes[d], wraps[d]};
   }
 };
 
@@ -78,12 +75,12 @@ struct Rows : Records<J> {
     int x = start[0] + i;
     BERTH_NO_UNROLL
     while (array.wraps[0] > 0 && x >= array.wraps[0]) x -= array.wraps[0];
-    if (!array.has(0, x)) return;
+    if (!array.from(0, x).in_grid()) return;
     Real const* const record = this->record(member, slot);
     PerAxis<int> const& rows = this->shape.record.rows;
-    if (is_padding(record[rows[0] + i])) return;
+    if (Records<J>::is_padding(record[rows[0] + i])) return;
     auto const unless_padding = [&](std::int64_t index, Real weight) {
-      if (!is_padding(weight)) visit(index, weight);
+      if (!Records<J>::is_padding(weight)) visit(index, weight);
     };
     std::int64_t const column = x * array.strides[0];
     if constexpr (K::dimensions == 1) {
@@ -91,18 +88,14 @@ struct Rows : Records<J> {
     } else if constexpr (K::dimensions == 2) {
       walk_plane(array, column, start[1], 1, record + rows[1], unless_padding);
     } else {
+      NodeWalk z = array.from(2, start[2]);
       BERTH_NO_UNROLL
-      for (int k = 0, z = start[2]; k < this->shape.grid.width; ++k, z = array.after(2, z)) {
-        if (!array.has(2, z)) continue;
-        walk_plane(array, column + z * array.strides[2], start[1], record[rows[2] + k],
+      for (int k = 0; k < this->shape.grid.width; ++k, z.advance()) {
+        if (!z.in_grid()) continue;
+        walk_plane(array, column + z.node * array.strides[2], start[1], record[rows[2] + k],
                    record + rows[1], unless_padding);
       }
     }
-  }
-
-  /// A node in the range of a point's windows, but outside this one, is neither read nor written.
-  static BERTH_INLINE_FUNCTION bool is_padding(Real weight) {
-    return J::Windows::padded && weight == 0;
   }
 
   /// `index` is that of the cell in the plane's row 0, and `y` the window's first row.
@@ -111,10 +104,11 @@ struct Rows : Records<J> {
                                         Real outer, Real const* ys, Visit const& visit) const {
     int const width = this->shape.grid.width;
     std::int64_t const stride = array.strides[1];
-    if (!array.has(1, y) || !array.has(1, y + width - 1)) {
+    NodeWalk row = array.from(1, y);
+    if (!row.in_grid() || !array.from(1, y + width - 1).in_grid()) {
       BERTH_NO_UNROLL
-      for (int j = 0; j < width; ++j, y = array.after(1, y)) {
-        if (array.has(1, y)) visit(index + y * stride, outer * ys[j]);
+      for (int j = 0; j < width; ++j, row.advance()) {
+        if (row.in_grid()) visit(index + row.node * stride, outer * ys[j]);
       }
       return;
     }

@@ -25,7 +25,7 @@ bool cut(Shape& shape, PerAxis<int> const& tile, bool by_planes) {
     // Its tables have an entry for each tile, and must not outgrow the grid.
     if (grid.tiles() > std::max<std::int64_t>(grid.nodes() / 8, 1 << 22)) return false;
   }
-  return grid.tiles() * grid.planes <= 2'000'000'000;
+  return grid.keys() <= 2'000'000'000;
 }
 
 RecordLayout lay_out_record(Problem const& problem, PerAxis<int> const& spans) {
@@ -165,7 +165,8 @@ std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
 std::optional<Shape> sliding_interpolation(Problem const& problem, Shape shape) {
   int const width = shape.grid.width;
   double const plane_points = problem.density() * problem.crowding() * width * width;
-  if (plane_points < 12 || width * problem.cell_bytes() < 48) return std::nullopt;
+  if (shape.grid.dimensions < 3 || plane_points < 12 || width * problem.cell_bytes() < 48)
+    return std::nullopt;
   // Only the thread that adds up a point's sums reads the weights along x, so they need no padding.
   PerAxis<int> const spans = shape.record.spans;
   shape.record = lay_out_record(problem, {width, spans[1], spans[2]});
@@ -181,6 +182,31 @@ std::optional<Shape> sliding_interpolation(Problem const& problem, Shape shape) 
   shape.scratch = shape.extra + shape.summed_points * bytes;
   if (shape.scratch > problem.max_scratch) return std::nullopt;
   return shape;
+}
+
+/// None if the windows of neighbouring points seldom overlap, or one wraps twice around an axis.
+std::optional<Shape> interpolation_by_points(Problem const& problem, GridLayout const& grid) {
+  int const width = grid.width;
+  double const density = problem.density() * problem.crowding();
+  // In a volume, fewer of the largest cells stay in the cache for a warp's other points.
+  double const least = grid.dimensions == 3 && problem.cell_bytes() == 16 ? 0.4 : 0.05;
+  if (density < least || density * std::pow(width, grid.dimensions) < 3) return std::nullopt;
+  for (int d = 0; d < grid.dimensions; ++d) {
+    if (grid.axes[d].places < width) return std::nullopt;
+  }
+  constexpr int team = max_team / 2;
+  // An odd stride puts the same weight of neighbouring records into different banks.
+  RecordLayout const record{.stride = width * grid.dimensions | 1, .rows = {0, width, 2 * width}};
+  int const scratch = team * record.stride * problem.real_bytes;
+  if (scratch > problem.max_scratch) return std::nullopt;
+  auto const rows_read = [&](int depth) { return extend::round_up(width, depth); };
+  return Shape{.grid = grid,
+               .record = record,
+               .by_points = true,
+               .team_size = team,
+               .chunk = team,
+               .depth = std::ranges::min(point_depths, {}, rows_read),
+               .scratch = scratch};
 }
 
 /// The teams or threads that keep the execution space busy.
@@ -293,9 +319,9 @@ int usual_chunk(Problem const& problem, Shape const& shape) {
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
                           LaunchRequest const& request, int outputs) {
   if (spreading.boxed && problem.gpu) return box_interpolation_shape(problem, spreading, request);
-  if (problem.slides(spreading.method) && problem.grid.dimensions == 3 && outputs == 1 &&
-      request.block_size == 0) {
+  if (problem.slides(spreading.method) && outputs == 1 && request.block_size == 0) {
     if (auto const sliding = sliding_interpolation(problem, spreading)) return *sliding;
+    if (auto const by_points = interpolation_by_points(problem, spreading.grid)) return *by_points;
   }
   Shape shape{.grid = spreading.grid, .in_place = spreading.in_place};
   if (!problem.gpu) {

@@ -25,6 +25,9 @@ constexpr std::array<int, 4> slide_depths(int real_bytes) {
   return real_bytes == 4 ? std::array{4, 6, 8, 16} : std::array{4, 8, 10, 16};
 }
 
+/// The rows that a thread of PointInterpolate can read at a time. Each is a kernel.
+inline constexpr std::array point_depths{6, 5, 4};
+
 /// The survey looks for a crowded spot in boxes of 2^spot_bits places along each axis.
 inline constexpr int spot_bits = 3;
 
@@ -43,8 +46,8 @@ struct Region {
 /// The components that a plan spreads, or those that it interpolates.
 struct ComponentsShape {
   int count = 1;
-  double nodes =
-      0;  ///< In all their windows together. 0 stands for one window of the grid's width.
+  /// In all their windows together. 0 stands for one window of the grid's width.
+  double nodes = 0;
   // As in LowOrderWindows, if the plan has the kernels for those.
   int order = 0;
   int reach = 0;
@@ -158,6 +161,7 @@ struct Shape {
   bool boxed = false;
   bool in_place = false;
   bool binned = false;
+  bool by_points = false;  ///< Whether an interpolation gives each point to one thread.
   /// A list of the points in one cell of a box is cut at every so many; 0 for never.
   int list_length = 0;
   // For an interpolation that slides: the points whose sums scratch memory holds, and the Values
@@ -165,9 +169,9 @@ struct Shape {
   int summed_points = 0;
   int sums_stride = 0;
   int team_size = 1;
-  int batch = 0;    ///< The records in scratch memory.
-  int chunk = 1;    ///< The most points that a team takes.
-  int depth = 1;    ///< The cells along the last axis that a thread owns.
+  int batch = 0;  ///< The records in scratch memory.
+  int chunk = 1;  ///< The most points that a team takes.
+  int depth = 1;  ///< The cells along the last axis that a thread owns, or the rows that it reads.
   int scratch = 0;  ///< Bytes per team.
   // Where the parts of scratch memory after the records begin, in bytes.
   int tags = 0;   ///< Integers for each record.
