@@ -14,6 +14,7 @@ target_sources(berth PRIVATE
   kernels/neighbors/report.cpp
   kernels/neighbors/sample.cpp
   kernels/spread/box_shapes.cpp
+  kernels/spread/buckets.cpp
   kernels/spread/calibrate.cpp
   kernels/spread/choice.cpp
   kernels/spread/components.cpp

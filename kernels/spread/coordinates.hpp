@@ -1,7 +1,7 @@
 // Where a plan reads the coordinates of its points: in the user's arrays, or from a functor.
 //
 // The kernels see a source with `of(point)`, which gives all of a point's coordinates and 0 along
-// the axes that the grid lacks, and with `along(axis, point)`.
+// the axes beyond its `dimensions`, and with `along(axis, point)`.
 #pragma once
 
 #include <array>
@@ -42,6 +42,8 @@ namespace detail::spread {
 
 template <class Real, int Dimensions>
 struct ColumnSource {
+  static constexpr int dimensions = Dimensions;
+
   FixedArray<neighbors::Column<Real>, Dimensions> axes;
   int size;
 
@@ -55,8 +57,16 @@ struct ColumnSource {
   }
 };
 
+/// Whether a source reads arrays. Two kernels may round a functor's arithmetic differently.
+template <class Source>
+inline constexpr bool is_stored = false;
+template <class Real, int Dimensions>
+inline constexpr bool is_stored<ColumnSource<Real, Dimensions>> = true;
+
 template <class Real, int Dimensions, class Caller, class Functor>
 struct FunctorSource {
+  static constexpr int dimensions = Dimensions;
+
   Functor functor;
   int size;
 

@@ -343,7 +343,7 @@ class Engine {
     adopt(problem, reading, decision, usual.launch.request);
     Shape const& shape = choice_.shape;
     if (!shape.in_place) {
-      store_.copy(shape, source, threads());
+      store_.copy(problem, shape, source, threads());
     } else if constexpr (!std::same_as<Reading, FixedPoints>) {
       store_.order(shape, source, threads());
     }

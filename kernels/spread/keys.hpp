@@ -10,7 +10,8 @@
 namespace berth::detail::spread {
 
 /// Runs a pass over the points in which an item loads several before it uses any, so that it waits
-/// for memory once. Neighbouring items take neighbouring points.
+/// for memory once. Neighbouring items take neighbouring points. The pass's `use` also gets what
+/// a reduction or a scatter gives its functor.
 template <class Pass>
 struct UnrolledPass {
   static constexpr int count = 4;
@@ -21,17 +22,40 @@ struct UnrolledPass {
 
   [[nodiscard]] int items() const { return extend::divide_up(points, count * lanes) * lanes; }
 
-  BERTH_FUNCTION void operator()(int item) const {
+  template <class... More>
+  BERTH_FUNCTION void operator()(int item, More&&... more) const {
     int const first = item * count - item % lanes * (count - 1);
     FixedArray<decltype(pass.load(0)), count> loaded;
     BERTH_UNROLL
     for (int i = 0; i < count; ++i) loaded[i] = pass.load(std::min(first + i * lanes, points - 1));
     BERTH_UNROLL
     for (int i = 0; i < count; ++i) {
-      if (first + i * lanes < points) pass.use(first + i * lanes, loaded[i]);
+      if (first + i * lanes < points) pass.use(first + i * lanes, loaded[i], more...);
     }
   }
 };
+
+template <int Dimensions, class Real>
+BERTH_INLINE_FUNCTION std::uint32_t key_of(GridLayout const& grid,
+                                           PerAxis<Real> const& coordinates) {
+  std::uint32_t tile = 0;
+  std::uint32_t plane = 0;
+  BERTH_UNROLL
+  for (int d = Dimensions - 1; d >= 0; --d) {
+    auto along = static_cast<std::uint32_t>(grid.axes[d].locate(coordinates[d]).place);
+    std::uint32_t const offset = grid.axes[d].by_tile.divide(along);
+    tile = tile * static_cast<std::uint32_t>(grid.axes[d].tiles) + along;
+    if (d == Dimensions - 1 && grid.planes > 1) plane = offset;
+  }
+  return tile * static_cast<std::uint32_t>(grid.planes) + plane;
+}
+
+template <class Real>
+BERTH_INLINE_FUNCTION Position<Real> position_of(AxisLayout const& axis, Real coordinate) {
+  auto const [place, fraction] = axis.locate(coordinate);
+  auto tile = static_cast<std::uint32_t>(place);
+  return {static_cast<int>(axis.by_tile.divide(tile)), fraction};
+}
 
 template <class Real, class Source, class Key>
 struct AssignKeys {
@@ -44,17 +68,7 @@ struct AssignKeys {
   }
 
   BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
-    std::uint32_t tile = 0;
-    std::uint32_t plane = 0;
-    BERTH_UNROLL
-    for (int d = 2; d >= 0; --d) {
-      if (d >= grid.dimensions) continue;
-      auto along = static_cast<std::uint32_t>(grid.axes[d].locate(coordinates[d]).place);
-      std::uint32_t const offset = grid.axes[d].by_tile.divide(along);
-      tile = tile * static_cast<std::uint32_t>(grid.axes[d].tiles) + along;
-      if (d == grid.dimensions - 1 && grid.planes > 1) plane = offset;
-    }
-    pairs.keys[point] = static_cast<Key>(tile * static_cast<std::uint32_t>(grid.planes) + plane);
+    pairs.keys[point] = static_cast<Key>(key_of<Source::dimensions>(grid, coordinates));
     pairs.indices[point] = point;
   }
 };
@@ -73,9 +87,7 @@ struct AssignPositions {
   }
 
   BERTH_INLINE_FUNCTION void use(int point, Real coordinate) const {
-    auto const [place, fraction] = axis.locate(coordinate);
-    auto tile = static_cast<std::uint32_t>(place);
-    positions[point] = {static_cast<int>(axis.by_tile.divide(tile)), fraction};
+    positions[point] = position_of(axis, coordinate);
   }
 };
 

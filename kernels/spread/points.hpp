@@ -7,6 +7,8 @@
 #include <limits>
 
 #include <berth/kernels/reserve.hpp>
+#include <berth/kernels/spread/bucket_sort.hpp>
+#include <berth/kernels/spread/coordinates.hpp>
 #include <berth/kernels/spread/keys.hpp>
 #include <berth/kernels/spread/sources.hpp>
 #include <berth/kernels/spread/strays.hpp>
@@ -23,7 +25,8 @@ class PointStore {
         counts_(space, Survey::counters, Uninitialized{}),
         columns_(space, 0),
         sort_storage_(space, 0),
-        tables_(space, 0) {}
+        tables_(space, 0),
+        bucket_sort_(space) {}
 
   /// Without a copy, it has only the size and perhaps an order.
   [[nodiscard]] PointList<Real> const& list() const { return list_; }
@@ -31,7 +34,7 @@ class PointStore {
   [[nodiscard]] std::int64_t sorts() const { return sorts_; }
   [[nodiscard]] std::size_t size_bytes() const {
     return counts_.size_bytes() + columns_.size_bytes() + sort_storage_.size_bytes() +
-           tables_.size_bytes();
+           tables_.size_bytes() + bucket_sort_.size_bytes();
   }
 
   /// Fills in how the points of `problem` lie, or throws Error for a coordinate that is not finite.
@@ -52,13 +55,13 @@ class PointStore {
   double count_strays(Shape const& shape, Source const& source, ThreadCount threads) {
     constexpr int sample_bits = 12;
     StrayCounts counts;
-    parallel_reduce("berth::spread::strays", over(list_.size, threads),
-                    CountStrays<Real, Source>{shape.grid,
-                                              shape.box,
-                                              bins_,
-                                              {source, list_.order, list_.size},
-                                              stride_bits_for(list_.size, sample_bits)},
-                    counts);
+    UnrolledPass<CountStrays<Real, Source>> const pass{{shape.grid,
+                                                        shape.box,
+                                                        bins_,
+                                                        {source, list_.order, list_.size},
+                                                        stride_bits_for(list_.size, sample_bits)},
+                                                       list_.size};
+    parallel_reduce("berth::spread::strays", over(pass.items(), threads), pass, counts);
     if (counts.not_finite > 0) fail_not_finite(std::numeric_limits<int>::max() - counts.not_finite);
     if (counts.as_they_lie <= counts.in_order) list_.order = nullptr;
     return 1.0 * std::min(counts.in_order, counts.as_they_lie) / std::max(counts.samples, 1);
@@ -66,10 +69,10 @@ class PointStore {
 
   /// Sorts a copy of the points.
   template <class Source>
-  void copy(Shape const& shape, Source const& source, ThreadCount threads) {
-    // One allocation is cut into columns of a word for each point. The sort's two arrays of keys
-    // and indices take two columns at each end. It leaves its result in either, and the positions
-    // then overwrite the columns next to that one.
+  void copy(Problem const& problem, Shape const& shape, Source const& source, ThreadCount threads) {
+    // One allocation is cut into columns of a word for each point. The radix sort's two arrays of
+    // keys and indices take two columns at each end. It leaves its result in either, and the
+    // positions then overwrite the columns next to that one.
     GridLayout const& grid = shape.grid;
     constexpr int words = sizeof(Real) / 4;
     std::int64_t const column = start(source.size);
@@ -79,15 +82,30 @@ class PointStore {
       std::uint32_t* const keys = columns_.data() + index * column;
       return radix_sort::Pairs<std::uint32_t>{keys, reinterpret_cast<int*>(keys + column)};
     };
-    auto const sorted = sort(shape, source, pairs_at(0), pairs_at(others), threads);
-    auto* const positions =
-        reinterpret_cast<Position<Real>*>(pairs_at(sorted.keys == columns_.data() ? 2 : 0).keys);
-    list_.keys = sorted.keys;
+    auto const list_around = [&](radix_sort::Pairs<std::uint32_t> sorted) {
+      PointColumns<Real> columns{sorted.keys, sorted.indices, {}};
+      auto* const positions =
+          reinterpret_cast<Position<Real>*>(pairs_at(sorted.keys == columns_.data() ? 2 : 0).keys);
+      list_.keys = sorted.keys;
+      list_.order = sorted.indices;
+      for (int d = 0; d < grid.dimensions; ++d) {
+        list_.positions[d] = columns.positions[d] = positions + d * column;
+      }
+      return columns;
+    };
+    if constexpr (Space::is_gpu && is_stored<Source>) {
+      if (bucket_sort_.run(problem, shape, source, list_around(pairs_at(0)))) {
+        ++sorts_;
+        buffers::reserve(sort_storage_, 0);
+        buffers::reserve(tables_, 0);
+        return;
+      }
+    }
+    auto const columns = list_around(sort(shape, source, pairs_at(0), pairs_at(others), threads));
     for (int d = 0; d < grid.dimensions; ++d) {
-      list_.positions[d] = positions + d * column;
       run_pass("berth::spread::positions", source.size, threads,
                AssignPositions<Real, Source>{grid.axes[d], source, d, list_.order,
-                                             positions + d * column});
+                                             columns.positions[d]});
     }
   }
 
@@ -139,7 +157,7 @@ class PointStore {
                               radix_sort::Pairs<Key> items, radix_sort::Pairs<Key> spare,
                               ThreadCount threads) {
     GridLayout const& grid = shape.grid;
-    auto const largest = static_cast<std::uint64_t>(grid.tiles() * grid.planes - 1);
+    auto const largest = static_cast<std::uint64_t>(grid.keys() - 1);
     radix_sort::Sorting<Key> sorting{items, spare, static_cast<std::size_t>(source.size),
                                      static_cast<int>(std::bit_width(largest))};
     run_pass("berth::spread::keys", source.size, threads,
@@ -182,6 +200,7 @@ class PointStore {
   Buffer<std::uint32_t, Space> columns_;
   Buffer<std::byte, Space> sort_storage_;
   Buffer<int, Space> tables_;
+  BucketSort<Space, Real> bucket_sort_;
   PointList<Real> list_;
   Bins bins_;
   std::int64_t sorts_ = 0;

@@ -35,11 +35,17 @@ struct CountStrays {
   PointsInPlace<Real, Source> points;
   int stride_bits;
 
-  BERTH_INLINE_FUNCTION void operator()(int point, StrayCounts& counts) const {
-    if (!all_finite(points.source.of(point))) {
+  [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Real> load(int point) const {
+    return points.source.of(point);
+  }
+
+  BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates,
+                                 StrayCounts& counts) const {
+    if (!all_finite(coordinates)) {
       counts += StrayCounts{.not_finite = std::numeric_limits<int>::max() - point};
     }
-    if (bins.starts != nullptr && is_sampled(point, stride_bits)) counts += sample(point);
+    int const sampled = sampled_point(point, stride_bits, points.size);
+    if (sampled >= 0 && bins.starts != nullptr) counts += sample(sampled);
   }
 
  private:
@@ -52,15 +58,9 @@ struct CountStrays {
   [[nodiscard]] BERTH_INLINE_FUNCTION int is_stray(PerAxis<int> const& corner,
                                                    PerAxis<Real> const& coordinates) const {
     if (!all_finite(coordinates)) return 0;
-    bool inside = true;
-    BERTH_UNROLL
-    for (int d = 0; d < 3; ++d) {
-      if (d >= grid.dimensions) continue;
-      AxisLayout const& axis = grid.axes[d];
-      int const offset = axis.offset_from(corner[d] - box.drift, axis.locate(coordinates[d]).place);
-      inside = inside && offset >= 0 && offset < box.places[d];
-    }
-    return inside ? 0 : 1;
+    using Points = PointsInPlace<Real, Source>;
+    auto const placed = Points::template in_grid<Source::dimensions>(grid, coordinates);
+    return box.cell<Source::dimensions>(grid, corner, placed.places) < 0 ? 1 : 0;
   }
 };
 

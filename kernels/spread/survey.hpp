@@ -45,10 +45,17 @@ BERTH_INLINE_FUNCTION std::uint32_t mix(std::uint32_t bits) {
 /// The bits of a stride that gives a sample of fewer than 2^sample_bits points.
 int stride_bits_for(int points, int sample_bits);
 
-/// It takes a different point of each stride, so that points on a lattice do not fool the sample.
-BERTH_INLINE_FUNCTION bool is_sampled(int point, int stride_bits) {
-  auto const index = static_cast<std::uint32_t>(point);
-  return (index ^ mix(index >> stride_bits) >> 16) % (1U << stride_bits) == 0;
+/// The point that a pass over all points samples along with `item`, or -1. A warp takes 32 samples
+/// at once or none, so few wait for them. Each is a different point of its stride, so that points
+/// on a lattice do not fool the sample.
+BERTH_INLINE_FUNCTION int sampled_point(int item, int stride_bits, int points) {
+  constexpr std::uint32_t lanes = 32;
+  auto const index = static_cast<std::uint32_t>(item);
+  if (index / lanes % (1U << stride_bits) != 0) return -1;
+  std::uint32_t const stride = (index / lanes >> stride_bits) * lanes + index % lanes;
+  auto const point =
+      static_cast<int>(stride << stride_bits | (mix(stride) >> 16) % (1U << stride_bits));
+  return point < points ? point : -1;
 }
 
 template <class Real, class Source>
@@ -66,9 +73,9 @@ struct SurveyPoints {
   BERTH_INLINE_FUNCTION void use(int point, PerAxis<Real> const& coordinates) const {
     if (!all_finite(coordinates)) {
       atomic_max(counts + (Survey::counters - 1), std::numeric_limits<int>::max() - point);
-      return;
     }
-    if (is_sampled(point, survey.stride_bits)) count(point);
+    int const sampled = sampled_point(point, survey.stride_bits, source.size);
+    if (sampled >= 0) count(sampled);
   }
 
  private:
@@ -76,6 +83,7 @@ struct SurveyPoints {
     int bin = 0;
     std::uint32_t box = 0;
     PerAxis<Real> const coordinates = source.of(point);
+    if (!all_finite(coordinates)) return;
     BERTH_NO_UNROLL
     for (int d = 0; d < grid.dimensions; ++d) {
       AxisLayout const& axis = grid.axes[d];

@@ -1,5 +1,7 @@
 // What becomes of the spreading properties, and what Auto chooses, on GPUs that Recording poses as.
 
+#include <set>
+
 #include "support/spreading.hpp"
 
 namespace berth::test {
@@ -150,6 +152,22 @@ TEST(SpreadAuto, FollowsThePointsAndSaysWhy) {
               AllOf(HasSubstr("200000 points into 256 x 256 x 256 nodes, width 6"),
                     HasSubstr("OutputDriven: Auto expects it to be the fastest"),
                     HasSubstr("BlockGather"), HasSubstr("launch 'berth::spread' on")));
+}
+
+TEST(SpreadSurvey, SamplesOnePointOfEachStride) {
+  constexpr int bits = 4;
+  constexpr int points = 5000;
+  std::vector<int> in_stride(points >> bits);
+  std::set<int> offsets;
+  for (int item = 0; item < points; ++item) {
+    int const point = detail::spread::sampled_point(item, bits, points);
+    ASSERT_LT(point, points);
+    if (point < 0 || point >> bits == points >> bits) continue;  // The last stride is short.
+    ++in_stride.at(static_cast<std::size_t>(point >> bits));
+    offsets.insert(point % (1 << bits));
+  }
+  EXPECT_THAT(in_stride, ::testing::Each(1));
+  EXPECT_EQ(offsets.size(), 1U << bits);
 }
 
 }  // namespace
