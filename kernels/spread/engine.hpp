@@ -52,7 +52,8 @@ class Engine {
     }
     Problem const problem = problem_for<FixedPoints>(0, 0);
     Decision const usual = decide(problem, FixedPoints{}, tuned_policy());
-    adopt(problem, FixedPoints{}, usual, usual.launch.request);
+    adopt(problem, usual);
+    plan_interpolation(FixedPoints{}, usual.launch.request);
   }
 
   [[nodiscard]] Space const& space() const { return space_; }
@@ -340,13 +341,14 @@ class Engine {
     has_points_ = false;
     ++generation_;
     resorting_ = {};
-    adopt(problem, reading, decision, usual.launch.request);
+    adopt(problem, decision);
     Shape const& shape = choice_.shape;
     if (!shape.in_place) {
       store_.copy(problem, shape, source, threads());
     } else if constexpr (!std::same_as<Reading, FixedPoints>) {
       store_.order(shape, source, threads());
     }
+    plan_interpolation(reading, usual.launch.request);  // While a GPU sorts.
     int const extras = store_.bins().extras;
     buffers::reserve(extras_, shape.boxed ? 0 : std::int64_t{extras} * shape.grid.tile_cells());
     if (extras > 0) count_extra_teams(reading);
@@ -467,13 +469,10 @@ class Engine {
     gradient_ = shape_for(K::Counts::interpolated * (1 + K::dimensions));
   }
 
-  template <class Reading>
-  void adopt(Problem const& problem, Reading const& reading, Decision const& decision,
-             LaunchRequest const& untuned) {
+  void adopt(Problem const& problem, Decision const& decision) {
     problem_ = problem;
     choice_ = decision.choice;
     spreading_plan_ = decision.launch;
-    plan_interpolation(reading, untuned);
   }
 
   /// Does now what the first launches would: load a kernel, or give each thread its scratch memory.

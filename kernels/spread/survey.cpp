@@ -1,26 +1,39 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <berth/kernels/spread/survey.hpp>
 
 namespace berth::detail::spread {
 namespace {
 
-/// A region has the bins whose counts, as multiples of the mean, round to one power of four.
+/// The bins that have at least `least` samples, and their samples.
+std::pair<int, int> fuller_bins(std::span<int const> bins, int least) {
+  int number = 0;
+  int samples = 0;
+  for (int const count : bins) {
+    number += count >= least ? 1 : 0;
+    samples += count >= least ? count : 0;
+  }
+  return {number, samples};
+}
+
+/// A region has the bins whose counts, as multiples of the mean, round to one power of four. The
+/// device waits meanwhile, so this takes a few passes that the compiler can vectorise.
 std::vector<Region> regions_of(std::span<int const> bins, double samples) {
   auto const size = static_cast<double>(bins.size());
-  double const to_eighths = 8 * size / samples;
-  std::vector<Region> regions(Survey::bin_bits);
-  for (int const count : bins) {
-    if (count == 0) continue;
-    auto const eighths = static_cast<unsigned>(count * to_eighths);
-    Region& region = regions.at((static_cast<std::size_t>(std::bit_width(eighths)) + 1) / 2);
-    region.volume += 1;
-    region.points += count;
+  std::vector<Region> regions;
+  double bound = samples / size / 8;
+  for (auto rest = fuller_bins(bins, 1); rest.first > 0; bound *= 4) {
+    auto const denser = fuller_bins(bins, static_cast<int>(std::ceil(bound)));
+    if (denser != rest) {
+      regions.push_back(
+          {(rest.first - denser.first) / size, (rest.second - denser.second) / samples});
+    }
+    rest = denser;
   }
-  std::erase_if(regions, [](Region const& region) { return region.points == 0; });
-  for (Region& region : regions) region = {region.volume / size, region.points / samples};
   return regions;
 }
 
@@ -58,7 +71,9 @@ void Survey::conclude(std::span<int const> counts, Problem& problem) const {
   // Many boxes map to each counter. The fullest shows a crowded spot only if it exceeds the mean by
   // more than chance explains.
   double const mean = samples / max_bins;
-  double const excess = std::ranges::max(counts.subspan(max_bins, max_bins)) - mean;
+  int fullest = 0;
+  for (int const count : counts.subspan(max_bins, max_bins)) fullest = std::max(fullest, count);
+  double const excess = fullest - mean;
   problem.spot = excess > 8 + 6 * std::sqrt(mean) ? excess * problem.points / samples : 0;
 }
 
