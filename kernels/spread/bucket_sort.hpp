@@ -31,7 +31,7 @@ class BucketSort {
     GridLayout const& grid = shape.grid;
     int const capacity = most_points(Buckets::most_keys, real_bytes);
     if (!buckets_may_pay(problem, shape, capacity)) return false;
-    // A Recording may pose as a device or a kernel that allows no such teams.
+    // A debug build, or the device or kernel that a Recording poses as, may allow no such teams.
     if (most_chunk(KeyBins::most) <= 0 || !has_team(Filler{}) || !has_team(Sorter{})) return false;
 
     int const wave = problem.device.multiprocessors;
@@ -85,7 +85,12 @@ class BucketSort {
   [[nodiscard]] auto teams_for(Kernel const& kernel, int teams, int points) const {
     TeamPolicy policy(ends_.space(), teams, TeamSort::members);
     policy.set_scratch_size(0, PerTeam(4 * kernel.words() + points * real_bytes));
+#if defined(__CUDACC_DEBUG__)
+    // With -G and -rdc=true, bounds would not link, since the kernels' callees exceed them.
+    return policy;
+#else
     return require(policy, LaunchBounds<TeamSort::members, 1>{});
+#endif
   }
 
   template <class Kernel>
