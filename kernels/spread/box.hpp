@@ -73,16 +73,15 @@ struct BoxKernel : J {
     return evaluated;
   }
 
-  /// Along z, only for `Planes` nodes from `plane` on.
-  template <int Planes = planes>
+  /// Along z, only for the `held` nodes from `plane` on.
   [[nodiscard]] BERTH_INLINE_FUNCTION PerAxis<Evaluated> evaluate(int component,
                                                                   PerAxis<Real> const& variables,
-                                                                  int plane = 0) const {
+                                                                  int plane) const {
     PerAxis<Evaluated> axes{};
     axes[0] = evaluate(window_of(component, 0), variables[0]);
     if constexpr (K::dimensions > 1) axes[1] = evaluate(window_of(component, 1), variables[1]);
     if constexpr (K::dimensions > 2)
-      axes[2] = evaluate<Planes>(window_of(component, 2), variables[2], plane);
+      axes[2] = evaluate<held>(window_of(component, 2), variables[2], plane);
     return axes;
   }
 
@@ -110,7 +109,7 @@ struct BoxKernel : J {
 
   /// Along z, it counts from the window's node `plane`.
   [[nodiscard]] BERTH_INLINE_FUNCTION GridWindow in_grid(int component, Point const& point,
-                                                         int plane = 0) const {
+                                                         int plane) const {
     auto const& grid = this->grids[component];
     GridWindow nodes{grid.nodes->items};
     BERTH_UNROLL

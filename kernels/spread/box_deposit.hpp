@@ -253,10 +253,8 @@ struct BoxDeposit : BoxKernel<J, Order> {
     BERTH_NO_UNROLL
     for (; slot != none; slot = scratch.next[slot]) {
       PerAxis<Real> const variables = scratch.variables(slot);
-      add_window(
-          sums,
-          Order <= 3 ? powers(c, variables) : this->template evaluate<held>(c, variables, plane),
-          scratch.strength(c, slot));
+      add_window(sums, Order <= 3 ? powers(c, variables) : this->evaluate(c, variables, plane),
+                 scratch.strength(c, slot));
     }
     if constexpr (Order <= 3) {
       sums = apply_window<0>(sums, c);
@@ -332,8 +330,7 @@ struct BoxDeposit : BoxKernel<J, Order> {
       int const c = part / Base::planes;
       int const plane = part % Base::planes;
       Sums sums{};
-      add_window(sums, this->template evaluate<held>(c, point.variables, plane),
-                 scratch.strength(c, slot));
+      add_window(sums, this->evaluate(c, point.variables, plane), scratch.strength(c, slot));
       add_sums(c, point, plane, sums);
     }
   }

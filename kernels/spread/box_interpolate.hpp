@@ -148,7 +148,7 @@ struct BoxInterpolate : BoxKernel<J, Order> {
         auto const read = [&](int i, int j, int k) {
           return window.has(i, j, k) ? *window.at(i, j, k) : Real{0};
         };
-        sums += sum<held>(this->template evaluate<held>(c, point.variables, plane), read);
+        sums += sum<held>(this->evaluate(c, point.variables, plane), read);
       }
       keep(sums, c, totals);
     }

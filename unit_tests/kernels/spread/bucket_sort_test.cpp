@@ -1,7 +1,5 @@
 // The GPU's bucket sort of a plan's points, against the keys and positions of the radix sort.
 
-#include <numeric>
-
 #include "support/spreading.hpp"
 
 namespace berth::test {
