@@ -125,6 +125,10 @@ TYPED_TEST(SpreadBuckets, APlanWithManyPointsGivesTheDirectSum) {
   scene.width = 2;
   Spreader const each = spreader<double, 2>(space);
   EXPECT_EQ(Expected(each, scene).check(SpreadMethod::OutputDriven).sorts, 1);
+  if constexpr (std::is_same_v<TypeParam, Recording>) {
+    EXPECT_EQ(
+        std::ranges::count(space.launches(), "berth::spread::sort_buckets", &LaunchPlan::label), 1);
+  }
 }
 
 }  // namespace

@@ -154,6 +154,34 @@ TEST(SpreadAuto, FollowsThePointsAndSaysWhy) {
                     HasSubstr("BlockGather"), HasSubstr("launch 'berth::spread' on")));
 }
 
+/// The cells in a tile, for 16 moving points in each cell that lie cell by cell or are shuffled.
+int tile_cells_for_moving_points(bool shuffled) {
+  constexpr int side = 24;
+  std::vector<std::array<float, 3>> points;
+  for (int i = 0; i < 16 * side * side * side; ++i) {
+    auto const middle = [&](int stride) {
+      int const cell = i / 16 / stride % side;
+      return static_cast<float>(cell) + 0.5F;
+    };
+    points.push_back({middle(1), middle(side), middle(side * side)});
+  }
+  if (shuffled) std::ranges::shuffle(points, std::mt19937(1));
+
+  DeviceFacts device = known_device("h200");
+  device.multiprocessors = 1;  // Otherwise the tiles shrink until each has one.
+  Axis const axis = Axis::periodic(side, 0, side);
+  SpreadPolicy const policy(Recording(device), axis, axis, axis);
+  auto plan = make_spread_plan<float>(prefer(policy, SpreadMethod::Subproblem), BSpline<float>(3));
+  (void)plan.move_points(coordinates_from(
+      std::ssize(points), [&](int i) { return points[static_cast<std::size_t>(i)]; }));
+  auto const [x, y, z] = explain(plan).tile;
+  return x * y * z;
+}
+
+TEST(SpreadAuto, MovingPointsInNoOrderGetSmallerTiles) {
+  EXPECT_LE(2 * tile_cells_for_moving_points(true), tile_cells_for_moving_points(false));
+}
+
 TEST(SpreadSurvey, SamplesOnePointOfEachStride) {
   constexpr int bits = 4;
   constexpr int points = 5000;
