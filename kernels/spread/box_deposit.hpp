@@ -162,8 +162,9 @@ struct BoxDeposit : BoxKernel<J, Order> {
   }
 
   /// Returns whether the point is a stray.
-  BERTH_INLINE_FUNCTION bool keep(Scratch const& scratch, PerAxis<int> const& corner, int slot,
-                                  Point const& point, Strengths const& strengths) const {
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool keep(Scratch const& scratch, PerAxis<int> const& corner,
+                                                int slot, Point const& point,
+                                                Strengths const& strengths) const {
     Shape const& plan = this->shape;
     int const cell = plan.box.template cell<K::dimensions>(plan.grid, corner, point.places);
     int below = 0;
