@@ -1,8 +1,8 @@
 # None of this is timed, so it is compiled the quickest way.
 add_library(berth_reports STATIC)
 berth_cxx_sources(berth_reports
-  harness/harness.cpp reports/compare.cpp reports/compare_output.cpp reports/csv.cpp reports/json.cpp
-  reports/saved.cpp reports/scaling.cpp reports/table.cpp reports/text.cpp)
+  harness/harness.cpp harness/interruption.cpp reports/compare.cpp reports/compare_output.cpp
+  reports/csv.cpp reports/json.cpp reports/saved.cpp reports/scaling.cpp reports/table.cpp reports/text.cpp)
 berth_own_target(berth_reports)
 target_compile_options(berth_reports PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(main.cpp harness/environment.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

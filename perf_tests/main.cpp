@@ -5,12 +5,15 @@
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <sstream>
 
 #include <berth/kernels/neighbors/geometry.hpp>
+#include <berth/tools/profile/output_file.hpp>
 
 #include "common/options.hpp"
 #include "common/program.hpp"
 #include "harness/environment.hpp"
+#include "harness/interruption.hpp"
 #include "reports/compare.hpp"
 
 namespace berth::bench {
@@ -32,6 +35,14 @@ std::map<std::string, void (*)(Harness&)> all_suites() {
   suites["tuning"] = run_tuning_suite;
 #endif
   return suites;
+}
+
+using ReportWriter = void (*)(std::ostream&, Report const&);
+
+std::string text_of(ReportWriter writer, Report const& report) {
+  std::ostringstream text;
+  writer(text, report);
+  return text.str();
 }
 
 /// An option that sends the results in one format to a file, or to standard output.
@@ -70,9 +81,27 @@ class Output {
     if (!out.flush()) throw Error("cannot write to " + file_);
   }
 
+  /// Replaces the file whole or not at all, so that it holds a report however the run ends. A pipe
+  /// or a device gets only the final one. A failure does not stop the run.
+  void save_partial(ReportWriter writer, Report const& report) {
+    std::error_code missing;
+    if (!to_file() || !saves_partial_ || !std::filesystem::is_regular_file(file_, missing) ||
+        is("/dev/stdout") || is("/dev/stderr")) {
+      return;
+    }
+    try {
+      detail::profile::write_output(
+          file_, [&](detail::profile::Sink sink) { sink(text_of(writer, report)); });
+    } catch (Error const& error) {
+      std::cerr << "berth-bench: the partial report " << file_ << ' ' << error.what() << '\n';
+      saves_partial_ = false;
+    }
+  }
+
  private:
   std::string file_;
   CLI::Option* option_;
+  bool saves_partial_ = true;
 };
 
 void add_options(CLI::App& app, Options& options) {
@@ -131,7 +160,15 @@ int run_suite(int argc, char const* const* argv) {
   if (csv.is(json.file())) throw Error("--json and --csv name the same file");
 
   Harness harness = make_harness(suite, options);
-  harness.run(suites.at(suite));
+  ReportWriter printed = write_table;
+  if (json.printed()) printed = write_json;
+  if (csv.printed()) printed = write_csv;
+  harness.run(suites.at(suite), [&](Report const& so_far) {
+    print_if_interrupted(text_of(printed, so_far));
+    json.save_partial(write_json, so_far);
+    csv.save_partial(write_csv, so_far);
+  });
+  print_if_interrupted({});
   Report const& report = harness.report();
   if (report.rows.empty()) throw Error("no case of this suite contains '" + options.filter + "'");
 

@@ -40,9 +40,12 @@ struct Harness::Entry {
 Harness::Harness(Report report, detail::Place const& place, std::function<double()> clock)
     : report_(std::move(report)), place_(place), clock_(std::move(clock)) {}
 
-void Harness::run(std::function<void(Harness&)> const& suite) {
+void Harness::run(std::function<void(Harness&)> const& suite, Progress progress) {
+  progress_ = std::move(progress);
+  report_.partial = true;
   try {
     suite(*this);
+    report_.partial = false;
   } catch (std::exception const& error) {
     if (report_.rows.empty()) throw;
     reject(report_.rows.emplace_back(Row{{"the rest of the suite"}, "berth"}), "failed",
@@ -81,7 +84,8 @@ std::span<Row> Harness::compare(Case const& problem, std::vector<Contender> cons
     if (row.ok()) entries.push_back({&contender, &row});
   }
   measure(problem.clock, entries);
-  for (Row& row : rows) add(std::move(row));
+  for (Row& row : rows) append(std::move(row));
+  if (progress_ && !rows.empty()) progress_(report_);
   return std::span(report_.rows).last(rows.size());
 }
 
@@ -114,6 +118,12 @@ void Harness::measure(Clock clock, std::vector<Entry> entries) const {
 }
 
 Row& Harness::add(Row row) {
+  Row& added = append(std::move(row));
+  if (progress_) progress_(report_);
+  return added;
+}
+
+Row& Harness::append(Row row) {
   if (place_.launcher == nullptr) row.problem.clock = Clock::wall;
   if (row.ok() && (!std::isfinite(row.timing.median) || row.timing.median <= 0)) {
     reject(row, "failed", "its time is no positive, finite number");

@@ -32,8 +32,11 @@ class Harness {
   /// `place` is that of the space that `report.options` names. A test can replace the clock.
   Harness(Report report, detail::Place const& place, std::function<double()> clock = {});
 
-  /// If the suite throws after its first row, as when memory runs out, that becomes a failed row.
-  void run(std::function<void(Harness&)> const& suite);
+  using Progress = std::function<void(Report const&)>;
+
+  /// Calls `progress` with the partial report after each case. If the suite throws after its first
+  /// row, as when memory runs out, that becomes a failed row, and the report stays partial.
+  void run(std::function<void(Harness&)> const& suite, Progress progress = {});
 
   [[nodiscard]] Options const& options() const { return report_.options; }
   [[nodiscard]] detail::Place const& place() const { return place_; }
@@ -59,10 +62,12 @@ class Harness {
   struct Entry;
 
   void measure(Clock clock, std::vector<Entry> entries) const;
+  Row& append(Row row);
 
   Report report_;
   detail::Place place_;
   std::function<double()> clock_;
+  Progress progress_;
 };
 
 void run_launch_suite(Harness& harness);

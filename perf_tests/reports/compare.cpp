@@ -95,6 +95,8 @@ std::vector<std::string> cautions_on(SavedReport const& a, SavedReport const& b)
     }
   }
   if (!unstated.empty()) cautions.push_back("only one file has: " + join(unstated, ", "));
+  if (a.partial) cautions.emplace_back("A is a partial run");
+  if (b.partial) cautions.emplace_back("B is a partial run");
   return cautions;
 }
 

@@ -41,6 +41,7 @@ apps::Json line_of(Report const& report, Row const& row) {
   line["commit"] = report.commit;
   line["modified"] = report.modified;
   line.update(fields_of(report.options));
+  line["partial"] = report.partial;
   return line;
 }
 

@@ -85,6 +85,7 @@ void write_json(std::ostream& out, Report const& report) {
   json["format"] = report_format;
   json["commit"] = report.commit;
   json["modified"] = report.modified;
+  if (report.partial) json["partial"] = true;
   json["suite"] = report.suite;
   json["device"] = report.device;
   json["driver"] = if_said(report.driver);

@@ -77,6 +77,7 @@ struct Report {
   Versions versions{};
   Options options{};
   std::vector<Row> rows{};
+  bool partial = false;  ///< Whether the suite has not come to its end.
 };
 
 constexpr std::string_view to_string(Clock clock) {

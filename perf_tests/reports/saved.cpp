@@ -177,6 +177,8 @@ SavedReport parse_report(std::string bytes) {
   }
   SavedReport report{
       .file = {}, .commit = text_of(document, "commit"), .conditions = conditions_in(document)};
+  Document const* const partial = field_of(document, "partial", "boolean");
+  report.partial = partial != nullptr && partial->get<bool>();
   for (Document const& result : required(document, "results", "array")) {
     try {
       report.rows.push_back(saved_row(result));

@@ -40,6 +40,7 @@ struct SavedReport {
   /// What can move a time, apart from the code: the device, versions and options, by name.
   std::map<std::string, std::string> conditions{};
   std::vector<SavedRow> rows{};
+  bool partial = false;
 };
 
 /// Throws Error, naming the file and the cause.

@@ -90,6 +90,7 @@ void write_table(std::ostream& out, Report const& report) {
   write_columns(out, "<<>>>><", lines);
   write_warnings(out, report.rows);
   write_scaling(out, report);
+  if (report.partial) out << "partial run: it was cut off, and has only the cases that had ended\n";
 }
 
 }  // namespace berth::bench

@@ -1,5 +1,6 @@
 // The three programs, run as a user runs them.
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -294,6 +295,7 @@ TEST(BerthBench, WritesCsvAndComparesTwoRuns) {
                 "cold cache, sampled to 10%");
   auto const first = json::parse(std::ifstream(a.path()));
   EXPECT_EQ(first["results"][0]["samples"], 6);
+  EXPECT_FALSE(first.contains("partial"));
   EXPECT_EQ(first["versions"]["Berth"], BERTH_VERSION);
 
   std::string const compare = "berth-bench compare" + a.argument();
@@ -304,6 +306,30 @@ TEST(BerthBench, WritesCsvAndComparesTwoRuns) {
   expect_ending(compare, 2, "B is required");
   expect_ending(bench + "--json" + a.argument() + "--csv" + a.argument(), 1, "the same file");
   EXPECT_EQ(json::parse(std::ifstream(a.path())), first);
+}
+
+TEST(BerthBench, KeepsTheFinishedCasesWhenItIsCutOff) {
+  for (std::string const signal : {"TERM", "KILL"}) {
+    TempFile const results("cut.json", "");
+    TempFile const table("cut.csv", "");
+    // The whole suite would take minutes. The signal comes once both files have a case.
+    Finished const cut =
+        run("berth-bench patterns --space serial --repeats 20 --json" + results.argument() +
+            "--csv" + table.argument() + "& while [ ! -s" + table.argument() +
+            "] && kill -0 $!; do sleep 0.05; done; kill -" + signal + " $!; wait $!");
+    EXPECT_EQ(cut.status, 128 + (signal == "TERM" ? SIGTERM : SIGKILL));
+    if (signal == "TERM") {
+      EXPECT_THAT(cut.output, AllOf(HasSubstr("reduce/int32/2^12"), HasSubstr("partial run")));
+    }
+    auto const report = json::parse(std::ifstream(results.path()));
+    EXPECT_EQ(report["partial"], true);
+    expect_results(report, "reduce/int32/2^12");
+    std::ifstream lines(table.path());
+    EXPECT_THAT(std::string(std::istreambuf_iterator<char>(lines), {}),
+                AllOf(HasSubstr(",partial\r\n"), EndsWith(",true\r\n")));
+    expect_ending("berth-bench compare" + results.argument() + results.argument(), 0,
+                  "caution: B is a partial run");
+  }
 }
 
 TEST(BerthBench, NamesWhatIsWrong) {

@@ -47,6 +47,29 @@ TEST_F(BenchHarness, APeerThatLacksTheCaseIsUnsupportedAndHasNoTime) {
   EXPECT_THAT(text.str(), HasSubstr(R"("unsupported","it has no row-major call",,,,,,,,,,,,,)"));
 }
 
+TEST_F(BenchHarness, TheReportIsPartialUntilTheSuiteEnds) {
+  std::vector<std::size_t> rows;
+  auto const progress = [&](bench::Report const& so_far) {
+    EXPECT_TRUE(so_far.partial);
+    rows.push_back(so_far.rows.size());
+  };
+  auto const two_cases = [&](bench::Harness& harness) {
+    harness.compare({.name = "first"}, {taking("berth", 1e-3), taking("raw", 1e-3)});
+    harness.add({.problem = {.name = "second"}, .implementation = "berth"});
+  };
+  bench::Harness whole = make();
+  whole.run(two_cases, progress);
+  EXPECT_THAT(rows, ElementsAre(2, 3));
+  EXPECT_FALSE(whole.report().partial);
+
+  bench::Harness cut = make();
+  cut.run([&](bench::Harness& harness) {
+    two_cases(harness);
+    throw Error("out of memory");
+  });
+  EXPECT_TRUE(cut.report().partial);
+}
+
 TEST_F(BenchHarness, AWrongOrThrowingContenderDoesNotStopTheOthers) {
   bench::Contender wrong = taking("wrong", 1e-6);
   wrong.check = [] { return "the sum is off"; };
