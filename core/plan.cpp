@@ -43,6 +43,11 @@ void print_pattern(std::ostream& out, LaunchPlan const& plan) {
                       << " of " << request.value_bytes << " B";
   if (plan.tile > 0) out << ", in tiles of " << plan.tile;
   out << '\n';
+  if (detail::ArrayPlan const& arrays = plan.arrays; arrays.in_shared) {
+    row(out, "arrays") << arrays.warps * arrays.lanes << " a block, in shared memory\n";
+  } else if (arrays.blocks > 0) {
+    row(out, "arrays") << plan.partials << ", in temporary memory\n";
+  }
   row(out, "temporary") << plan.temporary_bytes << " B\n";
 }
 

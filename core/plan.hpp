@@ -36,6 +36,16 @@ struct KernelName {
   friend constexpr bool operator==(KernelName /*a*/, KernelName /*b*/) { return true; }
 };
 
+/// Which threads of a GPU have an array, in a reduction of one. All is 0 for any other launch.
+struct ArrayPlan {
+  bool in_shared = false;
+  int warps = 0;            ///< Of a block. In a team, all threads have one.
+  int lanes = 0;            ///< Of such a warp.
+  std::int64_t blocks = 0;  ///< The blocks' worth of items. The grid's blocks claim them in turn.
+
+  friend constexpr bool operator==(ArrayPlan const&, ArrayPlan const&) = default;
+};
+
 }  // namespace detail
 
 /// How a scatter or a histogram adds into its target.
@@ -100,6 +110,7 @@ struct LaunchPlan {
   // Of a user's own kernel. `grid_size` and `block_size` are their products. Else all is 0.
   Dim3 grid{0, 0, 0};
   Dim3 block{0, 0, 0};
+  detail::ArrayPlan arrays{};  ///< Not public.
 
   /// The functor's type and work tag, readable.
   [[nodiscard]] constexpr std::string_view kernel_name() const { return named.text; }

@@ -130,6 +130,8 @@ struct LaunchRequest {
   detail::OwnKernelRequest own{};
   std::optional<detail::SearchStructure> search_method{};
   int additions_per_item = 0;  ///< What the user says of a scatter's functor.
+  /// Whether the functor of an array's reduction has a `join`, which threads cannot share.
+  bool array_has_join = false;
 
   friend constexpr bool operator==(LaunchRequest const&, LaunchRequest const&) = default;
 };
@@ -141,6 +143,10 @@ inline constexpr int max_team_size = 1024;
 
 /// A block of a scan holds the values of at least 32 lanes in shared memory.
 inline constexpr int max_scan_value_bytes = 512;
+
+constexpr bool wants_occupancy(LaunchRequest const& request) {
+  return request.occupancy_percent || request.maximize_occupancy;
+}
 
 constexpr bool has_level1(LaunchRequest const& request) {
   return request.level1_per_team != 0 || request.level1_per_member != 0;

@@ -10,9 +10,10 @@ namespace berth::detail {
 
 /// The start of a launch's temporary memory. All are 0 before the launch, and again after it.
 struct Counters {
-  std::uint64_t tickets;  ///< Of a reduction with a dynamic schedule.
-  std::uint32_t tiles;    ///< The tiles that the blocks of a scan have claimed.
-  std::uint32_t arrived;  ///< The blocks that have done their part.
+  std::uint64_t tickets;   ///< Of a reduction with a dynamic schedule.
+  std::uint32_t claimed;   ///< The tiles of a scan, or the tasks of GridStages, that blocks have.
+  std::uint32_t arrived;   ///< The blocks that have done their part.
+  std::uint32_t finished;  ///< The tasks of GridStages that are done.
 };
 static_assert(sizeof(Counters) <= counter_bytes);
 
@@ -26,7 +27,8 @@ struct Combining {
   /// sequence number in its workspace, there when it has done everything else.
   std::uint64_t* done = nullptr;
   std::uint64_t stamp = 0;
-  std::uint32_t rows = 0;  ///< Of a scan's tile.
+  std::uint32_t rows = 0;          ///< Of a scan's tile.
+  std::uint32_t array_blocks = 0;  ///< As in the ArrayPlan.
   bool deterministic = false;
   bool arrays_in_shared = false;
   bool host_waits = false;  ///< Whether the host reads results as soon as it sees the stamp.

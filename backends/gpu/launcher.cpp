@@ -25,8 +25,9 @@ WorkDistribution distribution_of(DeviceFacts const& device, LaunchPlan const& pl
   auto const [warps, lanes] = work_units_in_block(device, plan);
   int const steps = plan.items_per_thread > 0 ? plan.items_per_thread : plan.chunk / lanes;
   int const chunk = plan.chunk > 0 ? plan.chunk : steps * lanes;
+  std::int64_t const blocks = plan.arrays.blocks > 0 ? plan.arrays.blocks : plan.grid_size;
   return {.items = static_cast<std::uint64_t>(plan.request.items),
-          .grid_stride = static_cast<std::uint64_t>(plan.grid_size * warps * chunk),
+          .grid_stride = static_cast<std::uint64_t>(blocks * warps * chunk),
           .chunk = static_cast<std::uint32_t>(chunk),
           .lanes = static_cast<std::uint32_t>(lanes),
           .steps = static_cast<std::uint32_t>(steps),
@@ -136,7 +137,7 @@ LaunchPlan GpuLauncher::plan_variant(int device, void const* variant, LaunchRequ
                                      bool has_item_loop) {
   DeviceFacts const& limits = facts(device);
   LaunchRequest key = request;
-  key.items = block_limit_for_items(limits, request);
+  key.items = class_of_items(limits, request);
   return PlanCache::with_entry(
       [&] {
         return mixed_hash(reinterpret_cast<std::uintptr_t>(variant), device, key.items,
@@ -210,8 +211,9 @@ void GpuLauncher::launch(Queue queue, Kernel const& kernel, LaunchPlan const& pl
   WorkDistribution distribution = distribution_of(limits, plan);
   combining = Combining{.partials = static_cast<std::uint32_t>(plan.partials),
                         .rows = distribution.chunk / (distribution.lanes * distribution.steps),
+                        .array_blocks = static_cast<std::uint32_t>(plan.arrays.blocks),
                         .deterministic = plan.request.deterministic,
-                        .arrays_in_shared = arrays_in_shared(plan.request)};
+                        .arrays_in_shared = plan.arrays.in_shared};
   auto const start = [&] {
     if (plan.chunk > 0 && combining.counters != nullptr)
       distribution.tickets = &combining.counters->tickets;

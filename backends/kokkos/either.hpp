@@ -126,7 +126,7 @@ class EitherOperation {
  private:
   /// For the kinds of launch on a GPU where Kokkos's is the better default; else empty.
   static std::string_view why_stock_is_faster(LaunchRequest const& request) {
-    if (arrays_in_temporary(request))
+    if (request.array && request.teams)
       return "it keeps such arrays in shared memory, which is faster";
     if (is_intercepted<P> && has_level1(request)) {
       return "it gives each team with level-1 scratch a block of its own, which can be faster";

@@ -39,6 +39,17 @@ constexpr int block_limit_for_items(DeviceFacts const& device, LaunchRequest con
   return fewer_than(256) ? 128 : unlimited;
 }
 
+/// Whether it is a scan whose input is too long for the L2 cache.
+constexpr bool is_long_scan(LaunchRequest const& request) {
+  return request.pattern == Pattern::scan && request.value_bytes > 0 &&
+         request.items >= (std::int64_t{32} << 20) / request.value_bytes;
+}
+
+/// Requests that differ only in their items, and have the same class, get the same block.
+constexpr std::int64_t class_of_items(DeviceFacts const& device, LaunchRequest const& request) {
+  return 2 * std::int64_t{block_limit_for_items(device, request)} + (is_long_scan(request) ? 1 : 0);
+}
+
 /// Chooses the block size of one launch. Warps are counted in hundredths, so percents are exact.
 class BlockChooser {
  public:
@@ -117,12 +128,9 @@ class BlockChooser {
     if (pattern_.lanes < device_.warp_size || pattern_.bytes(2) > room_for_scratch()) {
       return pattern_.lanes;
     }
-    std::int64_t warps = device_.max_warps;
+    int warps = device_.max_warps;
     if (pattern_.per_warp > 0) warps = (room_for_scratch() - pattern_.fixed) / pattern_.per_warp;
-    if (arrays_in_temporary(request_)) {
-      warps = std::max<std::int64_t>(array_budget / request_.value_bytes / device_.warp_size, 1);
-    }
-    return static_cast<int>(std::min<std::int64_t>(warps, device_.max_warps)) * device_.warp_size;
+    return std::min(warps, device_.max_warps) * device_.warp_size;
   }
 
   [[nodiscard]] constexpr int largest() const {
@@ -207,7 +215,23 @@ class BlockChooser {
     for (int size = 2 * step; size <= last; size += step) {
       if (auto const block = option(size); rank(block) < rank(best)) best = block;
     }
-    return best;
+    return is_long_scan(request_) ? leaving_l1(best) : best;
+  }
+
+  /// A scan's tiles can leave less L1 cache than the loads in flight fill. A warp less is then
+  /// faster, if that frees some.
+  [[nodiscard]] constexpr BlockOption leaving_l1(BlockOption const& block) const {
+    constexpr int enough = 48 * 1024;
+    if (wants_occupancy(request_) || !has_carveout(device_.vendor) ||
+        block.size < 8 * device_.warp_size || ScanLayout{request_.value_bytes}.batch() == 1) {
+      return block;
+    }
+    auto const l1 = [&](BlockOption const& each) {
+      int const shared = own_shared(device_, kernel_, each.shared) + device_.reserved_shared;
+      return device_.l1_and_shared - carveout_holding(device_, std::int64_t{each.most} * shared);
+    };
+    BlockOption const smaller = option(block.size - device_.warp_size);
+    return l1(block) < enough && l1(smaller) >= enough ? smaller : block;
   }
 
   DeviceFacts const& device_;

@@ -15,6 +15,9 @@ namespace berth::detail {
 inline constexpr int max_items_per_thread = 1 << 20;
 inline constexpr int max_chunk = 1 << 30;
 
+/// Of a deterministic reduction.
+inline constexpr int most_fixed_tiles = 8192;
+
 /// The parts of a block that take items on their own, and how many items each runs side by side.
 struct WorkUnits {
   int count = 1;
@@ -24,6 +27,8 @@ struct WorkUnits {
 constexpr WorkUnits work_units_in_block(DeviceFacts const& device, LaunchPlan const& plan) {
   LaunchRequest const& request = plan.request;
   if (request.teams) return {};
+  if (request.pattern == Pattern::reduce && request.array)
+    return {plan.arrays.warps, plan.arrays.lanes};
   if (request.pattern == Pattern::loop && request.schedule != ScheduleKind::dynamic) {
     return {1, plan.block_size};
   }
@@ -169,8 +174,8 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   int steps = default_reduction_steps(plan, batch);
   if (request.deterministic) {
     int const lanes = work_units_in_block(device, plan).lanes;
-    plan.tile = std::min<std::int64_t>(fixed_tile(request, 8192, request.teams ? 1 : batch * lanes),
-                                       max_chunk);
+    plan.tile = std::min<std::int64_t>(
+        fixed_tile(request, most_fixed_tiles, request.teams ? 1 : batch * lanes), max_chunk);
     steps = static_cast<int>(plan.tile / lanes);
   }
   auto const blocks =
@@ -178,13 +183,7 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
 
   // Teams often differ in their work, and further waves even that out.
   plan.capped_grid = plan.capped_grid || plan.chunk > 0 || !request.teams;
-  auto most = plan.capped_grid ? wave(plan) : 8 * wave(plan);
-  auto const arrays =
-      arrays_in_temporary(request) ? std::int64_t{plan.block_size} * request.value_bytes : 0;
-  if (arrays > 0 && array_budget / arrays < most) {
-    most = std::max<std::int64_t>(array_budget / arrays, 1);
-    if (most < wave(plan) && most < blocks) plan.limit = Limit::temporary_memory;
-  }
+  auto const most = plan.capped_grid ? wave(plan) : 8 * wave(plan);
   plan.grid_size = std::clamp<std::int64_t>(blocks, 1, most);  // One writes the identity.
 
   if (request.deterministic) {
@@ -192,7 +191,7 @@ constexpr void size_reduction(DeviceFacts const& device, LaunchPlan& plan) {
   } else if (plan.grid_size > 1) {
     plan.partials = plan.grid_size;
   }
-  auto const bytes = plan.partials * request.value_bytes + plan.grid_size * arrays;
+  auto const bytes = plan.partials * request.value_bytes;
   if (bytes > 0 || plan.chunk > 0) plan.temporary_bytes = partials_offset(request) + bytes;
 }
 
@@ -222,18 +221,6 @@ constexpr void size_scan(DeviceFacts const& device, LaunchPlan& plan) {
   plan.grid_size = std::clamp<std::int64_t>(plan.partials, 1, wave(plan));
   if (plan.partials > 1) {
     plan.temporary_bytes = counter_bytes + scan_tree_bytes(request, plan.partials);
-  }
-}
-
-/// `plan.capped_grid` says beforehand whether the occupancy needs the grid capped.
-constexpr void size_grid(DeviceFacts const& device, bool has_item_loop, LaunchPlan& plan) {
-  switch (plan.request.pattern) {
-    case Pattern::loop: size_loop(device, has_item_loop, plan); break;
-    case Pattern::reduce: size_reduction(device, plan); break;
-    case Pattern::scan: size_scan(device, plan); break;
-  }
-  if (plan.grid_size < wave(plan) && plan.limit != Limit::temporary_memory) {
-    plan.limit = Limit::too_few_items;
   }
 }
 

@@ -14,10 +14,6 @@ namespace berth::detail {
 template <Setting group>
 using About = std::integral_constant<Setting, group>;
 
-constexpr bool wants_occupancy(LaunchRequest const& request) {
-  return request.occupancy_percent || request.maximize_occupancy;
-}
-
 /// Whether Deterministic decides how many items are taken at a time.
 constexpr bool tile_is_fixed(LaunchRequest const& request) {
   return request.deterministic && request.pattern != Pattern::loop;

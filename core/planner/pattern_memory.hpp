@@ -75,14 +75,28 @@ constexpr int partials_offset(LaunchRequest const& request) {
 /// threads rather than more temporary memory for them than this.
 inline constexpr std::int64_t array_budget = std::int64_t{128} << 20;
 
-/// Whether each thread's array lies in shared memory. A team's scratch leaves no sure room for it.
-constexpr bool arrays_in_shared(LaunchRequest const& request) {
-  constexpr int most_bytes = 512;
-  return request.array && !request.teams && request.value_bytes <= most_bytes;
+/// The arrays of one warp take at most so much shared memory, unless there is just one.
+inline constexpr int array_bytes_per_warp = 32 * 1024;
+
+/// The lanes of a warp that have an array in shared memory, or in a deterministic launch.
+constexpr int array_lanes(DeviceFacts const& device, LaunchRequest const& request) {
+  auto const fit = static_cast<unsigned>(array_bytes_per_warp / request.value_bytes);
+  return std::clamp(static_cast<int>(std::bit_floor(fit)), 1, device.warp_size);
 }
 
-constexpr bool arrays_in_temporary(LaunchRequest const& request) {
-  return request.array && !arrays_in_shared(request);
+/// Whether the threads' arrays lie in shared memory, and not in temporary memory. A team's scratch
+/// leaves no sure room for them. Large ones make way for a hint that asks for more threads.
+constexpr bool arrays_in_shared(DeviceFacts const& device, KernelFacts const& kernel,
+                                LaunchRequest const& request) {
+  constexpr int small_bytes = 512;
+  constexpr int fewest_arrays = 4;
+  if (!request.array || request.teams) return false;
+  int const lanes = array_lanes(device, request);
+  int const fit =
+      (shared_room(device, kernel) - shared_slack(request.value_bytes)) / request.value_bytes;
+  if (fit < std::max(lanes, fewest_arrays)) return false;
+  return request.value_bytes <= small_bytes ||
+         (!wants_occupancy(request) && request.block_size <= fit / lanes * device.warp_size);
 }
 
 /// Above the totals of a scan's tiles stands a tree. Each node is the total of so many below it.
@@ -193,9 +207,9 @@ constexpr PatternShared pattern_shared(DeviceFacts const& device, KernelFacts co
     return {.fixed = header, .per_warp = rows.bytes, .lanes = rows.lanes};
   }
   int const lanes = device.warp_size;
-  if (arrays_in_shared(request)) {
+  if (arrays_in_shared(device, kernel, request)) {
     return {.fixed = shared_slack(request.value_bytes),
-            .per_warp = lanes * request.value_bytes,
+            .per_warp = array_lanes(device, request) * request.value_bytes,
             .lanes = lanes};
   }
   bool const exchanges = request.collectives || request.pattern == Pattern::reduce;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <berth/core/plan.hpp>
+#include <berth/core/planner/array_grid.hpp>
 #include <berth/core/planner/block_choice.hpp>
 #include <berth/core/planner/carveout_search.hpp>
 #include <berth/core/planner/grid.hpp>
@@ -14,7 +15,7 @@
 namespace berth {
 namespace detail {
 
-/// The part of a plan that depends on the number of items only by `block_limit_for_items`. It takes
+/// The part of a plan that depends on the number of items only by `class_of_items`. It takes
 /// a search to find, so launchers cache it.
 struct Residency {
   int block_size = 0;
@@ -128,6 +129,20 @@ constexpr void fill_plan(DeviceFacts const& device, KernelFacts const& kernel,
   plan.kernel = kernel;
   plan.request = request;
   plan.vendor = device.vendor;
+}
+
+/// `plan.capped_grid` says beforehand whether the occupancy needs the grid capped.
+constexpr void size_grid(DeviceFacts const& device, bool has_item_loop, LaunchPlan& plan) {
+  switch (plan.request.pattern) {
+    case Pattern::loop: size_loop(device, has_item_loop, plan); break;
+    case Pattern::reduce:
+      plan.request.array ? size_array_reduction(device, plan) : size_reduction(device, plan);
+      break;
+    case Pattern::scan: size_scan(device, plan); break;
+  }
+  if (plan.grid_size < wave(plan) && plan.limit != Limit::temporary_memory) {
+    plan.limit = Limit::too_few_items;
+  }
 }
 
 /// The cheap rest of planning, once `choose_residency` has validated the arguments.

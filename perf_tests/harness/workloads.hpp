@@ -33,6 +33,26 @@ struct SumOf {
   BERTH_FUNCTION void operator()(std::int64_t i, T& sum) const { sum += in[i]; }
 };
 
+/// A histogram, as the reduction of an array.
+struct CountKeys {
+  using value_type = int[];
+
+  int const* keys;
+  int value_count;
+
+  BERTH_FUNCTION void operator()(std::int64_t i, value_type bins) const { ++bins[keys[i]]; }
+};
+
+/// The same with operators of its own, which take whole arrays.
+struct CountKeysAndJoin : CountKeys {
+  BERTH_FUNCTION void init(value_type bins) const {
+    for (int bin = 0; bin < value_count; ++bin) bins[bin] = 0;
+  }
+  BERTH_FUNCTION void join(value_type into, value_type const from) const {
+    for (int bin = 0; bin < value_count; ++bin) into[bin] += from[bin];
+  }
+};
+
 template <class T, bool Inclusive = false>
 struct PrefixSums {
   T const* in;

@@ -39,6 +39,17 @@ TEST(PatternPlanner, CountsThePatternsOwnSharedMemory) {
             Status::clamped);
 }
 
+TEST(PatternPlanner, LeavesAScanSomeL1CacheUnlessAHintAsksForTheWarps) {
+  for (int const bytes : {4, 8}) {
+    LaunchPlan const planned = plan(Pattern::scan, bytes);
+    EXPECT_EQ(planned.block_size, 480) << planned;
+    EXPECT_EQ(planned.l1_left, 60 * 1024) << planned;
+    EXPECT_GE(plan(Pattern::scan, bytes, {.items = 1 << 20}).resident_warps, 48);
+    EXPECT_GE(
+        plan(Pattern::scan, bytes, {.items = 1 << 28, .occupancy_percent = 75}).resident_warps, 48);
+  }
+}
+
 TEST(PatternPlanner, NeedsLessThanAHundredthOfTheInput) {
   for (Pattern const pattern : {Pattern::reduce, Pattern::scan}) {
     for (int const bytes : {4, 8}) {
@@ -78,6 +89,34 @@ TEST(PatternPlanner, GivesLargeArraysFewerThreadsAndSaysSo) {
   EXPECT_LE(planned.temporary_bytes, 130 << 20);
   EXPECT_EQ(planned.limit, Limit::temporary_memory);
   EXPECT_EQ(status(planned, "DesiredOccupancy"), Status::clamped);
+}
+
+TEST(PatternPlanner, KeepsArraysInSharedMemoryUnlessAHintAsksForMoreThreads) {
+  auto const thousand_bins = [](LaunchRequest request) {
+    request.items = 1 << 24;
+    request.array = true;
+    return plan(Pattern::reduce, 4004, request);
+  };
+  EXPECT_THAT(::testing::PrintToString(thousand_bins({})), HasSubstr("56 a block, in shared"));
+  EXPECT_TRUE(thousand_bins({.block_size = 128}).arrays.in_shared);
+
+  LaunchPlan const wide = thousand_bins({.block_size = 512});
+  EXPECT_FALSE(wide.arrays.in_shared);
+  EXPECT_EQ(status(wide, "BlockSize"), Status::honoured);
+  LaunchPlan const tenth = thousand_bins({.occupancy_percent = 10});
+  EXPECT_FALSE(tenth.arrays.in_shared);
+  EXPECT_EQ(status(tenth, "DesiredOccupancy"), Status::honoured);
+}
+
+TEST(PatternPlanner, GivesFewItemsFewLongArraysAndManyThreadsToJoinThem) {
+  LaunchRequest request{.items = 1000, .array = true};
+  LaunchPlan const sum = plan(Pattern::reduce, 4'000'004, request);
+  EXPECT_THAT(::testing::PrintToString(sum), HasSubstr(" 16, in temporary memory"));
+  EXPECT_EQ(sum.grid_size, sum.resident_blocks * h200.multiprocessors);
+
+  request.array_has_join = true;
+  EXPECT_EQ(plan(Pattern::reduce, 4'000'004, request).partials, 1);
+  EXPECT_EQ(plan(Pattern::reduce, 40'004, request).partials, 1);
 }
 
 TEST(PatternPlanner, SaysWhichHintsGiveWayToDeterminismOrToAScan) {
@@ -141,8 +180,13 @@ TEST(PatternPlanner, NoHintMakesAPlanFailOnAnyDeviceOrChangesADeterministicTile)
                               {hinted.block_size, hinted.dynamic_shared, hinted.carveout_percent}),
               hinted.resident_blocks)
         << hinted;
+    detail::ArrayPlan const& arrays = hinted.arrays;
+    ASSERT_LE(arrays.in_shared ? arrays.warps * arrays.lanes * request.value_bytes : 0,
+              hinted.dynamic_shared)
+        << hinted;
     if (request.deterministic) {
       ASSERT_EQ(hinted.tile, plain.tile) << hinted;
+      ASSERT_EQ(hinted.arrays.lanes, plain.arrays.lanes) << hinted;
       ASSERT_GE(hinted.block_size, std::min(plain.block_size, device.warp_size)) << hinted;
     }
   }

@@ -1,111 +1,89 @@
-// A reduction in one kernel. Each thread accumulates its items. Each block, or in a deterministic
-// launch each tile, writes a partial result, and the block that finishes last joins those.
+// A reduction in one kernel. Each thread accumulates its items in registers. Each block, or in a
+// deterministic launch each tile, writes a partial result, and the block that finishes last joins
+// those. An array takes another way: see gpu_array_kernel.hpp.
 #pragma once
 
 #include <cstdint>
 
-#include <berth/backends/gpu/accumulators.hpp>
 #include <berth/backends/gpu/arrival.hpp>
 #include <berth/backends/gpu/kernels.hpp>
+#include <berth/backends/patterns/reduce/gpu_array_kernel.hpp>
+#include <berth/backends/patterns/reduce/gpu_items.hpp>
 #include <berth/backends/patterns/reduce/reduction.hpp>
 
 namespace berth::detail {
 
-/// The unroll factor: a thread starts this many items before it needs the first one's result, so
-/// that their loads are in flight together.
-template <class Reduction>
+/// The items that a thread starts together.
+template <class Element>
 inline constexpr unsigned batch_of = [] {
-  constexpr std::size_t bytes = sizeof(typename Reduction::Element);
-  if (Reduction::is_array || bytes > 32) return 1U;
-  return bytes > 16 ? 2U : 8U;
+  if (sizeof(Element) > 32) return 1U;
+  return sizeof(Element) > 16 ? 2U : 8U;
 }();
 
-template <class Reduction>
-__device__ __forceinline__ auto* partial_at(Reduction const& reduction, Combining const& combining,
-                                            std::uint64_t index) {
-  return reinterpret_cast<typename Reduction::Element*>(combining.memory) +
-         index * reduction.stride();
+template <class Element>
+__device__ __forceinline__ Element& partial_at(Combining const& combining, std::uint64_t index) {
+  return reinterpret_cast<Element*>(combining.memory)[index];
 }
 
-/// Accumulates this thread's items of a range or a box. Each whole warp takes `work.chunk` items at
-/// a time.
-template <class Map, class Reduction, class Sum>
+/// Accumulates this thread's items of a range or a box.
+template <class Map, class Reduction, class Element>
 __device__ __forceinline__ void accumulate(ItemLoop<Map> const& loop, WorkDistribution const& work,
                                            Reduction const& reduction, Combining const& combining,
-                                           Sum& sum) {
-  constexpr unsigned batch = batch_of<Reduction>;
-  if (this_warp() >= work.warps) return;
-  AddTo<Reduction> const add{reduction, sum.get()};
-  std::uint64_t first = std::uint64_t{blockIdx.x * work.warps + this_warp()} * work.chunk;
-  while (first < work.items) {
-    std::uint64_t item = first + this_lane();
-    auto left =
-        static_cast<int>(work.items - first < work.chunk ? work.items - first : work.chunk) -
-        static_cast<int>(this_lane());
-    if (batch > 1 && work.lanes == Warp::size) {
-      constexpr int width = batch * Warp::size;
-#pragma unroll 1
-      for (; left > width - static_cast<int>(Warp::size); left -= width, item += width) {
-#pragma unroll
-        for (unsigned i = 0; i < batch; ++i) loop.map(add, item + std::uint64_t{i} * Warp::size);
-      }
-    }
-#pragma unroll 1
-    for (; left > 0; left -= static_cast<int>(work.lanes), item += work.lanes) loop.map(add, item);
-
-    if (combining.deterministic) {
-      sum.join_warp(Warp::size);
-      if (this_lane() == 0) sum.store(partial_at(reduction, combining, first / work.chunk));
-      reduction.init(sum.get());
-    }
-    first = work.tickets == nullptr ? first + work.grid_stride : claim_chunk_for_warp(work);
-  }
+                                           Element& sum) {
+  run_chunks<batch_of<Element>, Lanes::all>(
+      blockIdx.x, loop, work, AddTo<Reduction>{reduction, &sum}, [&](std::uint64_t first) {
+        if (!combining.deterministic) return;
+        sum = reduce_warp(reduction, sum, Warp::size);
+        if (this_lane() == 0) partial_at<Element>(combining, first / work.chunk) = sum;
+        reduction.init(&sum);
+      });
 }
 
-template <RunsTeams Loop, class Reduction, class Sum>
+template <RunsTeams Loop, class Reduction, class Element>
 __device__ __forceinline__ void accumulate(Loop const& loop, WorkDistribution const& work,
                                            Reduction const& reduction, Combining const& combining,
-                                           Sum& sum) {
+                                           Element& sum) {
   using Block = typename Loop::Block;
   // All lanes of a member run the functor, and only the first one counts.
   auto const drop_other_lanes = [&] {
-    if (loop.lane() != 0) reduction.init(sum.get());
+    if (loop.lane() != 0) reduction.init(&sum);
   };
-  loop.run(blockIdx.x, AddTo<Reduction>{reduction, sum.get()}, work, [&](std::uint64_t first) {
+  loop.run(blockIdx.x, AddTo<Reduction>{reduction, &sum}, work, [&](std::uint64_t first) {
     if (!combining.deterministic) return;
     drop_other_lanes();
-    sum.join_block();
-    if (Block::thread() == 0) sum.store(partial_at(reduction, combining, first / work.chunk));
-    reduction.init(sum.get());
+    // This overwrites shared memory, but no team is using its scratch memory now.
+    sum = reduce_block<Block>(reduction, sum, false);
+    if (Block::thread() == 0) partial_at<Element>(combining, first / work.chunk) = sum;
+    reduction.init(&sum);
   });
   drop_other_lanes();
 }
 
 /// Joins the values of all threads into the first thread's `sum`, in the block that ends last.
 /// Returns whether this is that block.
-template <class Block, class Reduction, class Sum>
+template <class Block, class Reduction, class Element>
 __device__ __forceinline__ bool join_blocks(Reduction const& reduction, Combining const& combining,
-                                            Sum& sum) {
+                                            Element& sum) {
   for (bool last = gridDim.x == 1;; last = true) {
-    sum.join_block();
+    sum = reduce_block<Block>(reduction, sum, false);
     if (last) return true;
-    if (Block::thread() == 0) sum.store(partial_at(reduction, combining, blockIdx.x));
+    if (Block::thread() == 0) partial_at<Element>(combining, blockIdx.x) = sum;
     if (!is_last_block<Block>(combining)) return false;
-    reduction.init(sum.get());
+    reduction.init(&sum);
 #pragma unroll 1
     for (unsigned i = Block::thread(); i < gridDim.x; i += Block::size()) {
-      reduction.join(sum.get(), partial_at(reduction, combining, i));
+      reduction.join(&sum, &partial_at<Element>(combining, i));
     }
   }
 }
 
 /// Joins the tiles' results into the first thread's `sum`. A warp joins a group of them, then a
 /// group of groups, and so on, so the order is the same however many warps there are.
-template <class Block, class Reduction, class Sum>
+template <class Block, class Reduction, class Element>
 __device__ __forceinline__ void join_tiles(Reduction const& reduction, Combining const& combining,
-                                           Sum& sum) {
+                                           Element& sum) {
   constexpr unsigned group_size = 8 * Warp::size;
-  [[maybe_unused]] constexpr int at_once = batch_of<Reduction> > 1 ? 8 : 1;
+  [[maybe_unused]] constexpr int at_once = batch_of<Element> > 1 ? 8 : 1;
   unsigned const lanes = Block::size() < Warp::size ? Block::size() : Warp::size;
   unsigned const warps = Block::size() / lanes;
   unsigned count = combining.partials;
@@ -115,14 +93,14 @@ __device__ __forceinline__ void join_tiles(Reduction const& reduction, Combining
          group += warps) {
       unsigned const first = group * group_size;
       unsigned const last = min(count, first + group_size);
-      reduction.init(sum.get());
+      reduction.init(&sum);
 #pragma unroll at_once
       for (unsigned i = first + this_lane<Block>(); i < last; i += lanes) {
-        reduction.join(sum.get(), partial_at(reduction, combining, i * spacing));
+        reduction.join(&sum, &partial_at<Element>(combining, i * spacing));
       }
-      sum.join_warp(lanes);
+      sum = reduce_warp<Block>(reduction, sum, lanes);
       if (groups > 1 && this_lane<Block>() == 0) {
-        sum.store(partial_at(reduction, combining, first * spacing));
+        partial_at<Element>(combining, first * spacing) = sum;
       }
     }
     if (groups <= 1) return;
@@ -143,7 +121,17 @@ struct ReduceLoop {
   template <class Functor>
   __device__ __forceinline__ void run(Functor const& functor, WorkDistribution const& work) const {
     Reduction const bound = with_functor(reduction, functor);
-    Accumulator<Reduction, Block> sum(bound, combining);
+    if constexpr (Reduction::is_array) {
+      ArrayReduceKernel<Loop, Reduction>(loop, bound, combining, work).run();
+    } else {
+      reduce_values(bound, work);
+    }
+  }
+
+ private:
+  __device__ __forceinline__ void reduce_values(Reduction const& bound,
+                                                WorkDistribution const& work) const {
+    auto sum = bound.identity();
     accumulate(loop, work, bound, combining, sum);
     if (work.items == 0) {
       // There is one block, and the result is what `init` gives, with nothing joined to it.
@@ -155,7 +143,7 @@ struct ReduceLoop {
     }
     __syncthreads();  // After the signal, another launch may take the workspace.
     if (Block::thread() == 0) {
-      bound.deliver(sum.get());
+      bound.deliver(&sum);
       signal_completion(combining);
     }
   }

@@ -83,6 +83,7 @@ class CombiningOperation : public PatternOperation<P> {
     work.pattern = pattern;
     work.value_bytes = static_cast<int>(reduction_.stride() * sizeof(typename Reduction::Element));
     work.array = Reduction::is_array;
+    if constexpr (Reduction::is_array) work.array_has_join = Reduction::own_join;
   }
 
   /// For the only result, if it is in memory that both the host and the GPU reach.

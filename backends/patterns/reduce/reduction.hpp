@@ -140,6 +140,12 @@ struct ArrayReduction {
   static constexpr bool is_array = true;
   static constexpr bool of_numbers = false;
 
+  // Without the functor's own operators, threads can share an array element by element.
+  using Init = InitOf<Functor const, Tag, T[]>;
+  using Join = JoinOf<Functor const, Tag, T[]>;
+  static constexpr bool own_init = Init::exists;
+  static constexpr bool own_join = Join::exists;
+
   template <class P, class... After>
   static constexpr bool fits = P::template accepts<Functor, T*, After...>;
 
@@ -150,21 +156,27 @@ struct ArrayReduction {
   /// Odd, so that the threads of a warp meet different banks of shared memory.
   [[nodiscard]] BERTH_FUNCTION std::size_t stride() const { return count() | 1; }
 
+  BERTH_INLINE_FUNCTION void init_element(T& element) const {
+    BySum<Caller, T>::init(*functor, element);
+  }
+
+  static BERTH_INLINE_FUNCTION void join_element(T& into, T const& from) {
+    Caller::add(into, from);
+  }
+
   BERTH_INLINE_FUNCTION void init(T* value) const {
-    using Init = InitOf<Functor const, Tag, T[]>;
-    if constexpr (Init::exists) {
+    if constexpr (own_init) {
       Init::template call<Caller>(*functor, value);
     } else {
-      for (std::size_t i = 0; i < count(); ++i) BySum<Caller, T>::init(*functor, value[i]);
+      for (std::size_t i = 0; i < count(); ++i) init_element(value[i]);
     }
   }
 
   BERTH_INLINE_FUNCTION void join(T* into, T const* from) const {
-    using Join = JoinOf<Functor const, Tag, T[]>;
-    if constexpr (Join::exists) {
+    if constexpr (own_join) {
       Join::template call<Caller>(*functor, into, from);
     } else {
-      for (std::size_t i = 0; i < count(); ++i) Caller::add(into[i], from[i]);
+      for (std::size_t i = 0; i < count(); ++i) join_element(into[i], from[i]);
     }
   }
 
@@ -173,11 +185,20 @@ struct ArrayReduction {
     call<Caller, Tag>(*functor, arguments..., value);
   }
 
-  BERTH_INLINE_FUNCTION void deliver(T* value) const {
+  BERTH_INLINE_FUNCTION void apply_final(T* value) const {
     Calls::template final<T[]>(*functor, value);
+  }
+
+  /// Writes every `step`th element of the result, from the `first` on.
+  BERTH_INLINE_FUNCTION void write(T const* value, std::size_t first, std::size_t step) const {
     if (auto* const result = static_cast<T*>(targets[0].address)) {
-      for (std::size_t i = 0; i < count(); ++i) Caller::assign(result[i], value[i]);
+      for (std::size_t i = first; i < count(); i += step) Caller::assign(result[i], value[i]);
     }
+  }
+
+  BERTH_INLINE_FUNCTION void deliver(T* value) const {
+    apply_final(value);
+    write(value, 0, 1);
   }
 };
 

@@ -1,4 +1,4 @@
-// A single-pass scan. The functor is called twice for each item: first to get its value, and then,
+// A single-pass scan. The functor is called twice for an item: first to get its value, and then,
 // in the final call, with its prefix. A block makes the first calls of a tile, scans the values in
 // shared memory, and publishes their total. It does the same for its next tile, and only then makes
 // the final calls of the earlier one. By that time the preceding tiles have published too, so a
@@ -34,9 +34,9 @@ struct ScanTile {
 
   // The four steps. A barrier lies between each and the next.
 
-  __device__ __forceinline__ void scan_rows() const {
+  __device__ __forceinline__ void scan_rows(unsigned tiles_back) const {
     for_each_row([&](Row const& row, unsigned number) {
-      row.collect();
+      row.collect(tiles_back);
       Element const total = row.scan();
       if (this_lane() == 0) of_row(number) = total;
     });
@@ -64,7 +64,7 @@ struct ScanTile {
     }
   }
 
-  __device__ __forceinline__ void finish() const {
+  __device__ __forceinline__ void finish(bool prefetch) const {
     Element before = reduction.identity();
 #pragma unroll 1
     for (unsigned level = tree().levels(); level > 0; --level) {
@@ -75,7 +75,7 @@ struct ScanTile {
       reduction.deliver_total(&all);
     }
     for_each_row([&](Row const& row, unsigned number) {
-      row.finish(reduction.joined(before, of_row(number)));
+      row.finish(reduction.joined(before, of_row(number)), prefetch);
     });
   }
 
@@ -148,15 +148,21 @@ struct ScanLoop {
     for (unsigned buffer = 0;; buffer ^= 1) {
       __syncthreads();
       unsigned const later = scheduler.next();
-      if (later < tiles) scheduler.time_first_calls([&] { tile(later, buffer).scan_rows(); });
+      bool const prefetch = scheduler.prefetches();
+      if (later < tiles) {
+        scheduler.time_first_calls(
+            [&] { tile(later, buffer).scan_rows(prefetch ? later - earlier : 0); });
+      }
       if (earlier < tiles) tile(earlier, buffer ^ 1).look_back();
       __syncthreads();
       if (later < tiles) tile(later, buffer).publish();
-      if (earlier < tiles) scheduler.time_final_calls([&] { tile(earlier, buffer ^ 1).finish(); });
-      if (later >= tiles && later != ScanTileScheduler::finish_first) break;
+      if (earlier < tiles) {
+        scheduler.time_final_calls([&] { tile(earlier, buffer ^ 1).finish(prefetch); });
+      }
+      if (later >= tiles) break;
       // The next tile is claimed only now. Claimed earlier, it would lie idle while later tiles
       // waited for its total.
-      scheduler.advance(combining, later < tiles);
+      scheduler.advance(combining);
       earlier = later;
     }
 

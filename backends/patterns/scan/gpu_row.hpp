@@ -12,6 +12,10 @@ namespace berth::detail {
 /// The functor is called with consecutive items in consecutive lanes, so that its accesses coalesce
 /// (a striped arrangement). For the scan between the two calls, each lane takes a run of
 /// consecutive values from shared memory, and joins them serially (a blocked arrangement).
+///
+/// A final call that reads its input again cannot start that load before the previous item's store,
+/// since the two might overlap. Berth does not know the input's address, so it prefetches by
+/// calling the functor once more for a few items.
 template <class Index, class Reduction>
 struct ScanRow {
   using Element = typename Reduction::Element;
@@ -22,8 +26,13 @@ struct ScanRow {
   Index begin;
   unsigned count;
 
-  /// Asks the functor for the value of each item.
-  __device__ __forceinline__ void collect() const {
+  /// Asks the functor for the value of each item. Unless `tiles_back` is 0, it first reads some
+  /// items of the same row so many tiles earlier, whose input would else leave the L2 cache before
+  /// their final calls. With few items a lane, that would be a large part of all calls.
+  __device__ __forceinline__ void collect(unsigned tiles_back) const {
+    if (sizeof(Element) <= 32 && tiles_back > 0 && work.steps > 1 && work.lanes == Warp::size) {
+      prefetch(advance(begin, this_lane() * work.steps - std::uint64_t{tiles_back} * work.chunk));
+    }
     for_items_of_lane([&](auto size, unsigned item) {
       Element found[size()];
 #pragma unroll
@@ -61,9 +70,15 @@ struct ScanRow {
     return prefix.total;
   }
 
-  /// Makes the final calls. `before` is the total of all items before the row.
-  __device__ __forceinline__ void finish(Element const& before) const {
+  /// Makes the final calls. `before` is the total of all items before the row. With
+  /// `prefetches`, one call that has the lanes 32 bytes apart brings a batch's input to the L1
+  /// cache.
+  __device__ __forceinline__ void finish(Element const& before, bool prefetches) const {
     for_items_of_lane([&](auto size, unsigned item) {
+      if (size() > 1 && prefetches) {
+        prefetch(index(item + this_lane() * (batch - 1), 0));
+        Warp::synchronize();  // Another lane makes that item's final call.
+      }
       Element prefixes[size()];
 #pragma unroll
       for (unsigned i = 0; i < size(); ++i) {
@@ -82,6 +97,16 @@ struct ScanRow {
 
   static __device__ constexpr unsigned slot(unsigned item) {
     return ScanLayout{sizeof(Element)}.slot(item);
+  }
+
+  /// All lanes of a whole warp call the functor for the sake of its loads. The compiler would drop
+  /// a call whose value is not used, so the values are shuffled, and one is stored in a gap of the
+  /// row.
+  __device__ __forceinline__ void prefetch(Index item) const {
+    Element unused = reduction.identity();
+    reduction.scan(&unused, item, false);
+    unused = Warp::from_lane(unused, 0);
+    if (this_lane() == 0) values[slot(Warp::size) - 1] = unused;
   }
 
   /// The index of the item `warps_on` warp widths after `item`. The outer addition cannot overflow,

@@ -1,4 +1,4 @@
-// Which tile a block of a scan starts next.
+// Which tile a block of a scan starts next, and whether it prefetches for the final calls.
 #pragma once
 
 #include <berth/backends/gpu/combining.hpp>
@@ -8,27 +8,23 @@ namespace berth::detail {
 
 /// One for each block, in shared memory. All threads call its functions, and only thread 0 writes.
 ///
-/// Starting a tile before the previous one is finished doubles the time between an item's two
-/// calls. If the final call reads its input again, as in an inclusive scan, the input has by then
-/// left the L2 cache. The sign of that is that the final calls take longer than the first ones.
-/// While they do, the block finishes each tile before it claims another.
+/// Only the clock can tell whether the final call reads the input again, as in an inclusive scan:
+/// the final calls then take clearly longer than the first ones. From then on the block prefetches.
 class ScanTileScheduler {
  public:
-  static constexpr unsigned finish_first = ~0U;
-
-  /// The next tile; a number past the last tile if none is left; or `finish_first` if the block is
-  /// to finish its current tile before it claims another.
+  /// The next tile, or a number past the last tile if none is left.
   [[nodiscard]] __device__ __forceinline__ unsigned next() const { return next_; }
+
+  [[nodiscard]] __device__ __forceinline__ bool prefetches() const { return prefetches_; }
 
   __device__ __forceinline__ void begin(Combining const& combining) {
     if (threadIdx.x != 0) return;
-    slow_final_calls_ = false;
+    prefetches_ = false;
     next_ = claim(combining, 0);
   }
 
-  __device__ __forceinline__ void advance(Combining const& combining, bool holds_a_tile) {
-    if (threadIdx.x != 0) return;
-    next_ = holds_a_tile && slow_final_calls_ ? finish_first : claim(combining, 1);
+  __device__ __forceinline__ void advance(Combining const& combining) {
+    if (threadIdx.x == 0) next_ = claim(combining, 1);
   }
 
   template <class Calls>
@@ -42,7 +38,7 @@ class ScanTileScheduler {
   __device__ __forceinline__ void time_final_calls(Calls const& calls) {
     if (threadIdx.x == 0) started_ = now();
     calls();
-    if (threadIdx.x == 0) slow_final_calls_ = now() - started_ > first_calls_;
+    if (threadIdx.x == 0 && now() - started_ > first_calls_ + first_calls_ / 4) prefetches_ = true;
   }
 
  private:
@@ -53,13 +49,13 @@ class ScanTileScheduler {
   /// and gets `if_single`.
   static __device__ __forceinline__ unsigned claim(Combining const& combining, unsigned if_single) {
     if (combining.partials <= 1) return if_single;
-    return Warp::count_round(&combining.counters->tiles, combining.partials + gridDim.x - 1);
+    return Warp::count_round(&combining.counters->claimed, combining.partials + gridDim.x - 1);
   }
 
   unsigned next_;
   unsigned started_;
   unsigned first_calls_;  ///< In cycles.
-  bool slow_final_calls_;
+  bool prefetches_;
 };
 static_assert(sizeof(ScanTileScheduler) <= ScanLayout::scheduler_bytes);
 

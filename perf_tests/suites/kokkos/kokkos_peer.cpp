@@ -79,6 +79,12 @@ void reduce(SumOf<T> const& work, std::int64_t items, T* result, bool on_device)
   }
 }
 
+template <class Work>
+void count_keys(Work const& work, std::int64_t items, int* bins) {
+  Kokkos::parallel_reduce("count", range(items), work,
+                          Kokkos::View<int*, Kokkos::HostSpace>(bins, work.value_count));
+}
+
 template <class T, bool Inclusive>
 void scan(PrefixSums<T, Inclusive> const& work, std::int64_t items) {
   Kokkos::parallel_scan("scan", range(items), work);
@@ -87,6 +93,8 @@ void scan(PrefixSums<T, Inclusive> const& work, std::int64_t items) {
 template void reduce(SumOf<int> const&, std::int64_t, int*, bool);
 template void reduce(SumOf<float> const&, std::int64_t, float*, bool);
 template void reduce(SumOf<double> const&, std::int64_t, double*, bool);
+template void count_keys(CountKeys const&, std::int64_t, int*);
+template void count_keys(CountKeysAndJoin const&, std::int64_t, int*);
 template void scan(PrefixSums<int> const&, std::int64_t);
 template void scan(PrefixSums<int, true> const&, std::int64_t);
 template void scan(PrefixSums<float> const&, std::int64_t);

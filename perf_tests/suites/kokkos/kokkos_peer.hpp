@@ -24,6 +24,9 @@ void triad_over_box(Triad<Real> const& work, std::int64_t rows);
 /// `result` is in the memory of Kokkos's default space if `on_device`.
 template <class T>
 void reduce(SumOf<T> const& work, std::int64_t items, T* result, bool on_device);
+/// `bins` is in host memory.
+template <class Work>
+void count_keys(Work const& work, std::int64_t items, int* bins);
 template <class T, bool Inclusive>
 void scan(PrefixSums<T, Inclusive> const& work, std::int64_t items);
 

@@ -1,8 +1,11 @@
-// The suite `patterns`: sums and prefix sums.
+// The suite `patterns`: sums, prefix sums, and reductions of arrays.
 
+#include <algorithm>
 #include <cstdint>
+#include <random>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include <berth/berth.hpp>
 
@@ -151,6 +154,50 @@ void time_scan(Harness& harness, Space const& space, int log_items) {
   }
 }
 
+/// Counts random keys into so many bins, in host memory.
+template <class Work, class Space>
+void time_array(Harness& harness, Space const& space, int items, int bins) {
+  std::string const series = std::string(std::is_same_v<Work, CountKeys> ? "array" : "array-join") +
+                             "/items=" + std::to_string(items);
+  Case const problem{.name = series + "/bins=" + std::to_string(bins),
+                     .bytes_moved = (1.0 * items + bins) * sizeof(int),
+                     .series = series,
+                     .size = bins};
+  if (!harness.wants(problem.name)) return;
+  std::vector<int> keys(static_cast<std::size_t>(items));
+  std::vector<int> expected(static_cast<std::size_t>(bins));
+  std::minstd_rand random(static_cast<unsigned>(bins));
+  for (int& key : keys) {
+    key = static_cast<int>(random() % expected.size());
+    ++expected[static_cast<std::size_t>(key)];
+  }
+  Buffer<int, Space> const input(space, keys);
+  Work const work{CountKeys{input.data(), bins}};
+  RangePolicy const range(space, std::int64_t{0}, std::int64_t{items});
+  std::vector<int> found(expected.size());
+
+  Lineup<Space> lineup{space, [&] { std::ranges::fill(found, -1); },
+                       [&] { return found == expected; }};
+  lineup.add("berth", [&] { parallel_reduce("count", range, work, found); });
+  lineup.add("berth/deterministic",
+             [&] { parallel_reduce("count", require(range, Deterministic{}), work, found); });
+  // On a GPU, Kokkos fails unless 48 KiB of shared memory hold the arrays of a whole warp.
+  if (!Space::is_gpu || bins <= 256) {
+    lineup.add_kokkos([&] { kokkos::count_keys(work, items, found.data()); });
+  }
+  harness.compare(problem, lineup.contenders).front().temporary_bytes =
+      explain_reduce(range, work, found).temporary_bytes;
+}
+
+template <class Work, class Space>
+void time_arrays(Harness& harness, Space const& space) {
+  for (int const bins : {16, 64, 256, 1000, 10'000})
+    time_array<Work>(harness, space, 1 << 24, bins);
+  for (int const bins : {16, 1000, 10'000, 100'000, 1'000'000}) {
+    time_array<Work>(harness, space, 1000, bins);
+  }
+}
+
 template <class T, class Space>
 void time_type(Harness& harness, Space const& space) {
   auto const at_each_size = [](auto const& time) {
@@ -176,6 +223,8 @@ void run_patterns_suite(Harness& harness) {
     time_type<std::int32_t>(harness, space);
     time_type<float>(harness, space);
     time_type<double>(harness, space);
+    time_arrays<CountKeys>(harness, space);
+    time_arrays<CountKeysAndJoin>(harness, space);
   });
 }
 

@@ -59,7 +59,7 @@ TYPED_TEST(Determinism, OfReductions) {
   EXPECT_EQ(variety(fixed(MDRangePolicy(space, {0, 0}, {301, 777}, {4, 32})), 30, bits_of_sum), 1U);
   EXPECT_EQ(variety(fixed(TeamPolicy(space, 9001, 2, 8)), 15, bits_of_sum), 1U);
   EXPECT_EQ(variety(fixed(TeamPolicy(space, 101, 45)), 15, bits_of_sum), 1U);
-  for (std::size_t const length : {2U, 200U}) {
+  for (std::size_t const length : {2U, 200U, 3000U, 20'000U}) {
     EXPECT_EQ(variety(fixed(RangePolicy(space, 0, 100'003)), 15,
                       [&](auto const& policy) {
                         std::vector<float> sums(length);

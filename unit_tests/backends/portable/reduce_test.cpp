@@ -203,7 +203,8 @@ struct ColumnMaxima {
   unsigned value_count = 3;
 
   BERTH_FUNCTION void operator()(int i, value_type most) const {
-    most[i % 3] = i > most[i % 3] ? i : most[i % 3];
+    double& column = most[static_cast<unsigned>(i) % value_count];
+    column = i > column ? i : column;
   }
   BERTH_FUNCTION void init(value_type most) const {
     for (unsigned i = 0; i < value_count; ++i) most[i] = -1e9;
@@ -213,6 +214,37 @@ struct ColumnMaxima {
   }
   static BERTH_FUNCTION void final(value_type most) { most[0] += 0.5; }
 };
+
+// On a GPU these lengths give a warp 32 arrays, a few, and one; and the last fit no shared memory.
+TYPED_TEST(Reduce, LongArraysWithFewItemsAndWithMany) {
+  unsigned seed = 0;
+  for (int const length : {129, 1000, 5000, 100'000}) {
+    for (int const items : {0, 1, 1000, 300'001}) {
+      Histogram const histogram{length};
+      ColumnMaxima const maxima{static_cast<unsigned>(length)};
+      std::vector<int> counts(static_cast<std::size_t>(length));
+      std::vector<double> most(counts.size(), -1e9);
+      for (int i = 0; i < items; ++i) {
+        histogram(i, counts.data());
+        maxima(i, most.data());
+      }
+      most[0] += 0.5;
+
+      auto const expect = [&](auto const& policy) {
+        Buffer<int, TypeParam> on_space(this->space(), length);
+        parallel_reduce(policy, histogram, on_space);
+        EXPECT_EQ(on_space.to_host(), counts) << explain_reduce(policy, histogram, on_space);
+        std::vector<double> on_host(most.size());
+        parallel_reduce(policy, maxima, on_host);
+        EXPECT_EQ(on_host, most) << explain_reduce(policy, maxima, on_host);
+      };
+      RangePolicy const range(this->space(), 0, items);
+      expect(range);
+      expect(require(range, Deterministic{}));
+      for (int trial = 0; trial < 3; ++trial) expect(prefer(range, RandomHints{++seed}));
+    }
+  }
+}
 
 struct CountParity {
   BERTH_FUNCTION void operator()(int i, int* counts) const { ++counts[i % 2]; }

@@ -160,6 +160,33 @@ TYPED_TEST(Scan, TakesAReducersOperatorOrTheFunctorsAndWorksInPlace) {
   EXPECT_EQ(values.to_host(), expected);
 }
 
+/// Its final call waits for memory and its others do not, which makes a GPU prefetch.
+struct CountCalls {
+  int* calls;
+  int* before_final;
+
+  BERTH_FUNCTION void operator()(int i, int& sum, bool final) const {
+    if (final) {
+      before_final[i] = sum == i ? atomic_load(calls + i) : -1;
+    } else {
+      atomic_add(calls + i, 1);
+    }
+    ++sum;
+  }
+};
+
+TYPED_TEST(Scan, MakesNoCallForAnItemAfterItsFinalOne) {
+  constexpr int size = 3'000'017;
+  Buffer<int, TypeParam> calls(this->space(), size);
+  Buffer<int, TypeParam> before_final(this->space(), size);
+  parallel_scan(
+      prefer(RangePolicy(this->space(), 0, size), DesiredOccupancy{0}, ItemsPerThread{16}),
+      CountCalls{calls.data(), before_final.data()});
+  std::vector<int> const counted = calls.to_host();
+  EXPECT_TRUE(counted == before_final.to_host());
+  EXPECT_LE(std::ranges::max(counted), 3);
+}
+
 template <class Index>
 struct CountUp {
   Index first;
