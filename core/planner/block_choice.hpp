@@ -218,20 +218,24 @@ class BlockChooser {
     return is_long_scan(request_) ? leaving_l1(best) : best;
   }
 
-  /// A scan's tiles can leave less L1 cache than the loads in flight fill. A warp less is then
+  /// A scan's tiles can leave less L1 cache than its prefetches fill. A few warps less are then
   /// faster, if that frees some.
-  [[nodiscard]] constexpr BlockOption leaving_l1(BlockOption const& block) const {
-    constexpr int enough = 48 * 1024;
-    if (wants_occupancy(request_) || !has_carveout(device_.vendor) ||
-        block.size < 8 * device_.warp_size || ScanLayout{request_.value_bytes}.batch() == 1) {
-      return block;
-    }
-    auto const l1 = [&](BlockOption const& each) {
-      int const shared = own_shared(device_, kernel_, each.shared) + device_.reserved_shared;
-      return device_.l1_and_shared - carveout_holding(device_, std::int64_t{each.most} * shared);
+  [[nodiscard]] constexpr BlockOption leaving_l1(BlockOption const& fullest) const {
+    auto const leaves_enough = [&](BlockOption const& block) {
+      int const shared = own_shared(device_, kernel_, block.shared) + device_.reserved_shared;
+      int const carveout = carveout_holding(device_, std::int64_t{block.most} * shared);
+      return device_.l1_and_shared - carveout >= 48 * 1024;
     };
-    BlockOption const smaller = option(block.size - device_.warp_size);
-    return l1(block) < enough && l1(smaller) >= enough ? smaller : block;
+    if (wants_occupancy(request_) || request_.deterministic || !has_carveout(device_.vendor) ||
+        ScanLayout{request_.value_bytes}.batch() == 1 || leaves_enough(fullest)) {
+      return fullest;
+    }
+    for (int size = 512; size >= 256; size -= device_.warp_size) {
+      if (size > largest()) continue;
+      BlockOption const block = option(size);
+      if (leaves_enough(block) && 6 * resident(block) >= 5 * resident(fullest)) return block;
+    }
+    return fullest;
   }
 
   DeviceFacts const& device_;
