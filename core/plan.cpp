@@ -74,6 +74,7 @@ void print_scatter(std::ostream& out, LaunchPlan const& plan) {
   if (scatter.copies > 0) {
     row(out, "copies") << scatter.copies;
     if (scatter.pages > 0) out << ", each of " << scatter.pages << " pages at a time";
+    if (scatter.held_sums > 0) out << ", each of the first " << scatter.held_sums << " numbers";
     out << '\n';
   }
   if (scatter.passes > 1) row(out, "passes") << scatter.passes << " over the items\n";

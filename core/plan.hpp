@@ -59,6 +59,8 @@ struct ScatterPlan {
   int awake = 0;            ///< The host threads that start; `threads` of them have work.
   int replicas = 0;         ///< Of each element, in one block's shared memory.
   int pages = 0;  ///< Of the target, that a host thread's copy holds at a time. 0 if it holds all.
+  /// The target's first numbers, which each block of a Deterministic scatter sums in shared memory.
+  int held_sums = 0;
   double additions = 0;  ///< For each item: as stated, counted or assumed. 0 if they play no part.
   /// Whether the launch will look at what its first items add, and plan the others anew.
   bool provisional = false;

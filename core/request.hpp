@@ -111,6 +111,7 @@ struct LaunchRequest {
   int value_bytes = 0;  ///< Of the value that a reduction or a scan combines.
   bool array = false;   ///< Whether a reduction's value is an array of run-time length.
   bool deterministic = false;
+  bool any_order = false;  ///< Whether a deterministic result may differ from a serial loop's.
   detail::SpreadRequest spread{};
   detail::Learning learning = detail::Learning::none;
   detail::ScatterRequest scatter{};

@@ -112,6 +112,18 @@ struct ChunkField : PlainField<&LaunchRequest::chunk> {
   }
 };
 
+/// 1 for Deterministic, and 2 for its AnyOrder.
+struct DeterministicField {
+  static constexpr std::int64_t get(LaunchRequest const& request) {
+    if (!request.deterministic) return unset;
+    return request.any_order ? 2 : 1;
+  }
+  static constexpr void set(LaunchRequest& request, std::int64_t value) {
+    request.deterministic = value > 0;
+    request.any_order = value > 1;
+  }
+};
+
 struct OverlapField {
   static constexpr std::int64_t get(LaunchRequest const& request) {
     return request.overlap ? std::int64_t{*request.overlap} : unset;

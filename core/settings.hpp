@@ -138,8 +138,8 @@ inline constexpr SettingTable setting_table = with_all_groups({{
      .property = "LaunchBounds", .field = field_of<PlainField<&LaunchRequest::min_blocks>>,
      .planned_by = PlannedBy::gpu, .run_time = false},
     {.setting = Setting::deterministic, .name = "deterministic", .property = "Deterministic",
-     .field = field_of<PlainField<&LaunchRequest::deterministic>>, .planned_by = PlannedBy::both,
-     .most = 1, .run_time = false},
+     .field = field_of<DeterministicField>, .planned_by = PlannedBy::both,
+     .most = 2, .run_time = false},
     // It has no candidates, since the events that time a launch keep it from overlapping.
     {.setting = Setting::overlap, .name = "overlap", .property = "Overlap",
      .field = field_of<OverlapField>, .planned_by = PlannedBy::gpu, .least = 0, .most = 1},

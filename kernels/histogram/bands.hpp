@@ -1,4 +1,4 @@
-// How the host cuts the bins of a node into bands.
+// How the host cuts the bins of a node into bands, and its rows into slices.
 #pragma once
 
 #include <algorithm>
@@ -60,6 +60,50 @@ class Bands {
   int count_;
   int widest_ = 0;
   double row_time_;
+};
+
+/// Deterministic::AnyOrder sums slices of a large node's rows apart, and adds those up in order.
+/// The bits depend on the slices, so these depend only on the job: not on its bands or threads.
+class FixedSlices {
+ public:
+  FixedSlices(Job const& job, LaunchRequest const& request) : nodes_(job.nodes) {
+    if (!request.deterministic || !request.any_order) return;
+    // A slice must pay for clearing its copy, and for adding that to the sums.
+    constexpr std::int64_t values_per_bin = 24;
+    constexpr std::int64_t fewest_values = 1 << 16;
+    constexpr std::int64_t most_slices = 64;
+    Layout const& matrix = job.arrays.matrix;
+    double const rows =
+        static_cast<double>(std::max(values_per_bin * matrix.total_bins, fewest_values)) /
+        std::max(job.row_length(), 1.0);
+    rows_ =
+        std::max({static_cast<std::int64_t>(rows), request.items / most_slices, std::int64_t{1}});
+  }
+
+  /// It is 1 for every node of any other launch.
+  [[nodiscard]] int count(std::int64_t node) const {
+    if (rows_ == 0 || nodes_.size(node) < 2 * rows_) return 1;
+    return static_cast<int>(nodes_.size(node) / rows_);
+  }
+
+  /// The slices of all nodes, without each node's first.
+  [[nodiscard]] std::int64_t later() const {
+    std::int64_t slices = 0;
+    for (std::int64_t node = 0; rows_ > 0 && node < nodes_.count(); ++node)
+      slices += count(node) - 1;
+    return slices;
+  }
+
+  [[nodiscard]] extend::IndexRange slots(std::int64_t node, int slice) const {
+    int const slices = count(node);
+    if (slices == 1) return {nodes_.start(node), nodes_.start(node + 1)};
+    auto const [first, last] = extend::even_share(nodes_.size(node), slice, slices);
+    return {nodes_.start(node) + first, nodes_.start(node) + last};
+  }
+
+ private:
+  Nodes const& nodes_;
+  std::int64_t rows_ = 0;
 };
 
 }  // namespace berth::detail::histogram

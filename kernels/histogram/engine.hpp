@@ -76,8 +76,9 @@ class Histograms {
 
   [[nodiscard]] Slicing slice(NodeBatch const& batch, SpreadMethod method,
                               LaunchPlan const& teams) const {
-    int const at_once = teams.resident_blocks * teams.multiprocessors;
-    return {matrix(), batch, method == SpreadMethod::Subproblem ? at_once : 0};
+    if (method != SpreadMethod::Subproblem) return {matrix(), batch, 0};
+    if (teams.request.deterministic) return Slicing::fixed(matrix(), batch);
+    return {matrix(), batch, teams.resident_blocks * teams.multiprocessors};
   }
 
   /// It describes the launch for the first batch of nodes.
@@ -97,7 +98,23 @@ class Histograms {
         extend::plan_part(request, team_policy(std::numeric_limits<int>::max()), kernel);
     int const teams = slice(batch, SpreadMethod(scatter.method), largest).teams();
     scatter.copies = teams;
+    if (request.deterministic && scatter.method == SpreadMethod::Subproblem) scatter.passes = 2;
     return as_plan_of_job(extend::plan_part(request, team_policy(teams), kernel), request, scatter);
+  }
+
+  void run_teams(LaunchPlan const& plan, TeamKernel const& kernel) const {
+    extend::SameSettings const settings(plan.request);
+    auto const teams = prefer(team_policy(kernel.slicing.teams()), settings);
+    NodeSet const& fixed_point = kernel.slicing.fixed_point();
+    if (fixed_point.end > 0) {
+      parallel_for(job_.label, teams, ScaleKernel{kernel.arrays, kernel.batch, kernel.slicing});
+    }
+    parallel_for(job_.label, teams, kernel);
+    if (fixed_point.end > 0) {
+      RangePolicy<Space> const bins(space_, 0, std::int64_t{fixed_point.end} * matrix().total_bins);
+      parallel_for(job_.label, prefer(bins, settings),
+                   RoundKernel{kernel.arrays.sums, matrix().total_bins, fixed_point});
+    }
   }
 
   void run_batches(LaunchPlan const& plan, extend::IndexAlarm const& alarm) const {
@@ -113,9 +130,7 @@ class Histograms {
       } else if constexpr (Space::is_gpu) {
         Slicing const slicing = slice(batch, SpreadMethod(plan.scatter.method), plan);
         if (slicing.cuts_a_node()) extend::fill_zero(space_, sums);
-        parallel_for(job_.label,
-                     prefer(team_policy(slicing.teams()), extend::SameSettings(plan.request)),
-                     TeamKernel{arrays, alarm, batch, slicing});
+        run_teams(plan, TeamKernel{arrays, alarm, batch, slicing});
       }
     }
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <span>
 #include <vector>
 
 #include <berth/kernels/histogram/bands.hpp>
@@ -62,32 +63,56 @@ class HostRun {
       : job_(job),
         plan_(plan),
         bands_(job, plan.scatter.parts),
+        slices_(job, plan.request),
         units_(job.nodes.count() * bands_.count()),
         copies_(workspace_.reserve(plan.temporary_bytes)),
         copied_(static_cast<std::size_t>(plan.scatter.copies)) {
     for (std::int64_t node = 0; node < job.nodes.count() && !copied_.empty(); ++node) {
-      if (bands_.worth_threads(job.nodes.size(node)) < 2) continue;
+      for (int slice = 1; slice < slices_.count(node); ++slice) {
+        for (int band = 0; band < bands_.count(); ++band) {
+          later_slices_.push_back({node * bands_.count() + band, slices_.slots(node, slice)});
+        }
+      }
+      if (plan.request.deterministic || bands_.worth_threads(job.nodes.size(node)) < 2) continue;
       for (auto unit = node * bands_.count(); unit < (node + 1) * bands_.count(); ++unit) {
         open_.emplace_back(unit, slots_of(unit));
       }
     }
   }
 
+  /// Where the copies are fewer than the later slices, they are merged and used again.
   void run() {
+    std::span<Slice const> left = later_slices_;
+    do {
+      auto const count = std::min(left.size(), copied_.size());
+      run_wave(left.first(count));
+      left = left.subspan(count);
+    } while (!left.empty());
+  }
+
+ private:
+  struct Slice {
+    std::int64_t unit;
+    extend::IndexRange slots;
+  };
+
+  void run_wave(std::span<Slice const> slices) {
+    copies_taken_ = 0;
     extend::run_workers(plan_, [&](int /*worker*/) {
       try {
-        work();
+        work(slices);
       } catch (...) {
         failed_ = true;
         throw;
       }
     });
-    if (copies_taken_ == 0) return;
+    std::size_t const filled =
+        slices.empty() ? std::min(copies_taken_.load(), copied_.size()) : slices.size();
+    if (filled == 0) return;
     extend::Merging const merging;
-    extend::run_workers(plan_, [&](int worker) { merge(worker); });
+    extend::run_workers(plan_, [&](int worker) { merge(worker, filled); });
   }
 
- private:
   /// Whether a worker has thrown. The others then stop early.
   [[nodiscard]] bool failed() const { return failed_.load(std::memory_order_relaxed); }
 
@@ -96,8 +121,7 @@ class HostRun {
   }
 
   [[nodiscard]] extend::IndexRange slots_of(std::int64_t unit) const {
-    std::int64_t const node = unit / bands_.count();
-    return {job_.nodes.start(node), job_.nodes.start(node + 1)};
+    return slices_.slots(unit / bands_.count(), 0);
   }
 
   [[nodiscard]] GradientSum* sums_of(std::int64_t unit) const {
@@ -110,7 +134,7 @@ class HostRun {
                                           static_cast<std::int64_t>(number) * bands_.copy_bytes());
   }
 
-  void work() {
+  void work(std::span<Slice const> slices) {
     RowAdder const adder(job_);
     // Large units first, one at a time.
     auto const open = std::ssize(open_);
@@ -125,6 +149,23 @@ class HostRun {
         adder.overwrite(band_of(unit), slots, sums_of(unit));
       }
     }
+    if (slices.empty()) {
+      join_open_units(adder);
+    } else {
+      copy_slices(adder, slices);
+    }
+  }
+
+  void copy_slices(RowAdder const& adder, std::span<Slice const> slices) {
+    for (std::size_t number = 0; (number = copies_taken_++) < slices.size() && !failed();) {
+      Band const band = band_of(slices[number].unit);
+      copied_[number] = slices[number].unit;
+      std::fill_n(copy(number), band.bins, GradientSum{});
+      adder.add(band, slices[number].slots, copy(number));
+    }
+  }
+
+  void join_open_units(RowAdder const& adder) {
     while (OpenUnit* const unit = unit_to_join()) {
       std::size_t const number = copies_taken_++;
       if (number >= copied_.size()) return;
@@ -165,8 +206,8 @@ class HostRun {
     return best;
   }
 
-  void merge(int worker) const {
-    for (std::size_t i = 0; i < std::min(copies_taken_.load(), copied_.size()); ++i) {
+  void merge(int worker, std::size_t filled) const {
+    for (std::size_t i = 0; i < filled; ++i) {
       auto const [first, last] =
           extend::even_share(band_of(copied_[i]).bins, worker, plan_.threads);
       add_sums(sums_of(copied_[i]) + first, copy(i) + first, last - first);
@@ -178,12 +219,14 @@ class HostRun {
   Job const& job_;
   LaunchPlan const& plan_;
   Bands bands_;
+  FixedSlices slices_;
   std::int64_t units_;
   extend::HostWorkspace<HostRun> workspace_;
   std::byte* copies_;
   std::vector<std::int64_t> copied_;  ///< The unit of each copy.
   std::atomic<std::size_t> copies_taken_ = 0;
   std::deque<OpenUnit> open_;
+  std::vector<Slice> later_slices_;
   std::atomic<bool> failed_ = false;
 };
 

@@ -3,6 +3,9 @@
 // A unit is one band of one node. Threads take units in turn, and fill the sums themselves. When
 // none is left, a thread joins the unit that has the most rows to go, with a private copy of its
 // band. So only the units that are still open at the end cost a copy, and a merge.
+//
+// Under Deterministic no thread joins another. With AnyOrder, a large node's units have only its
+// first slice of rows. Each later slice gets a copy, and the copies are merged in order.
 #pragma once
 
 #include <berth/kernels/histogram/job.hpp>

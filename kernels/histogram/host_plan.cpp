@@ -42,6 +42,28 @@ std::int64_t copies_that_pay(Job const& job, Bands const& bands, int threads) {
                                   2 * (threads - std::int64_t{1}));
 }
 
+/// For Deterministic::AnyOrder, where nodes have `later` slices after their first.
+LaunchPlan plan_slices(Job const& job, LaunchPlan plan, ScatterPlan scatter, std::int64_t later) {
+  LaunchRequest const request = plan.request;
+  std::int64_t const cap = request.memory_cap.value_or(MemoryCap().value());
+  // Narrower bands, where the slices are too few for the threads, or the cap is small.
+  Bands const wide(job, extend::divide_up<std::int64_t>(plan.threads, later + 1));
+  Bands const bands(job, wide.copy_bytes() <= cap ? wide.count() : job.arrays.matrix.features);
+  constexpr std::int64_t copies_per_thread = 8;
+  std::int64_t const wanted = std::min(later * bands.count(), copies_per_thread * plan.threads);
+  scatter.method = SpreadMethod::Subproblem.value();
+  scatter.reason = "Deterministic sums fixed slices of a large node's rows, and adds them in order";
+  scatter.parts = bands.count();
+  scatter.copies = std::clamp<std::int64_t>(cap / bands.copy_bytes(), 1, wanted);
+  plan.temporary_bytes = scatter.copies * bands.copy_bytes();
+  plan = as_plan_of_job(plan, request, scatter);
+  if (plan.temporary_bytes > cap) {
+    extend::report(plan, extend::Setting::memory_cap,
+                   {Status::clamped, "the slices of Deterministic::AnyOrder need one copy"});
+  }
+  return plan;
+}
+
 }  // namespace
 
 LaunchPlan plan_on_host(Job const& job, LaunchPlan plan) {
@@ -58,6 +80,9 @@ LaunchPlan plan_on_host(Job const& job, LaunchPlan plan) {
   extend::report(plan, extend::Setting::dynamic,
                  {Status::ignored, "a free thread takes the next band"});
 
+  if (auto const later = FixedSlices(job, request).later(); later > 0 && job.size() > 0) {
+    return plan_slices(job, plan, scatter, later);
+  }
   if (request.deterministic) {
     scatter.reason = "Deterministic gives each band of a node's bins one owner";
   } else if (asked == SpreadMethod::Atomic) {

@@ -4,14 +4,26 @@
 #include <berth/kernels/histogram/slicing.hpp>
 
 namespace berth::detail::histogram {
+namespace {
+
+/// Whether Deterministic does.
+bool cuts_a_node(Job const& job) {
+  for (std::int64_t first = 0; first < job.nodes.count(); first += NodeBatch::most) {
+    if (Slicing::fixed(job.arrays.matrix, NodeBatch(job.nodes, first)).cuts_a_node()) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 NodeBatch::NodeBatch(Nodes const& nodes, std::int64_t first)
     : count(static_cast<int>(std::min<std::int64_t>(nodes.count() - first, most))) {
   for (int node = 0; node <= count; ++node) slots[node] = nodes.start(first + node);
 }
 
-Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once)
-    : nodes_(batch.count), wide_parts_(matrix.parts - 1) {
+Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once,
+                 std::int64_t most_uncut)
+    : nodes_(batch.count), wide_parts_(matrix.parts - 1), most_uncut_(most_uncut) {
   if (teams_at_once == 0) {
     cut(matrix, batch, std::numeric_limits<int>::max());
     return;
@@ -25,6 +37,21 @@ Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once
   std::int64_t const rows = batch.rows() * std::max(wide_parts_, 1) / teams_at_once;
   cut(matrix, batch, std::max(few ? rows : rows / 3, fewest_rows));
   while (few && teams() > teams_at_once) cut(matrix, batch, slice_rows_ + slice_rows_ / 64);
+}
+
+Slicing Slicing::fixed(Layout const& matrix, NodeBatch const& batch) {
+  // About the multiprocessors of a large GPU. With the device's own number, the bits would vary.
+  constexpr int teams_at_once = 128;
+  // A node that is cut is read twice, and costs three more launches.
+  constexpr std::int64_t fewest_rows = 4096;
+  std::int64_t const share = batch.rows() * matrix.parts / teams_at_once;
+  Slicing slicing(matrix, batch, teams_at_once, std::max(2 * share, fewest_rows));
+  for (int node = 0; node < batch.count; ++node) {
+    if (slicing.first_teams_[node + 1] - slicing.first_teams_[node] > matrix.parts) {
+      slicing.fixed_point_.insert(node);
+    }
+  }
+  return slicing;
 }
 
 void Slicing::cut(Layout const& matrix, NodeBatch const& batch, std::int64_t slice_rows) {
@@ -51,6 +78,10 @@ ScatterPlan choose_for_gpu(Job const& job, LaunchRequest const& request, int tea
   };
   if (matrix.storage == Storage::long_entries || cells_of(matrix) > team_cells) {
     return plan(SpreadMethod::Atomic, "the rows are too sparse to cut their bins to shared memory");
+  }
+  if (request.deterministic && cuts_a_node(job)) {
+    return plan(SpreadMethod::Subproblem,
+                "Deterministic has blocks share a large node, and add up in fixed point");
   }
   bool const gathers = asked == SpreadMethod::BlockGather;
   if (request.deterministic || gathers || asked == SpreadMethod::OutputDriven) {

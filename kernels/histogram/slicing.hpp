@@ -2,6 +2,7 @@
 // one slice of a node's rows.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <berth/kernels/histogram/job.hpp>
@@ -32,12 +33,28 @@ struct NodeBatch {
   std::int64_t slots[most + 1]{};  ///< Where each node begins, and then the end.
 };
 
+/// Some of a batch's nodes.
+struct NodeSet {
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool has(int node) const {
+    return (words[node / 32] >> (node % 32) & 1U) != 0;
+  }
+
+  void insert(int node) {
+    words[node / 32] |= 1U << (node % 32);
+    end = std::max(end, node + 1);
+  }
+
+  unsigned words[NodeBatch::most / 32]{};
+  int end = 0;  ///< One past the last.
+};
+
 struct Task {
   int node;
   int part;
   std::int64_t first_slot;
   int rows;
-  bool alone;  ///< Whether it has all rows of its node.
+  int slices;        ///< That its node's rows are cut into, for this part.
+  bool fixed_point;  ///< Whether its node's sums are FixedPointSums.
 };
 
 class Slicing {
@@ -46,8 +63,14 @@ class Slicing {
   Slicing() = default;
 
   /// With `teams_at_once` 0, no node is cut.
-  Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once);
+  Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once,
+          std::int64_t most_uncut = 0);
 
+  /// Depends on the work alone, as Deterministic needs. The nodes that it cuts are summed in fixed
+  /// point.
+  [[nodiscard]] static Slicing fixed(Layout const& matrix, NodeBatch const& batch);
+
+  [[nodiscard]] NodeSet const& fixed_point() const { return fixed_point_; }
   [[nodiscard]] int teams() const { return first_teams_[nodes_]; }
   [[nodiscard]] bool cuts_a_node() const { return teams() > nodes_ * (wide_parts_ + 1); }
 
@@ -61,13 +84,17 @@ class Slicing {
     int const slices = slices_of(rows, last ? last_slice_rows_ : slice_rows_);
     int const slice = last ? nth - wide : nth / wide_parts_;
     std::int64_t const first = rows * slice / slices;
-    return {node, last ? wide_parts_ : nth % wide_parts_, batch.slots[node] + first,
-            static_cast<int>(rows * (slice + 1) / slices - first), slices == 1};
+    return {node,
+            last ? wide_parts_ : nth % wide_parts_,
+            batch.slots[node] + first,
+            static_cast<int>(rows * (slice + 1) / slices - first),
+            slices,
+            fixed_point_.has(node)};
   }
 
  private:
-  static BERTH_INLINE_FUNCTION int slices_of(std::int64_t rows, std::int64_t each) {
-    return rows <= each ? 1 : static_cast<int>((rows + each - 1) / each);
+  [[nodiscard]] BERTH_INLINE_FUNCTION int slices_of(std::int64_t rows, std::int64_t each) const {
+    return rows <= each || rows <= most_uncut_ ? 1 : static_cast<int>((rows + each - 1) / each);
   }
 
   void cut(Layout const& matrix, NodeBatch const& batch, std::int64_t slice_rows);
@@ -76,6 +103,9 @@ class Slicing {
   int wide_parts_ = 0;  ///< All but the last, which may be narrow and then has longer slices.
   std::int64_t slice_rows_ = 0;
   std::int64_t last_slice_rows_ = 0;
+  std::int64_t most_uncut_ =
+      0;  ///< A node with no more rows stays whole, however short slices are.
+  NodeSet fixed_point_;
   int first_teams_[NodeBatch::most + 1]{};
 };
 

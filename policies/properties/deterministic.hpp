@@ -14,7 +14,24 @@ struct Deterministic {
   using category = Deterministic;
   static constexpr std::string_view name = "Deterministic";
 
-  static constexpr void apply(LaunchRequest& request) { request.deterministic = true; }
+  struct AnyOrder;
+
+  static constexpr void apply(LaunchRequest& request) {
+    request.deterministic = true;
+    request.any_order = false;
+  }
+};
+
+/// The same, but where Deterministic gives the bits of a serial loop, this may take another fixed
+/// order. So all host threads can share a histogram's large node.
+struct Deterministic::AnyOrder {
+  using category = Deterministic;
+  static constexpr std::string_view name = "Deterministic";
+
+  static constexpr void apply(LaunchRequest& request) {
+    request.deterministic = true;
+    request.any_order = true;
+  }
 };
 
 }  // namespace berth

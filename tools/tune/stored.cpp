@@ -60,6 +60,7 @@ std::string work_text(LaunchRequest const& work, int box_rank) {
   if (work.teams) append(text, "teams");
   if (work.array) append(text, "array");
   if (work.deterministic) append(text, "deterministic");
+  if (work.deterministic && work.any_order) append(text, "any order");
   if (work.learning == Learning::occupancy) append(text, "occupancy alone");
   if (work.learning == Learning::all_but_threads) append(text, "fixed threads");
   if (auto const& block = work.own.block) {

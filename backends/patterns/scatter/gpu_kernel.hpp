@@ -31,14 +31,17 @@ struct ScatterLoop {
     auto const size = static_cast<unsigned>(left < route.part_size ? left : route.part_size);
     auto* const copy = reinterpret_cast<T*>(dynamic_shared() + route.copy_offset);
     if (size > 0) clear(copy, size);
+    if (holds_sums()) start_sums();
 
     WorkDistribution share = work;
     if (route.parts > 1) share.grid_stride = std::uint64_t{gridDim.x / route.parts} * work.chunk;
     unsigned const replica = Block::thread() & ((1U << route.replica_bits) - 1);
+    unsigned const step = holds_sums() ? unsigned{sizeof(int)} : unsigned{sizeof(T)};
+    auto* const own = reinterpret_cast<T*>(dynamic_shared() + (route.copy_offset + replica * step));
     loop.run_as(blockIdx.x / route.parts,
-                WithScatter<GpuCaller, Tag, Functor const&, T>{
-                    functor, {route, copy + replica, first, size}},
+                WithScatter<GpuCaller, Tag, Functor const&, T>{functor, {route, own, first, size}},
                 share);
+    if (holds_sums()) merge_sums();
     if (size > 0) merge(copy, size, static_cast<T*>(route.target) + first);
   }
 
@@ -63,6 +66,45 @@ struct ScatterLoop {
       pair_numbers(target + i, sum, [](auto* to, auto number) {
         if (number != 0) atomic_add(to, number);
       });
+    }
+  }
+
+  [[nodiscard]] __device__ __forceinline__ bool holds_sums() const {
+    return Numbers<T>::rounds && route.held_sums > 0;
+  }
+
+  /// Without their replicas.
+  [[nodiscard]] __device__ __forceinline__ unsigned held_words() const {
+    return route.held_sums * (route.way == Way::add_digits ? held_sum_words : 1U);
+  }
+
+  __device__ __forceinline__ void start_sums() const {
+    auto* const words = reinterpret_cast<int*>(dynamic_shared() + route.copy_offset);
+#pragma unroll 1
+    for (unsigned i = Block::thread(); i < held_words() << route.replica_bits; i += Block::size()) {
+      unsigned const word = i >> route.replica_bits;
+      words[i] = route.way == Way::add_digits
+                     ? ExactSum(route, word / held_sum_words).first_value(word % held_sum_words)
+                     : 0;
+    }
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ void merge_sums() const {
+    __syncthreads();
+    auto const* const words = reinterpret_cast<int const*>(dynamic_shared() + route.copy_offset);
+    unsigned const last = (1U << route.replica_bits) - 1;
+#pragma unroll 1
+    for (unsigned i = Block::thread(); i < held_words(); i += Block::size()) {
+      if (route.way == Way::find_scales) {
+        ExactSum(route, i).merge_scale(words[i]);
+        continue;
+      }
+      std::int64_t total = 0;
+#pragma unroll 1
+      for (unsigned r = 0; r <= last; ++r)
+        total += words[(i << route.replica_bits) + ((i + r) & last)];
+      ExactSum(route, i / held_sum_words).merge_word(i % held_sum_words, total);
     }
   }
 

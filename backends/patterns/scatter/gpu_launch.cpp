@@ -22,6 +22,28 @@ LaunchPlan with_blocks(LaunchPlan plan, std::int64_t blocks) {
   return plan;
 }
 
+/// The copy takes the last `bytes` of a block's own shared memory.
+void place_copy(LaunchPlan const& plan, std::int64_t bytes, int replicas, ScatterRoute& route) {
+  route.replica_bits = static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(replicas)));
+  route.copy_offset = static_cast<unsigned>(plan.dynamic_shared - plan.padding - bytes) / 16 * 16;
+}
+
+/// One of the two passes over the items.
+void launch_exact_pass(GpuScatter const& work, LaunchPlan const& plan, Way way) {
+  if (plan.scatter.copies > 0) {
+    ScatterRoute& route = work.route;
+    std::int64_t const bytes =
+        std::int64_t{plan.scatter.held_sums} * plan.scatter.replicas * held_sum_bytes;
+    // Scales are seldom written, so they need no replicas, and more of them fit.
+    bool const scales = way == Way::find_scales;
+    place_copy(plan, bytes, scales ? 1 : plan.scatter.replicas, route);
+    route.held_sums = static_cast<unsigned>(
+        std::min(scales ? bytes / std::int64_t{sizeof(int)} : plan.scatter.held_sums,
+                 static_cast<std::int64_t>(route.window_size) * plan.request.scatter.members));
+  }
+  launch_step(work, plan, way);
+}
+
 void launch_exact_steps(GpuScatter const& work, LaunchPlan const& plan, std::byte* memory) {
   ScatterRoute& route = work.route;
   auto const window = divide_up(route.size, static_cast<std::uint64_t>(plan.scatter.parts));
@@ -32,9 +54,9 @@ void launch_exact_steps(GpuScatter const& work, LaunchPlan const& plan, std::byt
   for (route.window = 0; route.window < route.size; route.window += window) {
     route.window_size = std::min(window, route.size - route.window);
     work.kernel.launcher->zero(work.queue, memory, static_cast<std::size_t>(plan.temporary_bytes));
-    launch_step(work, plan, Way::find_scales);
+    launch_exact_pass(work, plan, Way::find_scales);
     route.repeated = true;
-    launch_step(work, plan, Way::add_digits);
+    launch_exact_pass(work, plan, Way::add_digits);
     auto const blocks = divide_up<std::int64_t>(static_cast<std::int64_t>(window), plan.block_size);
     launch_step(work, with_blocks(plan, std::min(blocks, wave(plan))), Way::round_sums);
   }
@@ -66,9 +88,7 @@ void place_copies(LaunchPlan const& plan, ScatterRoute& route) {
   auto const bytes = part_size * plan.scatter.replicas * plan.request.scatter.value_bytes;
   route.parts = static_cast<unsigned>(plan.scatter.parts);
   route.part_size = static_cast<unsigned>(part_size);
-  route.replica_bits =
-      static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(plan.scatter.replicas)));
-  route.copy_offset = static_cast<unsigned>(plan.dynamic_shared - plan.padding - bytes) / 16 * 16;
+  place_copy(plan, bytes, plan.scatter.replicas, route);
 }
 
 }  // namespace

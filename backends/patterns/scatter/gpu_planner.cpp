@@ -20,7 +20,8 @@ class GpuScatterPlanner {
     Method const asked = method_asked(request_);
     if (asked == Method::atomic) return atomic("each value is added atomically");
     if (size() == 0) return atomic("the target is empty");
-    std::int64_t const parts = part_room() > 0 ? divide_up(size(), part_room()) : unlimited;
+    std::int64_t const room = room_for(value_bytes());
+    std::int64_t const parts = room > 0 ? divide_up(size(), room) : unlimited;
     if (is_ownership(asked)) {
       if (parts > device_.multiprocessors) {
         return atomic("the target does not fit in all multiprocessors' shared memory");
@@ -56,20 +57,29 @@ class GpuScatterPlanner {
   /// team's collectives use.
   [[nodiscard]] int margin() const { return request_.teams ? exchange_bytes + 32 : 0; }
 
-  /// The elements that a block has room for.
-  [[nodiscard]] std::int64_t part_room() const {
+  /// The values of so many bytes that a block has room for.
+  [[nodiscard]] std::int64_t room_for(int bytes) const {
     auto const scratch = scratch_bytes(request_, std::max(request_.team_size, 1));
-    return (shared_room(device_, plain_.kernel) - scratch - margin()) / value_bytes();
+    return (shared_room(device_, plain_.kernel) - scratch - margin()) / bytes;
   }
 
   /// Lanes that add to one element wait for each other, unless each has its own replica.
-  [[nodiscard]] int replicas(std::int64_t parts) const {
+  [[nodiscard]] int replicas(std::int64_t values, int bytes) const {
     constexpr std::int64_t worth_bytes = std::int64_t{64} << 10;
     auto const per_block =
         static_cast<std::int64_t>(std::min(additions() / device_.multiprocessors, 1e9));
-    auto const most = std::min({part_room(), worth_bytes / value_bytes(), per_block});
-    auto const fit = std::clamp<std::int64_t>(most / divide_up(size(), parts), 1, 32);
+    auto const most = std::min({room_for(bytes), worth_bytes / bytes, per_block});
+    auto const fit = std::clamp<std::int64_t>(most / values, 1, 32);
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(fit)));
+  }
+
+  [[nodiscard]] int replicas(std::int64_t parts) const {
+    return replicas(divide_up(size(), parts), value_bytes());
+  }
+
+  [[nodiscard]] bool copies_pay() const {
+    constexpr double additions_per_element = 8;
+    return additions() >= additions_per_element * static_cast<double>(size());
   }
 
   [[nodiscard]] LaunchPlan atomic(std::string_view reason) const {
@@ -80,22 +90,45 @@ class GpuScatterPlanner {
 
   [[nodiscard]] LaunchPlan exact() const {
     constexpr std::int64_t most_rounds = 256;
-    LaunchPlan plan = atomic("Deterministic sums whole numbers, in which no order shows");
-    if (size() == 0) return plan;
+    if (size() == 0) return atomic("the target is empty");
     std::int64_t const each = exact_sum_bytes * request_.scatter.members;
     std::int64_t window = memory_cap(request_) / each;
     if (request_.memory_cap) window = std::max(window, divide_up(size(), most_rounds));
-    plan.scatter.parts = divide_up(size(), window);
-    plan.scatter.passes = 2 * plan.scatter.parts;
-    plan.temporary_bytes = divide_up(size(), plan.scatter.parts) * each;
+    std::int64_t const rounds = divide_up(size(), window);
+    window = divide_up(size(), rounds);
+    LaunchPlan plan = exact_passes(window * request_.scatter.members);
+    plan.scatter.parts = rounds;
+    plan.scatter.passes = 2 * rounds;
+    plan.temporary_bytes = window * each;
     return plan;
+  }
+
+  /// For so many sums. Those that do not fit in shared memory are added atomically.
+  [[nodiscard]] LaunchPlan exact_passes(std::int64_t sums) const {
+    constexpr int most_sums_per_held = 4;
+    Method const asked = method_asked(request_);
+    std::int64_t const held = std::min(sums, room_for(held_sum_bytes));
+    bool const named = asked == Method::subproblem;
+    if (asked != Method::atomic && held * most_sums_per_held >= sums && (named || copies_pay())) {
+      for (int const each : {replicas(held, held_sum_bytes), 1}) {
+        LaunchPlan plan = in_shared(Method::subproblem, 1, each, held * held_sum_bytes,
+                                    "Deterministic sums whole numbers, first in shared memory");
+        plan.scatter.held_sums = static_cast<int>(held);
+        if (named || !costs_a_hint(plan)) return plan;
+      }
+    }
+    return atomic("Deterministic sums whole numbers, in which no order shows");
   }
 
   [[nodiscard]] LaunchPlan in_shared(Method method, std::int64_t parts, int replicas,
                                      std::string_view reason) const {
+    return in_shared(method, parts, replicas, divide_up(size(), parts) * value_bytes(), reason);
+  }
+
+  [[nodiscard]] LaunchPlan in_shared(Method method, std::int64_t parts, int replicas,
+                                     std::int64_t replica_bytes, std::string_view reason) const {
     LaunchRequest loop = as_loop();
-    loop.dynamic_shared +=
-        margin() + static_cast<int>(divide_up(size(), parts)) * replicas * value_bytes();
+    loop.dynamic_shared += margin() + static_cast<int>(replica_bytes) * replicas;
     if (!loop.teams) loop.favoured_block_size = 1024;  // The fewer copies, the less to merge.
     if (parts > 1 && loop.schedule == ScheduleKind::dynamic) loop.schedule = ScheduleKind::fixed;
     LaunchPlan plan = plan_loop_(loop);
@@ -126,10 +159,7 @@ class GpuScatterPlanner {
   }
 
   [[nodiscard]] LaunchPlan automatic() const {
-    constexpr double additions_per_element = 8;
-    if (additions() < additions_per_element * static_cast<double>(size())) {
-      return atomic("too few additions fall on an element to pay for copies");
-    }
+    if (!copies_pay()) return atomic("too few additions fall on an element to pay for copies");
     for (int const each : {replicas(1), 1}) {
       LaunchPlan const plan =
           in_shared(Method::subproblem, 1, each, "the target fits in shared memory");

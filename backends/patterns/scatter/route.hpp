@@ -81,6 +81,9 @@ enum class Way : std::uint8_t {
 /// The whole numbers in which a GPU sums one floating-point number, whatever the order.
 inline constexpr int sum_digits = 3;
 inline constexpr std::int64_t exact_sum_bytes = sum_digits * sizeof(std::int64_t) + sizeof(int);
+/// The 32-bit words of such a sum in a block's shared memory. The first pass needs only one.
+inline constexpr int held_sum_words = sum_digits + 2;
+inline constexpr int held_sum_bytes = held_sum_words * int{sizeof(int)};
 
 /// Throws the Error for an index that is not in the target.
 [[noreturn]] void refuse_index(std::string_view launch, std::int64_t index, std::int64_t size);
@@ -110,6 +113,7 @@ struct ScatterRoute {
   int* scales = nullptr;
   std::uint64_t* done = nullptr;
   std::uint64_t stamp = 0;
+  unsigned held_sums = 0;  ///< The window's first numbers, which each block sums in shared memory.
 
   /// On the host. It throws Error, unless there is an alarm to raise.
   [[gnu::cold]] void refuse(std::uint64_t index) const;

@@ -28,8 +28,10 @@ class Scatter {
       route_->alarm.raise(static_cast<std::int64_t>(at), size());
     } else if (route_->way == detail::Way::atomic) {
       detail::add_atomically(static_cast<T*>(route_->target) + at, value);
-    } else if (route_->way != detail::Way::elsewhere) {
-      detail::sum_exactly(*route_, at, value);
+    } else if constexpr (detail::Numbers<T>::rounds) {
+      if (route_->way != detail::Way::elsewhere) {
+        detail::sum_exactly(*route_, reinterpret_cast<int*>(copy_), at, value);
+      }
     }
 #else
     if (at < copy_size_) [[likely]] {
@@ -65,7 +67,8 @@ class Scatter {
   /// an item. It must add the same each time. This is false in exactly one of those calls.
   [[nodiscard]] BERTH_FUNCTION bool repeated() const { return route_->repeated || first_ > 0; }
 
-  // For back ends. `copy` takes the elements from `first` on.
+  // For back ends. `copy` takes the elements from `first` on; in an exact sum's passes it takes
+  // none, and points to the words of ExactSum.
   BERTH_FUNCTION Scatter(detail::ScatterRoute const& route, T* copy, std::uint64_t first,
                          std::uint64_t copy_size)
       : route_(&route), copy_(copy), first_(first), copy_size_(copy_size) {}

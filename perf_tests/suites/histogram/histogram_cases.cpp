@@ -49,6 +49,10 @@ class HistogramSeries {
       if (!alike(runs_->explain(deterministic), runs_->explain(hints_.front()))) {
         enter("berth/deterministic", deterministic);
       }
+      HistogramHints const any_order{.deterministic = true, .threads = threads, .any_order = true};
+      if (!alike(runs_->explain(any_order), runs_->explain(deterministic))) {
+        enter("berth/any-order", any_order);
+      }
     }
     if (on_gpu) enter("raw", [this] { runs_->run_raw(); });
     if (problem.series == "dense") {

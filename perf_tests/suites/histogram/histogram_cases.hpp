@@ -17,6 +17,7 @@ struct HistogramHints {
   SpreadMethod method{};
   bool deterministic = false;
   int threads = 0;  ///< 0 on a GPU.
+  bool any_order = false;
 };
 
 /// One set of data in a space, and an output for it. The runs do not fence.

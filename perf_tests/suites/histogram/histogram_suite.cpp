@@ -149,6 +149,9 @@ class HistogramRunsIn final : public HistogramRuns {
         return prefer(policy_, ThreadCount{hints.threads});
       }
     }();
+    if constexpr (!Space::is_gpu) {
+      if (hints.any_order) return call(prefer(placed, Deterministic::AnyOrder{}));
+    }
     if (hints.deterministic) return call(prefer(placed, Deterministic{}));
     if (hints.method != SpreadMethod::Auto) return call(prefer(placed, hints.method));
     return call(placed);

@@ -1,6 +1,8 @@
 // The suite `scatter`: items that add one double at a random index, and particles that add 108.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <random>
 #include <string>
 #include <vector>
@@ -15,14 +17,15 @@ namespace {
 
 struct AddAtIndices {
   BERTH_FUNCTION void operator()(std::int64_t i, Scatter<double> const& sums) const {
-    sums.add(indices[i], 0.5);
+    sums.add(indices[i], value);
   }
 
   /// Without the library.
-  BERTH_FUNCTION void operator()(std::int64_t i) const { atomic_add(target + indices[i], 0.5); }
+  BERTH_FUNCTION void operator()(std::int64_t i) const { atomic_add(target + indices[i], value); }
 
   std::int32_t const* indices;
   double* target;
+  double value;
 };
 
 /// A run-time choice, so that all rows share one kernel.
@@ -65,8 +68,9 @@ LaunchPlan plan_that_runs(P const& policy, Functor const& functor, std::span<dou
 template <class Space>
 class Rows {
  public:
-  Rows(Space const& space, std::vector<double> expected)
-      : expected_(std::move(expected)), target_(space, expected_.size()) {}
+  /// `tolerance` is relative.
+  Rows(Space const& space, std::vector<double> expected, double tolerance = 0)
+      : expected_(std::move(expected)), tolerance_(tolerance), target_(space, expected_.size()) {}
 
   [[nodiscard]] double* target() { return target_.data(); }
   [[nodiscard]] std::vector<Contender> const& contenders() const { return contenders_; }
@@ -75,7 +79,7 @@ class Rows {
     contenders_.push_back({name, run, [this, run] {
                              target_.zero();
                              run();
-                             return target_.to_host() == expected_ ? "" : "a sum is wrong";
+                             return is_right() ? "" : "a sum is wrong";
                            }});
   }
 
@@ -92,7 +96,14 @@ class Rows {
   }
 
  private:
+  [[nodiscard]] bool is_right() const {
+    return std::ranges::equal(target_.to_host(), expected_, [&](double sum, double expected) {
+      return std::abs(sum - expected) <= tolerance_ * std::abs(expected);
+    });
+  }
+
   std::vector<double> expected_;
+  double tolerance_;
   Buffer<double, Space> target_;
   std::vector<Contender> contenders_;
 };
@@ -103,9 +114,20 @@ constexpr std::array common_hints{ScatterHints{"berth"},
                                   ScatterHints{"berth/owned", SpreadMethod::OutputDriven},
                                   ScatterHints{"berth/deterministic", SpreadMethod::Auto, true}};
 
+/// What each item adds. Deterministic on a GPU cuts a half into one digit, and a tenth into two.
+struct Addend {
+  char const* series;
+  double value;
+  double tolerance;
+};
+
+constexpr Addend a_half{"double", 0.5, 0};
+constexpr Addend a_tenth{"tenths", 0.1, 1e-9};
+
 template <class Space>
-void time_scatter(Harness& harness, Space const& space, int target_bits, int item_bits) {
-  std::string const series = "double/2^" + std::to_string(target_bits);
+void time_scatter(Harness& harness, Space const& space, Addend const& addend, int target_bits,
+                  int item_bits) {
+  std::string const series = std::string(addend.series) + "/2^" + std::to_string(target_bits);
   Case const problem{.name = series + "/items=2^" + std::to_string(item_bits),
                      .series = series,
                      .size = std::int64_t{1} << item_bits};
@@ -116,18 +138,18 @@ void time_scatter(Harness& harness, Space const& space, int target_bits, int ite
   std::mt19937 random(static_cast<unsigned>(target_bits));
   for (std::int32_t& index : drawn) {
     index = static_cast<std::int32_t>(random() % expected.size());
-    expected[static_cast<std::size_t>(index)] += 0.5;
+    expected[static_cast<std::size_t>(index)] += addend.value;
   }
   Buffer const indices(space, drawn);
-  Rows rows(space, std::move(expected));
-  AddAtIndices const functor{indices.data(), rows.target()};
+  Rows rows(space, std::move(expected), addend.tolerance);
+  AddAtIndices const functor{indices.data(), rows.target(), addend.value};
   RangePolicy const range(space, 0, problem.size);
   for (ScatterHints const& hints : common_hints) rows.enter(range, hints, functor);
   if constexpr (Space::is_gpu) {
     rows.enter("raw", [&] { raw_loop(space, problem.size, functor); });
   } else {
     rows.enter("serial", [&] {
-      for (std::int32_t const index : indices.span()) functor.target[index] += 0.5;
+      for (std::int32_t const index : indices.span()) functor.target[index] += functor.value;
     });
   }
   harness.compare(problem, rows.contenders());
@@ -198,8 +220,11 @@ void run_scatter_suite(Harness& harness) {
   apps::on_space(harness.options().space, [&](auto const& space) {
     for (int const target_bits : {4, 10, 14, 18, 22, 25}) {
       for (int const item_bits : {12, 15, 18, 21, 24}) {
-        time_scatter(harness, space, target_bits, item_bits);
+        time_scatter(harness, space, a_half, target_bits, item_bits);
       }
+    }
+    for (int const target_bits : {0, 4, 7, 10, 14}) {
+      time_scatter(harness, space, a_tenth, target_bits, 24);
     }
     for (bool const ordered : {true, false}) time_particles(harness, space, ordered);
   });

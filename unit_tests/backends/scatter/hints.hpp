@@ -20,11 +20,13 @@ struct AddingHints {
   unsigned seed = 0;
   SpreadMethod method{};
   bool deterministic = false;
+  bool any_order = false;
 
   void apply(LaunchRequest& request) const {
     RandomHints{seed, false}.apply(request);
     method.apply(request);
     request.deterministic = deterministic;
+    if (any_order) Deterministic::AnyOrder::apply(request);
     if (seed % 3 == 2) MemoryCap(random_size(seed, 1 << 22)).apply(request);
   }
 };

@@ -153,6 +153,21 @@ TEST(GpuScatterPlans, AutoTakesSharedMemoryWhereItFitsAndPays) {
   EXPECT_EQ(method("h200", 1000, 20'000), SpreadMethod::Atomic);
 }
 
+TEST(GpuScatterPlans, DeterministicHoldsTheSumsThatFitInSharedMemory) {
+  LaunchPlan const small = posing_as("h200", 1 << 24, 16, Deterministic{});
+  EXPECT_EQ(small.scatter.method, SpreadMethod::Subproblem);
+  EXPECT_EQ(small.scatter.held_sums, 16);
+  EXPECT_EQ(small.scatter.replicas, 32);
+  EXPECT_EQ(small.scatter.passes, 2);
+  EXPECT_EQ(small.temporary_bytes, 16 * 28);
+  EXPECT_THAT(::testing::PrintToString(small), ::testing::HasSubstr("the first 16 numbers"));
+
+  EXPECT_EQ(posing_as("h200", 1 << 24, 20'000, Deterministic{}).scatter.held_sums, 11'622);
+  EXPECT_EQ(posing_as("h200", 1 << 24, 200'000, Deterministic{}).scatter.method,
+            SpreadMethod::Atomic);
+  EXPECT_EQ(posing_as("h200", 100, 1000, Deterministic{}).scatter.method, SpreadMethod::Atomic);
+}
+
 TEST(GpuScatterPlans, AutoGoesByTheStatedAdditions) {
   EXPECT_EQ(posing_as("h200", 10'000, 20'000, AdditionsPerItem{15}).scatter.method,
             SpreadMethod::Atomic);

@@ -35,7 +35,8 @@ template <class Add>
 BERTH_INLINE_FUNCTION void sprinkle(std::int64_t item, std::int64_t size, Add const& add) {
   for (unsigned k = 0; k < noise(item) % 4; ++k) {
     int const value = static_cast<int>(noise(item, k + 9) % 9) - 4;
-    add(noise(item, k + 3) % size, Mixed{static_cast<float>(value), {0.5 * value, 3}, 1});
+    add(noise(item, k + 3) % size,
+        Mixed{static_cast<float>(value), {0.5 * value, 3}, 1 + 99'999 * value});
   }
 }
 
@@ -162,6 +163,32 @@ TYPED_TEST(Scatters, DeterministicGivesTheSameBitsUnderAnyHints) {
   for (unsigned seed = 1; seed < 18; ++seed) {
     AddingHints const hints{seed, nth_method(seed), true};
     ASSERT_TRUE(same_bytes(scattered(this->space(), indices, values, size, hints), first)) << seed;
+  }
+}
+
+/// A block's words wrap around many times, upwards for element 0 and downwards for element 1. The
+/// largest targets fit only in part in shared memory, or not at all.
+TYPED_TEST(Scatters, DeterministicOnAGpuRoundsOnlyAtTheEnd) {
+  if (!GpuExecutionSpace<TypeParam>) GTEST_SKIP() << "the host adds as a serial loop does";
+  constexpr int count = 1 << 19;
+  constexpr double all_ones = 0x1.fffffffffffffp0;
+  for (int const size : {4, 20'000, 200'000}) {
+    std::vector<std::int64_t> indices{0, 0, 2, 2, 2};
+    std::vector<double> values{1e3, -1e3, 1, -0x1p-80, -1};
+    for (int i = 0; i < count; ++i) {
+      indices.insert(indices.end(), {0, 1, size - 1});
+      values.insert(values.end(), {all_ones, -all_ones, i % 2 == 0 ? 0x1p60 : -0x1p60 + 128});
+    }
+    std::vector<double> expected(static_cast<std::size_t>(size));
+    expected[0] = count * all_ones;
+    expected[1] = -count * all_ones;
+    expected[2] = -0x1p-80;
+    expected.back() = 64.0 * count;
+    for (unsigned nth = 0; nth < 6; ++nth) {
+      AddingHints const hints{3 * nth, nth_method(nth), true};
+      ASSERT_TRUE(scattered(this->space(), indices, values, size, hints) == expected)
+          << size << ' ' << nth;
+    }
   }
 }
 

@@ -72,6 +72,20 @@ TEST(HistogramPlans, ARecordingKeepsOnePlanWithTheHintsOutcomes) {
   EXPECT_EQ(loaded.explain(loaded.policy).scatter.method, SpreadMethod::Subproblem);
 }
 
+TEST(HistogramPlans, DeterministicCutsALargeNodeAlikeOnEveryGpuAndBorrowsNothing) {
+  Table table(1, 100'000, 4, 16, 100);
+  for (char const* const device : {"h200", "mi250x"}) {
+    Loaded loaded(Recording(known_device(device)), table);
+    LaunchPlan const plan = loaded.explain(
+        prefer(require(loaded.policy, Deterministic{}, MemoryCap(0)), SpreadMethod::OutputDriven));
+    EXPECT_EQ(plan.scatter.method, SpreadMethod::Subproblem);
+    EXPECT_EQ(plan.scatter.copies, 127);
+    EXPECT_EQ(plan.scatter.passes, 2);
+    EXPECT_EQ(plan.temporary_bytes, 0);
+    EXPECT_THAT(plan, HasOutcome("SpreadMethod", Status::ignored));
+  }
+}
+
 TEST(HistogramPlans, LaunchBoundsAreIgnoredAndSaySo) {
   Table const table(1, 600, 8, 16, 100);
   Loaded loaded(Recording(known_device("h200")), table);
@@ -110,6 +124,23 @@ TEST(HistogramPlans, TheHostTakesThreadsAndCopiesWhereTheyPay) {
   EXPECT_EQ(capped.temporary_bytes, 0);
   EXPECT_EQ(capped.scatter.parts, 4);
   EXPECT_THAT(capped, HasOutcome("SpreadMethod", Status::clamped));
+}
+
+TEST(HistogramPlans, OnlyAnyOrderLetsDeterministicThreadsShareANode) {
+  FiveThreads const threads;
+  Table const table(3, 100'000, 8, 64, 100);
+  Loaded loaded(OpenMP{}, table);
+  EXPECT_EQ(loaded.explain(prefer(loaded.policy, Deterministic{})).threads, 1);
+
+  auto const any_order = require(loaded.policy, Deterministic::AnyOrder{});
+  LaunchPlan const plan = loaded.explain(any_order);
+  EXPECT_EQ(plan.threads, 5);
+  EXPECT_EQ(plan.scatter.copies, 11);
+  EXPECT_THAT(plan, HonoursEveryProperty());
+
+  LaunchPlan const capped = loaded.explain(prefer(any_order, MemoryCap(0)));
+  EXPECT_EQ(capped.scatter.copies, 1);
+  EXPECT_THAT(capped, HasOutcome("MemoryCap", Status::clamped));
 }
 #endif
 

@@ -47,9 +47,9 @@ TYPED_TEST(Histograms, EveryMethodGivesTheSerialSums) {
     if (shape.nodes > 0) table.deal(seed, shape.nodes);
     auto const expected = table.serial_sums();
     Loaded loaded(this->space(), table);
-    for (unsigned nth = 0; nth < 8; ++nth) {
+    for (unsigned nth = 0; nth < 9; ++nth) {
       AddingHints const hints{hint_seed<TypeParam>(nth == 5 ? 0 : ++seed), nth_method(nth),
-                              nth == 6};
+                              nth == 6, nth == 8};
       ASSERT_TRUE(loaded.with(hints) == expected)
           << shape.rows << " x " << shape.features << ", seed " << hints.seed << '\n'
           << loaded.explain(prefer(loaded.policy, hints));
@@ -108,6 +108,58 @@ TYPED_TEST(Histograms, ASmallSumKeepsItsDigitsBesideALargeOne) {
   }
 }
 
+/// A sum in fixed point, or in slices, is as close to the serial one as rounding allows.
+TYPED_TEST(Histograms, DeterministicInAnyOrderSharesALargeNodeWithTheSameBits) {
+  [[maybe_unused]] FiveThreads const threads;
+  for (unsigned const percent : {100U, 60U}) {
+    Table table(8, 30'000, percent == 100 ? 35 : 12, 17, percent);
+    if (percent == 100) spread_magnitudes(table);
+    for (std::int64_t row = 0; percent < 100 && row < 30'000; ++row) {
+      table.gradients.data()[row] = {3e38F / static_cast<float>(1 + noise(row) % 1000),
+                                     1e-16F * static_cast<float>(noise(row, 1))};
+    }
+    table.nodes = {0, 100, 100, 29'000, 30'000};
+    auto const expected = table.serial_sums();
+    Loaded loaded(this->space(), table);
+    AddingHints const plain{hint_seed<TypeParam>(0), {}, true, true};
+    EXPECT_EQ(loaded.explain(prefer(loaded.policy, plain)).scatter.method,
+              SpreadMethod::Subproblem);
+    auto const first = loaded.with(plain);
+    for (std::size_t bin = 0; bin < first.size(); ++bin) {
+      ASSERT_NEAR(first[bin].gradient, expected[bin].gradient, 1e-12 * expected[bin].gradient);
+      ASSERT_NEAR(first[bin].hessian, expected[bin].hessian, 1e-12 * expected[bin].hessian);
+    }
+    for (unsigned nth = 1; nth <= (TypeParam::name() == "Recording" ? 2 : 12); ++nth) {
+      AddingHints const hints{hint_seed<TypeParam>(nth), nth_method(nth), true, true};
+      EXPECT_TRUE(same_bytes(loaded.with(hints), first)) << nth;
+    }
+    EXPECT_TRUE(same_bytes(loaded.run(prefer(loaded.policy, plain, MemoryCap(0))), first));
+  }
+}
+
+TYPED_TEST(Histograms, AnInfinityOrANanReachesOnlyItsOwnBinsOfASharedNode) {
+  constexpr float inf = std::numeric_limits<float>::infinity();
+  constexpr float least = std::numeric_limits<float>::denorm_min();
+  constexpr float most = std::numeric_limits<float>::max();
+  constexpr int rows = 5 << 15;
+  Table table(4, rows, 1, 6, 100);
+  for (std::size_t row = 0; row < rows; ++row) {
+    table.bins[row] = static_cast<std::uint16_t>(row % 5);
+    table.gradients[row] = row % 5 == 3 ? GradientPair{-most, least} : GradientPair{-1, 2};
+  }
+  table.gradients[0] = {inf, -inf};
+  table.gradients[1].gradient = inf;
+  table.gradients[rows - 4].gradient = -inf;
+  table.gradients[rows - 3].hessian = std::nanf("");
+  using ::testing::FieldsAre;
+  constexpr double each = 1 << 15;
+  EXPECT_THAT(Loaded(this->space(), table).with({hint_seed<TypeParam>(0), {}, true, true}),
+              ::testing::ElementsAre(FieldsAre(inf, -inf), FieldsAre(::testing::IsNan(), 2 * each),
+                                     FieldsAre(-each, ::testing::IsNan()),
+                                     FieldsAre(-each * most, each * least),
+                                     FieldsAre(-each, 2 * each), FieldsAre(0, 0)));
+}
+
 TYPED_TEST(Histograms, AnInfinityOrANanReachesOnlyItsOwnBins) {
   constexpr float inf = std::numeric_limits<float>::infinity();
   Table table(4, 6, 1, 5, 100);
@@ -130,8 +182,9 @@ TYPED_TEST(Histograms, ARowOutOfRangeIsAnErrorThatNamesIt) {
       Table table(5, 9000, 20, 4, percent);
       table.listed[7000] = bad;
       Loaded loaded(this->space(), table);
-      for (unsigned nth = 0; nth < 6; ++nth) {
-        EXPECT_FAILS((loaded.with({hint_seed<TypeParam>(0), nth_method(nth)})), "launch 'nodes'",
+      for (unsigned nth = 0; nth < 7; ++nth) {
+        AddingHints const hints{hint_seed<TypeParam>(0), nth_method(nth), false, nth == 6};
+        EXPECT_FAILS(loaded.with(hints), "launch 'nodes'",
                      "row " + std::to_string(bad) + " is out of range: there are 9000");
       }
     }
@@ -155,10 +208,13 @@ TYPED_TEST(Histograms, AGraphReplaysThem) {
   Table table(7, 30'000, 40, 256, 100);
   table.deal(7, 300);
   Loaded loaded(TypeParam(stream.get()), table);
-  auto const graph = capture(stream.get(), [&] { loaded.launch(loaded.policy); });
-  for (int replay = 0; replay < 2; ++replay) {
-    check(GPU_API(GraphLaunch)(graph.get(), stream.get()));
-    EXPECT_TRUE(loaded.sums.to_host() == table.serial_sums());
+  for (bool const deterministic : {false, true}) {
+    auto const policy = prefer(loaded.policy, AddingHints{0, {}, deterministic});
+    auto const graph = capture(stream.get(), [&] { loaded.launch(policy); });
+    for (int replay = 0; replay < 2; ++replay) {
+      check(GPU_API(GraphLaunch)(graph.get(), stream.get()));
+      EXPECT_TRUE(loaded.sums.to_host() == table.serial_sums());
+    }
   }
 }
 #endif
