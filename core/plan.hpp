@@ -64,6 +64,7 @@ struct ScatterPlan {
   double additions = 0;  ///< For each item: as stated, counted or assumed. 0 if they play no part.
   /// Whether the launch will look at what its first items add, and plan the others anew.
   bool provisional = false;
+  int replica_bytes = 0;     ///< From one replica to the next: a value and its padding.
   std::int64_t counted = 0;  ///< Those first items, in the plan that was made after them.
 
   friend constexpr bool operator==(ScatterPlan const&, ScatterPlan const&) = default;

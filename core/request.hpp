@@ -69,9 +69,10 @@ struct SpreadRequest {
 struct ScatterRequest {
   std::int64_t size = 0;
   int value_bytes = 0;
-  int members = 0;         ///< The numbers in one value.
-  bool rounds = false;     ///< Whether the order of the additions can change a sum.
-  std::int64_t grain = 1;  ///< The items that a host thread cannot take apart: a box's tile.
+  int members = 0;             ///< The numbers in one value.
+  bool rounds = false;         ///< Whether the order of the additions can change a sum.
+  std::int16_t alignment = 0;  ///< Of a value.
+  std::int64_t grain = 1;      ///< The items that a host thread cannot take apart: a box's tile.
 
   friend constexpr bool operator==(ScatterRequest const&, ScatterRequest const&) = default;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include <berth/kernels/histogram/host_rows.hpp>
@@ -68,16 +69,15 @@ class FixedSlices {
  public:
   FixedSlices(Job const& job, LaunchRequest const& request) : nodes_(job.nodes) {
     if (!request.deterministic || !request.any_order) return;
-    // A slice must pay for clearing its copy, and for adding that to the sums.
-    constexpr std::int64_t values_per_bin = 24;
-    constexpr std::int64_t fewest_values = 1 << 16;
-    constexpr std::int64_t most_slices = 64;
-    Layout const& matrix = job.arrays.matrix;
-    double const rows =
-        static_cast<double>(std::max(values_per_bin * matrix.total_bins, fewest_values)) /
-        std::max(job.row_length(), 1.0);
-    rows_ =
-        std::max({static_cast<std::int64_t>(rows), request.items / most_slices, std::int64_t{1}});
+    // More slices keep more threads busy, but each has a copy to clear and to add to the sums. With
+    // the root of the values for each bin, that cost shrinks as the threads' number grows.
+    constexpr double fewest_values = 1 << 14;
+    constexpr double most_slices = 64;
+    double const values = job.row_length() * static_cast<double>(request.items);
+    double const worth = std::sqrt(0.6 * values / std::max(job.arrays.matrix.total_bins, 1));
+    auto const slices =
+        static_cast<std::int64_t>(std::min({worth, values / fewest_values, most_slices}));
+    if (slices > 1) rows_ = std::max<std::int64_t>(request.items / slices, 1);
   }
 
   /// It is 1 for every node of any other launch.

@@ -16,14 +16,6 @@ bool has_owners(SpreadMethod method) {
   return method == SpreadMethod::OutputDriven || method == SpreadMethod::BlockGather;
 }
 
-std::int64_t largest_node(Nodes const& nodes) {
-  std::int64_t largest = 0;
-  for (std::int64_t node = 0; node < nodes.count(); ++node) {
-    largest = std::max(largest, nodes.size(node));
-  }
-  return largest;
-}
-
 /// Each must have some ten microseconds of work.
 int threads_that_pay(Job const& job, Bands const& bands, LaunchPlan const& plan) {
   if (plan.request.thread_count > 0) return plan.threads;
@@ -36,7 +28,7 @@ int threads_that_pay(Job const& job, Bands const& bands, LaunchPlan const& plan)
 /// The copies that the threads can make good use of.
 std::int64_t copies_that_pay(Job const& job, Bands const& bands, int threads) {
   std::int64_t const helpers =
-      std::min<std::int64_t>(bands.worth_threads(largest_node(job.nodes)), threads) - 1;
+      std::min<std::int64_t>(bands.worth_threads(job.nodes.largest()), threads) - 1;
   std::int64_t const units = job.nodes.count() * bands.count();
   return std::clamp<std::int64_t>(helpers * std::min<std::int64_t>(units, threads), 0,
                                   2 * (threads - std::int64_t{1}));
@@ -103,7 +95,7 @@ LaunchPlan plan_on_host(Job const& job, LaunchPlan plan) {
   }
   if (scatter.copies == 0 && plan.threads > 1) {
     // As many bands as keep the largest node from taking longer than its share.
-    auto const wanted = extend::divide_up(largest_node(job.nodes) * plan.threads,
+    auto const wanted = extend::divide_up(job.nodes.largest() * plan.threads,
                                           std::max<std::int64_t>(request.items, 1));
     scatter.parts = Bands(job, wanted).count();
   }

@@ -1,8 +1,15 @@
+#include <algorithm>
 #include <limits>
 
 #include <berth/kernels/histogram/job.hpp>
 
 namespace berth::detail::histogram {
+
+std::int64_t Nodes::largest() const {
+  std::int64_t most = 0;
+  for (std::int64_t node = 0; node < count(); ++node) most = std::max(most, size(node));
+  return most;
+}
 
 void Nodes::check() const {
   if (start(0) < 0 || start(count()) > slots) {

@@ -44,6 +44,9 @@ struct Nodes {
   [[nodiscard]] std::int64_t size(std::int64_t node) const { return start(node + 1) - start(node); }
   [[nodiscard]] LaunchRequest request() const { return {.items = start(count()) - start(0)}; }
 
+  /// The most rows that a node has.
+  [[nodiscard]] std::int64_t largest() const;
+
   /// Throws Error unless the offsets rise, and stay within the list.
   void check() const;
 };

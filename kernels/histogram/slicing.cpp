@@ -6,8 +6,12 @@
 namespace berth::detail::histogram {
 namespace {
 
-/// Whether Deterministic does.
-bool cuts_a_node(Job const& job) {
+/// Deterministic reads a node that it cuts twice, in three more launches. So it leaves a node of
+/// so many rows whole.
+constexpr std::int64_t few_rows = 4096;
+
+bool deterministic_cuts_a_node(Job const& job) {
+  if (job.nodes.largest() <= few_rows) return false;
   for (std::int64_t first = 0; first < job.nodes.count(); first += NodeBatch::most) {
     if (Slicing::fixed(job.arrays.matrix, NodeBatch(job.nodes, first)).cuts_a_node()) return true;
   }
@@ -42,10 +46,8 @@ Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once
 Slicing Slicing::fixed(Layout const& matrix, NodeBatch const& batch) {
   // About the multiprocessors of a large GPU. With the device's own number, the bits would vary.
   constexpr int teams_at_once = 128;
-  // A node that is cut is read twice, and costs three more launches.
-  constexpr std::int64_t fewest_rows = 4096;
   std::int64_t const share = batch.rows() * matrix.parts / teams_at_once;
-  Slicing slicing(matrix, batch, teams_at_once, std::max(2 * share, fewest_rows));
+  Slicing slicing(matrix, batch, teams_at_once, std::max(2 * share, few_rows));
   for (int node = 0; node < batch.count; ++node) {
     if (slicing.first_teams_[node + 1] - slicing.first_teams_[node] > matrix.parts) {
       slicing.fixed_point_.insert(node);
@@ -79,7 +81,7 @@ ScatterPlan choose_for_gpu(Job const& job, LaunchRequest const& request, int tea
   if (matrix.storage == Storage::long_entries || cells_of(matrix) > team_cells) {
     return plan(SpreadMethod::Atomic, "the rows are too sparse to cut their bins to shared memory");
   }
-  if (request.deterministic && cuts_a_node(job)) {
+  if (request.deterministic && deterministic_cuts_a_node(job)) {
     return plan(SpreadMethod::Subproblem,
                 "Deterministic has blocks share a large node, and add up in fixed point");
   }

@@ -20,7 +20,7 @@ class ExactSum {
  public:
   /// Of the `slot`th number in the route's window. `copy` is this thread's replica of the first
   /// word that its block holds.
-  BERTH_FUNCTION ExactSum(ScatterRoute const& route, std::uint64_t slot, int* copy = nullptr)
+  BERTH_FUNCTION ExactSum(ScatterRoute const& route, unsigned slot, unsigned* copy = nullptr)
       : route_(route), slot_(slot), copy_(copy) {}
 
   [[nodiscard]] BERTH_INLINE_FUNCTION bool held() const { return slot_ < route_.held_sums; }
@@ -31,7 +31,7 @@ class ExactSum {
     if (exponent == not_finite) return false;
     if (number == 0) return true;
     if (held()) {
-      raise(copy_ + static_cast<unsigned>(slot_), exponent + 1);
+      raise(reinterpret_cast<int*>(copy_) + slot_, exponent + 1);
     } else {
       raise(route_.scales + slot_, exponent + 1);
     }
@@ -39,33 +39,38 @@ class ExactSum {
   }
 
   BERTH_INLINE_FUNCTION void add(double number) const {
-    int const exponent = exponent_of(number);
-    if (exponent == not_finite) return;
-    std::uint64_t const fraction = bits_of(number) << 12;
-    // A normal number's leading bit is the highest here. It is the first digit's highest, if the
-    // number is the sum's largest.
-    std::uint64_t const bits = exponent == 0 ? fraction : fraction >> 1 | std::uint64_t{1} << 63;
-    int const scale = held() ? *word(scale_word) : route_.scales[slot_];
-    add_digits(bits, scale - 1 - exponent + 64 - sum_digits * digit_bits,
-               bits_of(number) >> 63 != 0);
+    if (exponent_of(number) == not_finite) return;
+    Digits const digits =
+        cut(number, held() ? static_cast<int>(*word(scale_word)) : route_.scales[slot_]);
+    if (held()) {
+      add_in_block(digits);
+      return;
+    }
+    BERTH_DETAIL_UNROLLED
+    for (int i = 0; i < sum_digits; ++i) {
+      if (digits.at[i] != 0) atomic_add(sums() + i, digits.at[i]);
+    }
   }
 
-  /// Modulo 2^64.
+  /// Modulo 2^64, to a sum that is held.
   BERTH_INLINE_FUNCTION void add(std::int64_t number) const {
-    auto const bits = static_cast<std::uint64_t>(number);
-    add_digits(number < 0 ? 0 - bits : bits, 0, number < 0);
+    add_in_block({{static_cast<int>(number & (base - 1)),
+                   static_cast<int>(number >> digit_bits & (base - 1)),
+                   static_cast<int>(number >> 2 * digit_bits)}});
   }
 
   /// What a block's `nth` word of the sum begins the second pass with.
-  [[nodiscard]] BERTH_INLINE_FUNCTION int first_value(unsigned nth) const {
-    return nth == scale_word ? route_.scales[slot_] : 0;
+  [[nodiscard]] BERTH_INLINE_FUNCTION unsigned first_value(unsigned nth) const {
+    return nth == scale_word ? static_cast<unsigned>(route_.scales[slot_]) : 0;
   }
 
   /// Takes a block's `nth` word of the sum, added up over its replicas.
   BERTH_INLINE_FUNCTION void merge_word(unsigned nth, std::int64_t total) const {
     if (nth == scale_word || total == 0) return;
+    // Only the word of carries has a sign.
     bool const carries = nth == carry_word;
-    atomic_add(digits() + (carries ? sum_digits - 1 : nth), carries ? total * base : total);
+    atomic_add(sums() + (carries ? sum_digits - 1 : nth),
+               carries ? static_cast<int>(total) * word_values : total);
   }
 
   BERTH_INLINE_FUNCTION void merge_scale(int scale) const {
@@ -76,9 +81,9 @@ class ExactSum {
     // Which digit holds a carry depends on the blocks. So the sum is first brought into the one
     // form whose two halves have the same sign, and whose lower is below 1.
     constexpr std::int64_t one = base * base;
-    std::int64_t const middle = digits()[1] + (digits()[0] >> digit_bits);
-    std::int64_t high = digits()[2] + (middle >> digit_bits);
-    std::int64_t low = (middle & (base - 1)) * base + (digits()[0] & (base - 1));
+    std::int64_t const middle = sums()[1] + (sums()[0] >> digit_bits);
+    std::int64_t high = sums()[2] + (middle >> digit_bits);
+    std::int64_t low = (middle & (base - 1)) * base + (sums()[0] & (base - 1));
     if (high < 0 && low > 0) {
       ++high;
       low -= one;
@@ -88,15 +93,20 @@ class ExactSum {
   }
 
   [[nodiscard]] BERTH_INLINE_FUNCTION std::uint64_t whole_value() const {
-    auto const* const digit = reinterpret_cast<std::uint64_t const*>(digits());
+    auto const* const digit = reinterpret_cast<std::uint64_t const*>(sums());
     return digit[0] + (digit[1] << digit_bits) + (digit[2] << 2 * digit_bits);
   }
 
  private:
   static constexpr int digit_bits = 28;
   static constexpr std::int64_t base = 1 << digit_bits;
+  static constexpr std::int64_t word_values = std::int64_t{1} << 32;
   static constexpr int bias = 1023;
   static constexpr int not_finite = 0x7FF;
+
+  struct Digits {
+    int at[sum_digits];  ///< The lowest first.
+  };
 
   // A block has a word for each digit, and then these.
   static constexpr unsigned carry_word = sum_digits;
@@ -112,62 +122,62 @@ class ExactSum {
     if (atomic_load(scale) < least) atomic_max(scale, least);
   }
 
-  /// In shared memory a GPU adds only 32-bit integers in one instruction. Returns what the next
-  /// word must get for a wrap-around of this one.
-  static BERTH_INLINE_FUNCTION int add_with_carry(int* word, int digit) {
-    int const before = atomic_fetch_add(word, digit);
-    auto const after =
-        static_cast<int>(static_cast<unsigned>(before) + static_cast<unsigned>(digit));
-    if (((before ^ after) & (digit ^ after)) >= 0) return 0;
-    return (digit < 0 ? -1 : 1) * (1 << (32 - digit_bits));
+  static BERTH_INLINE_FUNCTION double power_of_two(int exponent) {
+    return same_bits<double>(static_cast<std::uint64_t>(exponent + bias) << 52);
   }
 
-  /// The lowest first.
-  [[nodiscard]] BERTH_INLINE_FUNCTION std::int64_t* digits() const {
-    return route_.digits + slot_ * sum_digits;
-  }
-
-  [[nodiscard]] BERTH_INLINE_FUNCTION int* word(unsigned nth) const {
-    return copy_ + ((static_cast<unsigned>(slot_) * held_sum_words + nth) << route_.replica_bits);
-  }
-
-  /// Adds `bits / 2^shift`, without its fraction.
-  BERTH_INLINE_FUNCTION void add_digits(std::uint64_t bits, int shift, bool negative) const {
-    int const raised = shift < 0 ? -shift : 0;
-    std::uint64_t const kept = shift < 64 ? bits >> (shift + raised) : 0;
-    std::uint64_t const upper = kept >> (digit_bits - raised);
-    auto const digit = [&](std::uint64_t lowest) {
-      auto const magnitude = static_cast<int>(lowest & (base - 1));
-      return negative ? -magnitude : magnitude;
-    };
-    int const cut[sum_digits]{digit(kept << raised), digit(upper), digit(upper >> digit_bits)};
-    if (held()) {
-      int carry = 0;
-      BERTH_DETAIL_UNROLLED
-      for (unsigned i = 0; i < sum_digits; ++i) {
-        carry += cut[i];
-        if (carry != 0) carry = add_with_carry(word(i), carry);
-      }
-      if (carry != 0) atomic_add(word(carry_word), carry);
-    } else {
-      BERTH_DETAIL_UNROLLED
-      for (int i = 0; i < sum_digits; ++i) {
-        if (cut[i] != 0) atomic_add(digits() + i, cut[i]);
-      }
+  static BERTH_INLINE_FUNCTION Digits cut(double number, int scale) {
+    // No one double has every factor that is needed.
+    int const shift = bias + digit_bits - scale;
+    double rest = opaque(number * power_of_two(shift >> 1)) * power_of_two(shift - (shift >> 1));
+    Digits digits{};
+    BERTH_DETAIL_UNROLLED
+    for (int i = sum_digits - 1; i >= 0; --i) {
+      // This leaves the nearest integer in the low bits, faster than a GPU's conversions do.
+      constexpr double shifter = 0x1.8p52;
+      double const shifted = opaque(rest + shifter);
+      digits.at[i] = static_cast<int>(bits_of(shifted));
+      rest = opaque(opaque(rest - opaque(shifted - shifter)) * base);
     }
+    return digits;
+  }
+
+  /// Of each digit.
+  [[nodiscard]] BERTH_INLINE_FUNCTION std::int64_t* sums() const {
+    return route_.digits + std::size_t{slot_} * sum_digits;
+  }
+
+  /// A block holds the first words of all sums, then their second words, and so on.
+  [[nodiscard]] BERTH_INLINE_FUNCTION unsigned* word(unsigned nth) const {
+    return copy_ + (slot_ << route_.replica_bits) + nth * (route_.held_sums << route_.replica_bits);
+  }
+
+  /// In shared memory a GPU adds only 32-bit integers in one instruction. So the thread that makes
+  /// a word wrap around carries that to the next.
+  BERTH_INLINE_FUNCTION void add_in_block(Digits const& digits) const {
+    int carry = 0;
+    BERTH_DETAIL_UNROLLED
+    for (unsigned i = 0; i < sum_digits; ++i) {
+      int const digit = digits.at[i] + carry * int{word_values / base};
+      if (i == 0 && digit == 0) continue;  // As for most floats, and the largest doubles.
+      std::int64_t const before = atomic_fetch_add(word(i), static_cast<unsigned>(digit));
+      carry = static_cast<int>((before + digit) >> 32);
+    }
+    if (carry != 0) atomic_add(word(carry_word), static_cast<unsigned>(carry));
   }
 
   ScatterRoute const& route_;
-  std::uint64_t slot_;
-  int* copy_;
+  unsigned slot_;
+  unsigned* copy_;
 };
 
-/// Takes one value through the route's step. Integers are added in the second.
+/// Takes one value through the route's step. It does nothing for a route without a window.
+/// Integers are added in the first pass, unless blocks hold sums.
 template <class T>
-BERTH_INLINE_FUNCTION void sum_exactly(ScatterRoute const& route, int* copy, std::uint64_t index,
-                                       T const& value) {
+BERTH_INLINE_FUNCTION void sum_exactly(ScatterRoute const& route, unsigned* copy,
+                                       std::uint64_t index, T const& value) {
   if (index - route.window >= route.window_size) return;
-  std::uint64_t slot = (index - route.window) * Numbers<T>::count;
+  unsigned slot = static_cast<unsigned>(index - route.window) * Numbers<T>::count;
   pair_numbers(static_cast<T*>(route.target) + index, value, [&](auto* to, auto number) {
     ExactSum const sum(route, slot++, copy);
     if constexpr (std::is_floating_point_v<decltype(number)>) {
@@ -176,7 +186,7 @@ BERTH_INLINE_FUNCTION void sum_exactly(ScatterRoute const& route, int* copy, std
       } else if (!sum.widen_for(number)) {
         atomic_add(to, number);
       }
-    } else if (route.way == Way::add_digits) {
+    } else if (route.way == (route.held_sums > 0 ? Way::add_digits : Way::find_scales)) {
       if (sum.held()) {
         sum.add(static_cast<std::int64_t>(number));
       } else {
@@ -190,12 +200,12 @@ BERTH_INLINE_FUNCTION void sum_exactly(ScatterRoute const& route, int* copy, std
 template <class T>
 BERTH_INLINE_FUNCTION void round_sums(ScatterRoute const& route, std::uint64_t nth) {
   T* const element = static_cast<T*>(route.target) + route.window + nth;
-  std::uint64_t slot = nth * Numbers<T>::count;
+  unsigned slot = static_cast<unsigned>(nth) * Numbers<T>::count;
   pair_numbers(element, *element, [&]<class Number>(Number* to, Number /*same*/) {
     ExactSum const sum(route, slot++);
     if constexpr (std::is_floating_point_v<Number>) {
       *to = static_cast<Number>(*to + sum.value());
-    } else {
+    } else if (sum.held()) {
       *to = static_cast<Number>(static_cast<std::uint64_t>(*to) + sum.whole_value());
     }
   });

@@ -29,40 +29,43 @@ struct ScatterLoop {
     std::uint64_t const first = std::uint64_t{blockIdx.x % route.parts} * route.part_size;
     std::uint64_t const left = route.size - first;
     auto const size = static_cast<unsigned>(left < route.part_size ? left : route.part_size);
-    auto* const copy = reinterpret_cast<T*>(dynamic_shared() + route.copy_offset);
-    if (size > 0) clear(copy, size);
+    if (size > 0) clear(size);
     if (holds_sums()) start_sums();
 
     WorkDistribution share = work;
     if (route.parts > 1) share.grid_stride = std::uint64_t{gridDim.x / route.parts} * work.chunk;
     unsigned const replica = Block::thread() & ((1U << route.replica_bits) - 1);
-    unsigned const step = holds_sums() ? unsigned{sizeof(int)} : unsigned{sizeof(T)};
-    auto* const own = reinterpret_cast<T*>(dynamic_shared() + (route.copy_offset + replica * step));
+    auto* const own = in_copy<T>(replica * route.replica_bytes);
     loop.run_as(blockIdx.x / route.parts,
                 WithScatter<GpuCaller, Tag, Functor const&, T>{functor, {route, own, first, size}},
                 share);
     if (holds_sums()) merge_sums();
-    if (size > 0) merge(copy, size, static_cast<T*>(route.target) + first);
+    if (size > 0) merge(size, static_cast<T*>(route.target) + first);
   }
 
  private:
-  __device__ __forceinline__ void clear(T* copy, unsigned size) const {
-    unsigned const words = (size << route.replica_bits) * unsigned{sizeof(T) / sizeof(unsigned)};
-    for (unsigned i = Block::thread(); i < words; i += Block::size()) {
-      reinterpret_cast<unsigned*>(copy)[i] = 0;
-    }
+  template <class Value>
+  [[nodiscard]] __device__ __forceinline__ Value* in_copy(unsigned offset) const {
+    return reinterpret_cast<Value*>(dynamic_shared() + (route.copy_offset + offset));
+  }
+
+  __device__ __forceinline__ void clear(unsigned size) const {
+    unsigned const words = size * route.element_bytes / unsigned{sizeof(unsigned)};
+    for (unsigned i = Block::thread(); i < words; i += Block::size()) in_copy<unsigned>(0)[i] = 0;
     __syncthreads();
   }
 
-  __device__ __forceinline__ void merge(T const* copy, unsigned size, T* target) const {
+  __device__ __forceinline__ void merge(unsigned size, T* target) const {
     __syncthreads();
     unsigned const last = (1U << route.replica_bits) - 1;
     for (unsigned i = Block::thread(); i < size; i += Block::size()) {
       // Each thread starts at a different replica, which avoids bank conflicts.
-      T const* const replicas = copy + (i << route.replica_bits);
-      T sum = replicas[i & last];
+      auto const replica = [&](unsigned r) {
+        return in_copy<T const>(i * route.element_bytes + ((i + r) & last) * route.replica_bytes);
+      };
+      T sum = *replica(0);
 #pragma unroll 1
-      for (unsigned r = 1; r <= last; ++r) add_plainly(&sum, replicas[(i + r) & last]);
+      for (unsigned r = 1; r <= last; ++r) add_plainly(&sum, *replica(r));
       pair_numbers(target + i, sum, [](auto* to, auto number) {
         if (number != 0) atomic_add(to, number);
       });
@@ -79,32 +82,32 @@ struct ScatterLoop {
   }
 
   __device__ __forceinline__ void start_sums() const {
-    auto* const words = reinterpret_cast<int*>(dynamic_shared() + route.copy_offset);
 #pragma unroll 1
     for (unsigned i = Block::thread(); i < held_words() << route.replica_bits; i += Block::size()) {
       unsigned const word = i >> route.replica_bits;
-      words[i] = route.way == Way::add_digits
-                     ? ExactSum(route, word / held_sum_words).first_value(word % held_sum_words)
-                     : 0;
+      // The first pass has only first words, which begin as 0.
+      in_copy<unsigned>(0)[i] =
+          ExactSum(route, word % route.held_sums).first_value(word / route.held_sums);
     }
     __syncthreads();
   }
 
   __device__ __forceinline__ void merge_sums() const {
     __syncthreads();
-    auto const* const words = reinterpret_cast<int const*>(dynamic_shared() + route.copy_offset);
     unsigned const last = (1U << route.replica_bits) - 1;
 #pragma unroll 1
     for (unsigned i = Block::thread(); i < held_words(); i += Block::size()) {
-      if (route.way == Way::find_scales) {
-        ExactSum(route, i).merge_scale(words[i]);
-        continue;
-      }
       std::int64_t total = 0;
 #pragma unroll 1
-      for (unsigned r = 0; r <= last; ++r)
-        total += words[(i << route.replica_bits) + ((i + r) & last)];
-      ExactSum(route, i / held_sum_words).merge_word(i % held_sum_words, total);
+      for (unsigned r = 0; r <= last; ++r) {
+        total += in_copy<unsigned>(0)[(i << route.replica_bits) + ((i + r) & last)];
+      }
+      ExactSum const sum(route, i % route.held_sums);
+      if (route.way == Way::find_scales) {
+        sum.merge_scale(static_cast<int>(total));
+      } else {
+        sum.merge_word(i / route.held_sums, total);
+      }
     }
   }
 

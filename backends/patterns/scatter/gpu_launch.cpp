@@ -24,6 +24,8 @@ LaunchPlan with_blocks(LaunchPlan plan, std::int64_t blocks) {
 
 /// The copy takes the last `bytes` of a block's own shared memory.
 void place_copy(LaunchPlan const& plan, std::int64_t bytes, int replicas, ScatterRoute& route) {
+  route.replica_bytes = static_cast<unsigned>(plan.scatter.replica_bytes);
+  route.element_bytes = static_cast<unsigned>(plan.scatter.replica_bytes * replicas);
   route.replica_bits = static_cast<unsigned>(std::countr_zero(static_cast<unsigned>(replicas)));
   route.copy_offset = static_cast<unsigned>(plan.dynamic_shared - plan.padding - bytes) / 16 * 16;
 }
@@ -85,7 +87,7 @@ void launch_exact(GpuScatter const& work, LaunchPlan const& plan, GpuRuntime& ru
 
 void place_copies(LaunchPlan const& plan, ScatterRoute& route) {
   auto const part_size = divide_up(plan.request.scatter.size, plan.scatter.parts);
-  auto const bytes = part_size * plan.scatter.replicas * plan.request.scatter.value_bytes;
+  auto const bytes = part_size * plan.scatter.replicas * plan.scatter.replica_bytes;
   route.parts = static_cast<unsigned>(plan.scatter.parts);
   route.part_size = static_cast<unsigned>(part_size);
   place_copy(plan, bytes, plan.scatter.replicas, route);

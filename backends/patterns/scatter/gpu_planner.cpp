@@ -10,6 +10,13 @@
 namespace berth::detail {
 namespace {
 
+/// What a block holds in shared memory.
+struct Copy {
+  std::int64_t values;
+  int replica_bytes;
+  int replicas;
+};
+
 class GpuScatterPlanner {
  public:
   GpuScatterPlanner(DeviceFacts const& device, LaunchRequest const& request, Planner plan_loop)
@@ -26,11 +33,11 @@ class GpuScatterPlanner {
       if (parts > device_.multiprocessors) {
         return atomic("the target does not fit in all multiprocessors' shared memory");
       }
-      return in_shared(asked, parts, replicas(parts), "each block takes the values of its part");
+      return in_shared(asked, parts, copy_of(parts), "each block takes the values of its part");
     }
     if (parts > 1) return atomic("the target does not fit in shared memory");
     if (asked == Method::subproblem) {
-      return in_shared(asked, 1, replicas(1), "each block has a copy in shared memory");
+      return in_shared(asked, 1, copy_of(1), "each block has a copy in shared memory");
     }
     return automatic();
   }
@@ -73,8 +80,15 @@ class GpuScatterPlanner {
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(fit)));
   }
 
-  [[nodiscard]] int replicas(std::int64_t parts) const {
-    return replicas(divide_up(size(), parts), value_bytes());
+  /// Values that lie an even number of words apart leave banks of shared memory unused. So where
+  /// there is room, they are padded to an odd multiple of their alignment.
+  [[nodiscard]] Copy copy_of(std::int64_t parts) const {
+    int const alignment = request_.scatter.alignment;
+    std::int64_t const values = divide_up(size(), parts);
+    int const padded = value_bytes() | alignment;
+    bool const pads = value_bytes() % 16 == 0 && values <= room_for(padded);
+    int const bytes = pads ? padded : value_bytes();
+    return {values, bytes, replicas(values, bytes)};
   }
 
   [[nodiscard]] bool copies_pay() const {
@@ -92,7 +106,8 @@ class GpuScatterPlanner {
     constexpr std::int64_t most_rounds = 256;
     if (size() == 0) return atomic("the target is empty");
     std::int64_t const each = exact_sum_bytes * request_.scatter.members;
-    std::int64_t window = memory_cap(request_) / each;
+    // The kernel counts a window's sums in 32 bits, which saves it registers.
+    std::int64_t window = std::min(memory_cap(request_), exact_sum_bytes << 31) / each;
     if (request_.memory_cap) window = std::max(window, divide_up(size(), most_rounds));
     std::int64_t const rounds = divide_up(size(), window);
     window = divide_up(size(), rounds);
@@ -109,10 +124,17 @@ class GpuScatterPlanner {
     Method const asked = method_asked(request_);
     std::int64_t const held = std::min(sums, room_for(held_sum_bytes));
     bool const named = asked == Method::subproblem;
-    if (asked != Method::atomic && held * most_sums_per_held >= sums && (named || copies_pay())) {
+    // Each block clears and merges all that it holds. Many sums pay for that only if a block adds
+    // to each more than once.
+    constexpr std::int64_t few_sums = 2048;
+    bool const pays = copies_pay() &&
+                      (sums <= few_sums ||
+                       additions() >= 1.5 * device_.multiprocessors * static_cast<double>(size()));
+    if (asked != Method::atomic && held * most_sums_per_held >= sums && (named || pays)) {
       for (int const each : {replicas(held, held_sum_bytes), 1}) {
-        LaunchPlan plan = in_shared(Method::subproblem, 1, each, held * held_sum_bytes,
-                                    "Deterministic sums whole numbers, first in shared memory");
+        LaunchPlan plan =
+            in_shared(Method::subproblem, 1, {held * held_sum_words, sizeof(unsigned), each},
+                      "Deterministic sums whole numbers, first in shared memory");
         plan.scatter.held_sums = static_cast<int>(held);
         if (named || !costs_a_hint(plan)) return plan;
       }
@@ -120,15 +142,11 @@ class GpuScatterPlanner {
     return atomic("Deterministic sums whole numbers, in which no order shows");
   }
 
-  [[nodiscard]] LaunchPlan in_shared(Method method, std::int64_t parts, int replicas,
+  [[nodiscard]] LaunchPlan in_shared(Method method, std::int64_t parts, Copy const& copy,
                                      std::string_view reason) const {
-    return in_shared(method, parts, replicas, divide_up(size(), parts) * value_bytes(), reason);
-  }
-
-  [[nodiscard]] LaunchPlan in_shared(Method method, std::int64_t parts, int replicas,
-                                     std::int64_t replica_bytes, std::string_view reason) const {
     LaunchRequest loop = as_loop();
-    loop.dynamic_shared += margin() + static_cast<int>(replica_bytes) * replicas;
+    loop.dynamic_shared +=
+        margin() + static_cast<int>(copy.values) * copy.replicas * copy.replica_bytes;
     if (!loop.teams) loop.favoured_block_size = 1024;  // The fewer copies, the less to merge.
     if (parts > 1 && loop.schedule == ScheduleKind::dynamic) loop.schedule = ScheduleKind::fixed;
     LaunchPlan plan = plan_loop_(loop);
@@ -148,7 +166,8 @@ class GpuScatterPlanner {
                                .copies = plan.grid_size,
                                .parts = parts,
                                .passes = parts,
-                               .replicas = replicas};
+                               .replicas = copy.replicas,
+                               .replica_bytes = copy.replica_bytes};
     return plan;
   }
 
@@ -160,7 +179,7 @@ class GpuScatterPlanner {
 
   [[nodiscard]] LaunchPlan automatic() const {
     if (!copies_pay()) return atomic("too few additions fall on an element to pay for copies");
-    for (int const each : {replicas(1), 1}) {
+    for (Copy const& each : {copy_of(1), Copy{size(), value_bytes(), 1}}) {
       LaunchPlan const plan =
           in_shared(Method::subproblem, 1, each, "the target fits in shared memory");
       if (!costs_a_hint(plan)) return plan;

@@ -18,7 +18,7 @@ namespace berth::detail {
 template <ScatterValue T>
 void describe_target(std::size_t size, LaunchRequest& work) {
   work.scatter = ScatterRequest{static_cast<std::int64_t>(size), int{sizeof(T)}, Numbers<T>::count,
-                                Numbers<T>::rounds};
+                                Numbers<T>::rounds, std::int16_t{alignof(T)}};
 }
 
 /// It refers to the policy, the functor and the target, and serves one launch.

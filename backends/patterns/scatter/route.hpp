@@ -104,6 +104,8 @@ struct ScatterRoute {
   unsigned parts = 1;
   unsigned part_size = 0;
   unsigned replica_bits = 0;
+  unsigned replica_bytes = 0;  ///< From one replica to the next.
+  unsigned element_bytes = 0;  ///< Of all replicas of an element.
   unsigned copy_offset = 0;
 
   // The elements that a pass of a Deterministic scatter sums, and its memory.

@@ -22,16 +22,14 @@ class Scatter {
     auto const at = static_cast<std::uint64_t>(index);
 #if BERTH_ON_DEVICE
     if (at - first_ < copy_size_) {
-      detail::add_atomically(copy_ + (static_cast<unsigned>(at - first_) << route_->replica_bits),
-                             value);
+      auto const offset = static_cast<unsigned>(at - first_) * route_->element_bytes;
+      detail::add_atomically(reinterpret_cast<T*>(reinterpret_cast<char*>(copy_) + offset), value);
     } else if (at >= route_->size) {
       route_->alarm.raise(static_cast<std::int64_t>(at), size());
     } else if (route_->way == detail::Way::atomic) {
       detail::add_atomically(static_cast<T*>(route_->target) + at, value);
     } else if constexpr (detail::Numbers<T>::rounds) {
-      if (route_->way != detail::Way::elsewhere) {
-        detail::sum_exactly(*route_, reinterpret_cast<int*>(copy_), at, value);
-      }
+      detail::sum_exactly(*route_, reinterpret_cast<unsigned*>(copy_), at, value);
     }
 #else
     if (at < copy_size_) [[likely]] {

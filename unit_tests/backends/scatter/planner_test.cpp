@@ -165,7 +165,21 @@ TEST(GpuScatterPlans, DeterministicHoldsTheSumsThatFitInSharedMemory) {
   EXPECT_EQ(posing_as("h200", 1 << 24, 20'000, Deterministic{}).scatter.held_sums, 11'622);
   EXPECT_EQ(posing_as("h200", 1 << 24, 200'000, Deterministic{}).scatter.method,
             SpreadMethod::Atomic);
+  EXPECT_EQ(posing_as("h200", 1 << 20, 20'000, Deterministic{}).scatter.held_sums, 0);
   EXPECT_EQ(posing_as("h200", 100, 1000, Deterministic{}).scatter.method, SpreadMethod::Atomic);
+}
+
+TEST(GpuScatterPlans, WideValuesArePaddedWhereThereIsRoom) {
+  DeviceFacts const device = known_device("h200");
+  auto const plan = [&](std::size_t size) {
+    LaunchRequest request{.items = 1 << 24};
+    detail::describe_target<std::array<double, 8>>(size, request);
+    return detail::plan_gpu_scatter(
+        device, request, [&](LaunchRequest const& loop) { return plan_launch(device, {}, loop); });
+  };
+  EXPECT_EQ(plan(16).scatter.replica_bytes, 72);
+  EXPECT_EQ(plan(16).dynamic_shared, 16 * 32 * 72);
+  EXPECT_EQ(plan(3500).scatter.replica_bytes, 64);
 }
 
 TEST(GpuScatterPlans, AutoGoesByTheStatedAdditions) {

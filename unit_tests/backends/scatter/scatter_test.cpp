@@ -17,7 +17,7 @@ namespace {
 
 BERTH_SUITE_ON_SPACES(Scatters);
 
-/// It has padding, an array, and numbers of three kinds.
+/// It has padding, an array, and numbers of three kinds. In shared memory it gets more padding.
 struct Mixed {
   float weight;
   double moments[2];

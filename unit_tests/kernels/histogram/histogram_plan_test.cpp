@@ -135,7 +135,7 @@ TEST(HistogramPlans, OnlyAnyOrderLetsDeterministicThreadsShareANode) {
   auto const any_order = require(loaded.policy, Deterministic::AnyOrder{});
   LaunchPlan const plan = loaded.explain(any_order);
   EXPECT_EQ(plan.threads, 5);
-  EXPECT_EQ(plan.scatter.copies, 11);
+  EXPECT_EQ(plan.scatter.copies, 36);
   EXPECT_THAT(plan, HonoursEveryProperty());
 
   LaunchPlan const capped = loaded.explain(prefer(any_order, MemoryCap(0)));
