@@ -9,7 +9,9 @@
 #include <cmath>
 #include <cstdint>
 
+#include <berth/kernels/histogram/cells.hpp>
 #include <berth/kernels/histogram/digits.hpp>
+#include <berth/kernels/histogram/slicing.hpp>
 
 namespace berth::detail::histogram {
 
@@ -71,6 +73,80 @@ class FixedPointSum {
   }
 
   std::uint64_t* word_;
+};
+
+/// Finds the scales of the sums in fixed point, which must be zero beforehand. It has the teams of
+/// TeamKernel, and leaves a row out of range for that to report.
+struct ScaleKernel {
+  Arrays arrays;
+  NodeBatch batch;
+  Slicing slicing;
+
+  BERTH_FUNCTION void operator()(TeamMember const& member) const {
+    Task const task = slicing.task_of(batch, member.league_rank());
+    if (!task.fixed_point) return;
+    if (arrays.matrix.storage == Storage::bytes) {
+      run(StripCells(arrays.matrix, task.part), task, member);
+    } else {
+      run(BandCells(arrays.matrix, task.part), task, member);
+    }
+  }
+
+  template <class Cells>
+  BERTH_INLINE_FUNCTION void run(Cells const& cells, Task const& task,
+                                 TeamMember const& member) const {
+    // A cell's count, and the largest exponents of its gradients and its hessians.
+    int const size = cells_of(arrays.matrix);
+    auto* const counts = static_cast<unsigned*>(member.team_shmem().get_shmem(0));
+    unsigned* const gradients = counts + size;
+    unsigned* const hessians = gradients + size;
+    for (int i = member.team_rank(); i < 3 * size; i += member.team_size()) counts[i] = 0;
+    member.team_barrier();
+    BERTH_NO_UNROLL
+    for (std::int64_t i = member.team_rank(); i < task.rows; i += member.team_size()) {
+      std::int64_t const row = arrays.row_in(task.first_slot + i);
+      if (!arrays.has_row(row)) continue;
+      GradientPair const pair = arrays.gradients[row];
+      cells.visit_row(row, member.team_rank(), [&](int const(&found)[4], int count) {
+        BERTH_UNROLL
+        for (int j = 0; j < 4; ++j) {
+          if (j >= count) continue;
+          atomic_add(counts + found[j], 1);
+          atomic_max(gradients + found[j], exponent_of(pair.gradient));
+          atomic_max(hessians + found[j], exponent_of(pair.hessian));
+        }
+      });
+    }
+    member.team_barrier();
+    GradientSum* const sums = arrays.sums + std::int64_t{task.node} * arrays.matrix.total_bins;
+    cells.visit_bins(
+        member.team_rank(), member.team_size(), [&](int bin, int cell, int step, int replicas) {
+          std::int64_t count = 0;
+          unsigned largest[2]{};
+          BERTH_NO_UNROLL
+          for (int i = 0; i < replicas; ++i, cell += step) {
+            count += counts[cell];
+            if (gradients[cell] > largest[0]) largest[0] = gradients[cell];
+            if (hessians[cell] > largest[1]) largest[1] = hessians[cell];
+          }
+          if (count == 0) return;
+          FixedPointSum(&sums[bin].gradient).widen_for(largest[0], count * task.slices);
+          FixedPointSum(&sums[bin].hessian).widen_for(largest[1], count * task.slices);
+        });
+  }
+};
+
+/// Makes doubles of the sums in fixed point. An item is a bin of one of the batch's nodes.
+struct RoundKernel {
+  GradientSum* sums;
+  int total_bins;
+  NodeSet fixed_point;
+
+  BERTH_FUNCTION void operator()(std::int64_t item) const {
+    if (!fixed_point.has(static_cast<int>(item / total_bins))) return;
+    FixedPointSum(&sums[item].gradient).to_double();
+    FixedPointSum(&sums[item].hessian).to_double();
+  }
 };
 
 }  // namespace berth::detail::histogram
