@@ -126,8 +126,8 @@ struct ScaleKernel {
           BERTH_NO_UNROLL
           for (int i = 0; i < replicas; ++i, cell += step) {
             count += counts[cell];
-            if (gradients[cell] > largest[0]) largest[0] = gradients[cell];
-            if (hessians[cell] > largest[1]) largest[1] = hessians[cell];
+            largest[0] = gradients[cell] > largest[0] ? gradients[cell] : largest[0];
+            largest[1] = hessians[cell] > largest[1] ? hessians[cell] : largest[1];
           }
           if (count == 0) return;
           FixedPointSum(&sums[bin].gradient).widen_for(largest[0], count * task.slices);

@@ -88,7 +88,7 @@ class ExactSum {
       ++high;
       low -= one;
     }
-    return ldexp(static_cast<double>(high) + static_cast<double>(low) / one,
+    return ldexp(static_cast<double>(high) + static_cast<double>(low) / base / base,
                  route_.scales[slot_] - bias - digit_bits);
   }
 
@@ -133,11 +133,8 @@ class ExactSum {
     Digits digits{};
     BERTH_DETAIL_UNROLLED
     for (int i = sum_digits - 1; i >= 0; --i) {
-      // This leaves the nearest integer in the low bits, faster than a GPU's conversions do.
-      constexpr double shifter = 0x1.8p52;
-      double const shifted = opaque(rest + shifter);
-      digits.at[i] = static_cast<int>(bits_of(shifted));
-      rest = opaque(opaque(rest - opaque(shifted - shifter)) * base);
+      digits.at[i] = static_cast<int>(rest);
+      rest = (rest - digits.at[i]) * base;
     }
     return digits;
   }
@@ -149,7 +146,8 @@ class ExactSum {
 
   /// A block holds the first words of all sums, then their second words, and so on.
   [[nodiscard]] BERTH_INLINE_FUNCTION unsigned* word(unsigned nth) const {
-    return copy_ + (slot_ << route_.replica_bits) + nth * (route_.held_sums << route_.replica_bits);
+    unsigned const before = nth * (route_.held_sums << route_.replica_bits);
+    return copy_ + (slot_ << route_.replica_bits) + before;
   }
 
   /// In shared memory a GPU adds only 32-bit integers in one instruction. So the thread that makes
