@@ -8,7 +8,14 @@ namespace {
 
 /// Deterministic reads a node that it cuts twice, in three more launches. So it leaves a node of
 /// so many rows whole.
-constexpr std::int64_t few_rows = 4096;
+constexpr std::int64_t few_rows = 5000;
+
+/// A slice must pay for clearing its bins, and for adding them to the sums.
+std::int64_t fewest_slice_rows(Layout const& matrix) {
+  return std::clamp<std::int64_t>(
+      2 * matrix.rows * matrix.total_bins / std::max<std::int64_t>(matrix.entries, 1), 512,
+      1 << 20);
+}
 
 bool deterministic_cuts_a_node(Job const& job) {
   if (job.nodes.largest() <= few_rows) return false;
@@ -25,21 +32,16 @@ NodeBatch::NodeBatch(Nodes const& nodes, std::int64_t first)
   for (int node = 0; node <= count; ++node) slots[node] = nodes.start(first + node);
 }
 
-Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once,
-                 std::int64_t most_uncut)
-    : nodes_(batch.count), wide_parts_(matrix.parts - 1), most_uncut_(most_uncut) {
+Slicing::Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once)
+    : nodes_(batch.count), wide_parts_(matrix.parts - 1) {
   if (teams_at_once == 0) {
     cut(matrix, batch, std::numeric_limits<int>::max());
     return;
   }
-  // A slice must pay for clearing its bins, and for adding them to the sums.
-  auto const fewest_rows = std::clamp<std::int64_t>(
-      2 * matrix.rows * matrix.total_bins / std::max<std::int64_t>(matrix.entries, 1), 512,
-      1 << 20);
   // Few nodes are cut into exactly one wave of teams. Many get smaller slices, to balance the load.
   bool const few = 4 * std::int64_t{nodes_} * matrix.parts <= teams_at_once;
   std::int64_t const rows = batch.rows() * std::max(wide_parts_, 1) / teams_at_once;
-  cut(matrix, batch, std::max(few ? rows : rows / 3, fewest_rows));
+  cut(matrix, batch, std::max(few ? rows : rows / 3, fewest_slice_rows(matrix)));
   while (few && teams() > teams_at_once) cut(matrix, batch, slice_rows_ + slice_rows_ / 64);
 }
 
@@ -47,7 +49,21 @@ Slicing Slicing::fixed(Layout const& matrix, NodeBatch const& batch) {
   // About the multiprocessors of a large GPU. With the device's own number, the bits would vary.
   constexpr int teams_at_once = 128;
   std::int64_t const share = batch.rows() * matrix.parts / teams_at_once;
-  Slicing slicing(matrix, batch, teams_at_once, std::max(2 * share, few_rows));
+  std::int64_t const fewest_rows = fewest_slice_rows(matrix);
+  Slicing slicing(matrix, batch, 0);
+  slicing.most_uncut_ = std::max({share * 5 / 2, 5 * fewest_rows, few_rows});
+  int large_nodes = 0;
+  for (int node = 0; node < batch.count; ++node) {
+    if (batch.slots[node + 1] - batch.slots[node] > slicing.most_uncut_) ++large_nodes;
+  }
+  if (large_nodes == 0) return slicing;
+  // The large nodes are cut into one wave of teams.
+  int const most_teams = teams_at_once + (batch.count - large_nodes) * matrix.parts;
+  std::int64_t rows = std::max(share / 2, fewest_rows);
+  do {
+    slicing.cut(matrix, batch, rows);
+    rows += rows / 64;
+  } while (slicing.teams() > most_teams);
   for (int node = 0; node < batch.count; ++node) {
     if (slicing.first_teams_[node + 1] - slicing.first_teams_[node] > matrix.parts) {
       slicing.fixed_point_.insert(node);

@@ -63,8 +63,7 @@ class Slicing {
   Slicing() = default;
 
   /// With `teams_at_once` 0, no node is cut.
-  Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once,
-          std::int64_t most_uncut = 0);
+  Slicing(Layout const& matrix, NodeBatch const& batch, int teams_at_once);
 
   /// Depends on the work alone, as Deterministic needs. The nodes that it cuts are summed in fixed
   /// point.

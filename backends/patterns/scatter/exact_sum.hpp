@@ -40,12 +40,11 @@ class ExactSum {
 
   BERTH_INLINE_FUNCTION void add(double number) const {
     if (exponent_of(number) == not_finite) return;
-    Digits const digits =
-        cut(number, held() ? static_cast<int>(*word(scale_word)) : route_.scales[slot_]);
     if (held()) {
-      add_in_block(digits);
+      add_in_block(cut(number, static_cast<int>(*word(scale_word))));
       return;
     }
+    Digits const digits = cut(number, route_.scales[slot_]);
     BERTH_DETAIL_UNROLLED
     for (int i = 0; i < sum_digits; ++i) {
       if (digits.at[i] != 0) atomic_add(sums() + i, digits.at[i]);

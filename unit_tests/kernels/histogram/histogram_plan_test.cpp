@@ -79,11 +79,23 @@ TEST(HistogramPlans, DeterministicCutsALargeNodeAlikeOnEveryGpuAndBorrowsNothing
     LaunchPlan const plan = loaded.explain(
         prefer(require(loaded.policy, Deterministic{}, MemoryCap(0)), SpreadMethod::OutputDriven));
     EXPECT_EQ(plan.scatter.method, SpreadMethod::Subproblem);
-    EXPECT_EQ(plan.scatter.copies, 127);
+    EXPECT_EQ(plan.scatter.copies, 128);
     EXPECT_EQ(plan.scatter.passes, 2);
     EXPECT_EQ(plan.temporary_bytes, 0);
     EXPECT_THAT(plan, HasOutcome("SpreadMethod", Status::ignored));
   }
+}
+
+TEST(HistogramPlans, DeterministicCutsOnlyNodesWithALargeShareOfTheRows) {
+  Table table(1, 400'000, 1, 16, 100);
+  auto const teams = [&](std::int64_t nodes) {
+    table.nodes.clear();
+    for (std::int64_t n = 0; n <= nodes; ++n) table.nodes.push_back(400'000 * n / nodes);
+    Loaded loaded(Recording(known_device("h200")), table);
+    return loaded.explain(prefer(loaded.policy, Deterministic{})).scatter.copies;
+  };
+  EXPECT_EQ(teams(40), 120);
+  EXPECT_EQ(teams(64), 64);
 }
 
 TEST(HistogramPlans, LaunchBoundsAreIgnoredAndSaySo) {
@@ -135,7 +147,7 @@ TEST(HistogramPlans, OnlyAnyOrderLetsDeterministicThreadsShareANode) {
   auto const any_order = require(loaded.policy, Deterministic::AnyOrder{});
   LaunchPlan const plan = loaded.explain(any_order);
   EXPECT_EQ(plan.threads, 5);
-  EXPECT_EQ(plan.scatter.copies, 36);
+  EXPECT_EQ(plan.scatter.copies, 34);
   EXPECT_THAT(plan, HonoursEveryProperty());
 
   LaunchPlan const capped = loaded.explain(prefer(any_order, MemoryCap(0)));
