@@ -51,7 +51,8 @@ Slicing Slicing::fixed(Layout const& matrix, NodeBatch const& batch) {
   std::int64_t const share = batch.rows() * matrix.parts / teams_at_once;
   std::int64_t const fewest_rows = fewest_slice_rows(matrix);
   Slicing slicing(matrix, batch, 0);
-  slicing.most_uncut_ = std::max({share * 5 / 2, 5 * fewest_rows, few_rows});
+  // Two passes over two slices are no faster than one over the whole node, so it must give three.
+  slicing.most_uncut_ = std::max({3 * share, 5 * fewest_rows, few_rows});
   int large_nodes = 0;
   for (int node = 0; node < batch.count; ++node) {
     if (batch.slots[node + 1] - batch.slots[node] > slicing.most_uncut_) ++large_nodes;

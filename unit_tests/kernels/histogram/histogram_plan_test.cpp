@@ -95,7 +95,7 @@ TEST(HistogramPlans, DeterministicCutsOnlyNodesWithALargeShareOfTheRows) {
     return loaded.explain(prefer(loaded.policy, Deterministic{})).scatter.copies;
   };
   EXPECT_EQ(teams(40), 120);
-  EXPECT_EQ(teams(64), 64);
+  EXPECT_EQ(teams(50), 50);
 }
 
 TEST(HistogramPlans, LaunchBoundsAreIgnoredAndSaySo) {
