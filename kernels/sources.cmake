@@ -17,6 +17,7 @@ target_sources(berth PRIVATE
   kernels/spread/buckets.cpp
   kernels/spread/calibrate.cpp
   kernels/spread/choice.cpp
+  kernels/spread/colours.cpp
   kernels/spread/components.cpp
   kernels/spread/costs.cpp
   kernels/spread/fitted_window.cpp

@@ -17,6 +17,23 @@ struct Piece {
   std::int64_t last;
 };
 
+/// Consecutive points of one tile, for BlockGather in colours.
+struct alignas(16) Segment {
+  Chunk points;
+  int column;  ///< The number of the tile among those of the first layer.
+  int place;   ///< Of the last point along the last axis, and so of the carry's first plane.
+};
+
+/// The last of `size` rising entries that is at most `value`. The first one is.
+BERTH_INLINE_FUNCTION int last_at_most(int const* table, int size, int value) {
+  int low = 0;
+  for (int high = size; high - low > 1;) {
+    int const middle = low + (high - low) / 2;
+    (table[middle] <= value ? low : high) = middle;
+  }
+  return low;
+}
+
 /// Each table has an entry for every tile, and one more.
 struct Bins {
   int const* starts = nullptr;
@@ -41,20 +58,10 @@ struct Bins {
   }
 
   [[nodiscard]] BERTH_FUNCTION int tile_of(int extra) const {
-    return last_at_most(extras_before, extra);
+    return last_at_most(extras_before, tiles, extra);
   }
   [[nodiscard]] BERTH_FUNCTION int tile_of_point(int point) const {
-    return last_at_most(starts, point);
-  }
-
- private:
-  [[nodiscard]] BERTH_INLINE_FUNCTION int last_at_most(int const* table, int value) const {
-    int low = 0;
-    for (int high = tiles; high - low > 1;) {
-      int const middle = low + (high - low) / 2;
-      (table[middle] <= value ? low : high) = middle;
-    }
-    return low;
+    return last_at_most(starts, tiles, point);
   }
 };
 
@@ -62,10 +69,11 @@ template <class Key>
 struct FindStarts {
   Key const* keys;
   int points;
+  int planes;  ///< The keys of a tile.
   int* starts;
 
   BERTH_FUNCTION void operator()(int tile) const {
-    starts[tile] = find_key(keys, static_cast<std::uint32_t>(tile), 0, points);
+    starts[tile] = find_key(keys, static_cast<std::uint32_t>(tile * planes), 0, points);
   }
 };
 

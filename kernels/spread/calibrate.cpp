@@ -51,7 +51,7 @@ std::vector<MethodAndTile> usual_methods(Problem const& problem, Decision const&
     if (!open && method != usual.choice.shape.method) continue;
     methods.push_back({method});
     if (!tile_open) continue;
-    for (PerAxis<int> const& tile : usual_tiles(problem, method)) methods.push_back({method, tile});
+    for (Tiling const& each : usual_tilings(problem, method)) methods.push_back({method, each.tile});
   }
   if (tile_open) add_neighbours(usual.choice.shape, methods);
   return methods;

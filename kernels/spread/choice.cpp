@@ -19,21 +19,23 @@ struct Candidate {
   SettingOutcome tile;
   SettingOutcome size;
   double seconds;
+  Tiling usual{};  ///< What the shape was made from, before the request had its say.
 
   [[nodiscard]] auto rank() const { return std::tuple(tile.status, size.status, seconds); }
 };
 
-/// The shape with `tile`, or with the first smaller tile that fits.
-std::optional<Shape> shrink_to_fit(Problem const& problem, SpreadMethod method, PerAxis<int> tile,
+/// The shape with `tiling`, or with the first smaller tile that fits.
+std::optional<Shape> shrink_to_fit(Problem const& problem, SpreadMethod method, Tiling tiling,
                                    LaunchRequest const& request) {
+  PerAxis<int>& tile = tiling.tile;
   int const dimensions = problem.grid.dimensions;
   for (int d = 0; d < dimensions; ++d) {
     tile[d] = std::min({tile[d], max_tile, problem.grid.axes[d].places});
   }
   // A sliding tile's length takes no room.
-  int const shrinking = dimensions - (problem.slides(method) ? 1 : 0);
+  int const shrinking = dimensions - (problem.slides(method, tiling.coloured) ? 1 : 0);
   while (true) {
-    if (auto const shape = shape_of(problem, method, tile, request)) return shape;
+    if (auto const shape = shape_of(problem, method, tiling, request)) return shape;
     int& longest = *std::max_element(tile.items, tile.items + shrinking);
     if (longest == 1) return std::nullopt;
     longest -= (longest + 3) / 4;
@@ -69,25 +71,49 @@ Candidate judge(Problem const& problem, Shape shape, LaunchRequest const& whole)
           estimate(problem, shape)};
 }
 
-std::optional<Candidate> best_shape(Problem const& problem, SpreadMethod method,
+std::optional<Candidate> best_among(Problem const& problem, SpreadMethod method,
+                                    std::vector<Tiling> const& tilings,
                                     LaunchRequest const& request) {
   std::optional<Candidate> best;
-  std::vector<PerAxis<int>> tiles = usual_tiles(problem, method);
-  if (request.deterministic) tiles.resize(1);  // The estimates depend on the machine.
   // A tile that was asked for can be too small to number in a large grid.
   for (auto const& asked : {request.spread.tile.value_or(Cells{}), Cells{}}) {
-    for (PerAxis<int> tile : tiles) {
+    for (Tiling const& usual : tilings) {
+      Tiling tiling = usual;
       for (int d = 0; d < 3 && method != SpreadMethod::Atomic; ++d) {
-        if (int const cells = asked.at(static_cast<std::size_t>(d)); cells > 0) tile[d] = cells;
+        if (int const cells = asked.at(static_cast<std::size_t>(d)); cells > 0) tiling.tile[d] = cells;
       }
-      auto const shape = shrink_to_fit(problem, method, tile, request);
+      auto const shape = shrink_to_fit(problem, method, tiling, request);
       if (!shape) continue;
-      Candidate const candidate = judge(problem, *shape, request);
+      Candidate candidate = judge(problem, *shape, request);
+      candidate.usual = usual;
       if (!best || candidate.rank() < best->rank()) best = candidate;
     }
     if (best) break;
   }
   return best;
+}
+
+/// The tiling sets the result's bits, so it must not depend on the machine, as the estimates do. For
+/// every GPU it is the one that suits the GPU that those were fitted on.
+Tiling deterministic_tiling(Problem problem, SpreadMethod method, LaunchRequest const& request) {
+  if (problem.gpu) {
+    problem.device = known_device("h200");
+    problem.max_scratch = problem.device.max_shared_per_block;
+  }
+  std::vector<Tiling> tilings = usual_tilings(problem, method);
+  // Of those that are not coloured, only the first is tried.
+  tilings.erase(tilings.begin() + 1, std::ranges::find_if(tilings, &Tiling::coloured));
+  auto const best = best_among(problem, method, tilings, request);
+  return best ? best->usual : tilings.front();
+}
+
+std::optional<Candidate> best_shape(Problem const& problem, SpreadMethod method,
+                                    LaunchRequest const& request) {
+  return best_among(problem, method,
+                    request.deterministic
+                        ? std::vector{deterministic_tiling(problem, method, request)}
+                        : usual_tilings(problem, method),
+                    request);
 }
 
 SettingOutcome method_outcome(Problem const& problem, LaunchRequest const& request,

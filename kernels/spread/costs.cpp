@@ -106,7 +106,7 @@ class GpuModel {
   [[nodiscard]] double nanoseconds() const {
     double const multiprocessors = problem_.device.multiprocessors;
     double const grid_bytes = static_cast<double>(shape_.grid.nodes()) * problem_.cell_bytes();
-    bool const gathers = shape_.method == SpreadMethod::BlockGather;
+    bool const gathers = shape_.gathers();
     double busy =
         gathers ? warps_ * per_gathered_tile * static_cast<double>(shape_.grid.tiles()) : 0;
     double memory = gathers ? grid_bytes * stored_byte_ns : 0;
@@ -161,8 +161,8 @@ class GpuModel {
   }
 
   [[nodiscard]] Load load_of(RegionCounts const& counts) const {
-    if (shape_.method == SpreadMethod::BlockGather) return gather(counts);
-    Load load = shape_.method == SpreadMethod::OutputDriven ? slide(counts) : scatter(counts);
+    if (shape_.gathers()) return gather(counts);
+    Load load = shape_.method == SpreadMethod::OutputDriven || shape_.coloured ? slide(counts) : scatter(counts);
     double const teams = std::max(counts.teams(), 1.0);
     load.instructions += counts.teams() * warps_ * per_team;
     load.lone_ns +=

@@ -47,6 +47,7 @@ struct Dispatch {
   AxisWindow<Real> const* table_on_space;
   Value* extras;
   bool one_thread;
+  Segment const* segments;  ///< Those of one round, for a coloured shape.
 
   /// Calls `use(kernel, component)` for each launch that spreads in this shape. The component is
   /// the first of that launch.
@@ -164,6 +165,12 @@ struct Dispatch {
       if (shape.method == SpreadMethod::OutputDriven) {
         with_depth<depths>(shape,
                            [&](auto depth) { use(Slide<J, decltype(depth)::value>{{{job}}}); });
+      } else if (shape.coloured) {
+        if constexpr (K::dimensions > 1) {
+          with_depth<depths>(shape, [&](auto depth) {
+            use(Slide<J, decltype(depth)::value, Coloured<Value>>{{{job}}, {segments, extras}});
+          });
+        }
       } else if (shape.method == SpreadMethod::BlockGather) {
         use(Gather<J>{{job}, extras, adds});
       } else {

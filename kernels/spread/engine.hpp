@@ -141,6 +141,7 @@ class Engine {
  private:
   static constexpr std::string_view spread_label = "berth::spread";
   static constexpr std::string_view interpolate_label = "berth::interpolate";
+  static constexpr bool has_colours = Space::is_gpu && K::dimensions > 1;
 
   // The operations. They are planned when the points are set, since the method decides the points'
   // order, and run any number of times after that. The user's functors are not known by then, so
@@ -160,7 +161,7 @@ class Engine {
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
       choice = choose(problem, request);
       LaunchPlan planned =
-          engine.plan_spreading(reading, choice.shape, problem.points, {}, request);
+          engine.plan_spreading(reading, choice.shape, league_of(choice.shape, problem.points, 0), request);
       report_choice(choice, planned);
       chosen_for = planned.request;
       return planned;
@@ -195,23 +196,41 @@ class Engine {
 
     void run(LaunchPlan const& plan) const {
       Shape const& shape = engine.choice_.shape;
-      Bins const& bins = engine.store_.bins();
-      if (!adds && shape.method != SpreadMethod::BlockGather) {
+      if (!adds && !shape.gathers()) {
         clear<Real, Value>(shape.grid, transfer.grids.items, batches,
                            [&](std::int64_t size) { return engine.over(size); });
       }
-      auto const policy =
-          prefer(engine.teams(shape, engine.points(), bins), extend::SameSettings(plan.request));
       for (std::int64_t batch = 0; batch < batches; ++batch) {
         Transfer<Value, Values> const each = engine.batch_of(transfer, batch);
-        engine.dispatch(reading, plan).spreaders(shape, each, adds, [&](auto const& kernel, int c) {
-          parallel_for(spread_label, policy, kernel);
-          if (shape.method != SpreadMethod::BlockGather || bins.extras == 0) return;
+        if (shape.coloured) {
+          SegmentList<Space> const& list = engine.store_.segments();
+          for (auto const [first, size] : list.rounds()) launch(plan, each, size, list.data() + first);
+        } else {
+          launch(plan, each, league_of(shape, engine.points(), engine.store_.bins().extras), nullptr);
+        }
+      }
+    }
+
+    /// Spreads each component with so many teams, and adds what those stored apart from the grid.
+    void launch(LaunchPlan const& plan, Transfer<Value, Values> const& each, std::int64_t league,
+                Segment const* segments) const {
+      Shape const& shape = engine.choice_.shape;
+      Bins const& bins = engine.store_.bins();
+      Value const* const extras = engine.extras_.data();
+      auto const policy = prefer(engine.teams(shape, league), extend::SameSettings(plan.request));
+      engine.dispatch(reading, plan, segments).spreaders(shape, each, adds, [&](auto const& kernel, int c) {
+        parallel_for(spread_label, policy, kernel);
+        if (shape.gathers() && bins.extras > 0) {
           parallel_for("berth::spread::add_extras",
                        engine.over(std::int64_t{bins.extras} * shape.grid.tile_cells()),
-                       AddExtras<Value>{shape.grid, bins, engine.extras_.data(), each.grids[c]});
-        });
-      }
+                       AddExtras<Value>{shape.grid, bins, extras, each.grids[c]});
+        }
+        if constexpr (has_colours) {
+          if (!shape.coloured) return;
+          parallel_for("berth::spread::add_carries", engine.over(league * carry_cells(shape)),
+                       AddCarries<Value>::of(shape, segments, static_cast<int>(league), extras, each.grids[c]));
+        }
+      });
     }
   };
 
@@ -255,7 +274,7 @@ class Engine {
       LaunchPlan planned;
       engine.dispatch(reading, planned).interpolator(shape, transfer, [&](auto const& kernel) {
         planned = extend::plan_part(with_schedule(request),
-                                    engine.teams(shape, engine.points(), {}), kernel);
+                                    engine.teams(shape, league_of(shape, engine.points(), 0)), kernel);
       });
       return planned;
     }
@@ -263,7 +282,8 @@ class Engine {
     void run(LaunchPlan const& plan) const {
       Shape const& shape =
           Values::outputs > Values::components ? engine.gradient_ : engine.interpolation_;
-      auto const policy = prefer(engine.teams(shape, engine.points(), engine.store_.bins()),
+      std::int64_t const league = league_of(shape, engine.points(), engine.store_.bins().extras);
+      auto const policy = prefer(engine.teams(shape, league),
                                  extend::SameSettings(plan.request));
       for (std::int64_t batch = 0; batch < batches; ++batch) {
         engine.dispatch(reading, plan)
@@ -276,9 +296,9 @@ class Engine {
 
   template <class Reading>
   [[nodiscard]] Dispatch<Space, K, Reading> dispatch(Reading const& reading,
-                                                     LaunchPlan const& plan) const {
+                                                     LaunchPlan const& plan, Segment const* segments = nullptr) const {
     return {reading, store_.list(),          store_.bins(),  window_,
-            table_,  table_on_space_.data(), extras_.data(), has_one_thread(plan.request)};
+            table_,  table_on_space_.data(), extras_.data(), has_one_thread(plan.request), segments};
   }
 
   /// The space's threads may have changed since the launch was planned.
@@ -349,9 +369,15 @@ class Engine {
       store_.order(shape, source, threads());
     }
     plan_interpolation(reading, usual.launch.request);  // While a GPU sorts.
-    int const extras = store_.bins().extras;
-    buffers::reserve(extras_, shape.boxed ? 0 : std::int64_t{extras} * shape.grid.tile_cells());
-    if (extras > 0) count_extra_teams(reading);
+    if (shape.coloured) {
+      std::int64_t const league = store_.segments().largest_round();
+      buffers::reserve(extras_, league * carry_cells(shape));
+      count_teams(reading, league);
+    } else {
+      int const extras = store_.bins().extras;
+      buffers::reserve(extras_, shape.boxed ? 0 : std::int64_t{extras} * shape.grid.tile_cells());
+      if (extras > 0) count_teams(reading, league_of(shape, points(), extras));
+    }
     prepare();
     if (!problem.moving()) space_.fence();
   }
@@ -425,23 +451,22 @@ class Engine {
   }
 
   template <class Reading>
-  [[nodiscard]] LaunchPlan plan_spreading(Reading const& reading, Shape const& shape, int points,
-                                          Bins const& bins, LaunchRequest const& request) const {
+  [[nodiscard]] LaunchPlan plan_spreading(Reading const& reading, Shape const& shape, std::int64_t league, LaunchRequest const& request) const {
     LaunchPlan plan;
     dispatch(reading, plan)
         .spreaders(
             shape, ArrayTransfer<K::Counts::spread>{}, false, [&](auto const& kernel, int c) {
               if (c > 0) return;
-              plan = extend::plan_part(with_schedule(request), teams(shape, points, bins), kernel);
+              plan = extend::plan_part(with_schedule(request), teams(shape, league), kernel);
             });
     return plan;
   }
 
   /// The teams that share crowded tiles are known only once the points are sorted.
   template <class Reading>
-  void count_extra_teams(Reading const& reading) {
+  void count_teams(Reading const& reading, std::int64_t league) {
     LaunchPlan const exact =
-        plan_spreading(reading, choice_.shape, points(), store_.bins(), spreading_plan_.request);
+        plan_spreading(reading, choice_.shape, league, spreading_plan_.request);
     spreading_plan_.request.items = exact.request.items;
     spreading_plan_.grid_size = exact.grid_size;
     spreading_plan_.limit = exact.limit;
@@ -482,6 +507,9 @@ class Engine {
       static_cast<void>(extend::plan_part({}, over(0), Clear<WideCell<Real>>{}));
       static_cast<void>(extend::plan_part({}, over(0), ClearStrided<Value>{}));
       static_cast<void>(extend::plan_part({}, over(0), AddExtras<Value>{}));
+      if constexpr (has_colours) {
+        if (choice_.shape.coloured) static_cast<void>(extend::plan_part({}, over(0), AddCarries<Value>{}));
+      }
     } else {
       parallel_for("berth::spread::prepare",
                    prefer(TeamPolicy(space_, space_.concurrency(), 1), threads())
@@ -499,9 +527,11 @@ class Engine {
     return prefer(RangePolicy(space_, std::int64_t{0}, size), threads());
   }
 
-  [[nodiscard]] TeamPolicy<Space> teams(Shape const& shape, int points, Bins const& bins) const {
-    std::int64_t const league = shape.by_pieces() ? shape.grid.tiles() + bins.extras
-                                                  : extend::divide_up(points, shape.chunk);
+  [[nodiscard]] static std::int64_t league_of(Shape const& shape, int points, int extras) {
+    return shape.by_pieces() ? shape.grid.tiles() + extras : extend::divide_up(points, shape.chunk);
+  }
+
+  [[nodiscard]] TeamPolicy<Space> teams(Shape const& shape, std::int64_t league) const {
     return TeamPolicy(space_, league, shape.team_size).set_scratch_size(0, PerTeam(shape.scratch));
   }
 
@@ -521,7 +551,7 @@ class Engine {
   Shape gradient_;
   PointStore<Space, Real> store_;
   Resorting resorting_;
-  mutable Buffer<Value, Space> extras_;
+  mutable Buffer<Value, Space> extras_;  ///< Or the carries of a coloured shape.
   std::int64_t generation_ = 0;
   bool has_points_ = false;
 };

@@ -10,6 +10,7 @@
 #include <berth/kernels/spread/bucket_sort.hpp>
 #include <berth/kernels/spread/coordinates.hpp>
 #include <berth/kernels/spread/keys.hpp>
+#include <berth/kernels/spread/segments.hpp>
 #include <berth/kernels/spread/sources.hpp>
 #include <berth/kernels/spread/strays.hpp>
 
@@ -26,15 +27,17 @@ class PointStore {
         columns_(space, 0),
         sort_storage_(space, 0),
         tables_(space, 0),
-        bucket_sort_(space) {}
+        bucket_sort_(space),
+        segments_(space) {}
 
   /// Without a copy, it has only the size and perhaps an order.
   [[nodiscard]] PointList<Real> const& list() const { return list_; }
   [[nodiscard]] Bins const& bins() const { return bins_; }
+  [[nodiscard]] SegmentList<Space> const& segments() const { return segments_; }
   [[nodiscard]] std::int64_t sorts() const { return sorts_; }
   [[nodiscard]] std::size_t size_bytes() const {
     return counts_.size_bytes() + columns_.size_bytes() + sort_storage_.size_bytes() +
-           tables_.size_bytes() + bucket_sort_.size_bytes();
+           tables_.size_bytes() + bucket_sort_.size_bytes() + segments_.size_bytes();
   }
 
   /// Fills in how the points of `problem` lie, or throws Error for a coordinate that is not finite.
@@ -75,7 +78,7 @@ class PointStore {
     // positions then overwrite the columns next to that one.
     GridLayout const& grid = shape.grid;
     constexpr int words = sizeof(Real) / 4;
-    std::int64_t const column = start(source.size);
+    std::int64_t const column = start(shape, source.size);
     int const others = std::max(grid.dimensions * words, 2);
     buffers::reserve(columns_, column * (2 + others));
     auto const pairs_at = [&](std::int64_t index) {
@@ -107,13 +110,16 @@ class PointStore {
                AssignPositions<Real, Source>{grid.axes[d], source, d, list_.order,
                                              columns.positions[d]});
     }
+    if constexpr (Space::is_gpu) {
+      if (shape.coloured) segments_.cut(problem, shape, list_.keys, bins_.starts);
+    }
   }
 
   /// Sorts only the points' indices, or for Atomic nothing.
   template <class Source>
   void order(Shape const& shape, Source const& source, ThreadCount threads) {
     if (shape.method == SpreadMethod::Atomic) {
-      start(source.size);
+      start(shape, source.size);
       buffers::reserve(columns_, 0);
       buffers::reserve(sort_storage_, 0);
       buffers::reserve(tables_, 0);
@@ -136,7 +142,8 @@ class PointStore {
   }
 
   /// Forgets the earlier points, and returns the words in a column for so many.
-  std::int64_t start(int size) {
+  std::int64_t start(Shape const& shape, int size) {
+    if (!shape.coloured) segments_.clear();
     list_ = PointList<Real>{.size = size};
     bins_ = {};
     return extend::round_up<std::int64_t>(size, 64);
@@ -144,7 +151,7 @@ class PointStore {
 
   template <class Key, class Source>
   void order_by(Shape const& shape, Source const& source, ThreadCount threads) {
-    std::int64_t const column = start(source.size);
+    std::int64_t const column = start(shape, source.size);
     buffers::reserve(columns_, column * (2 + int{sizeof(Key)} / 2));
     auto* const indices = reinterpret_cast<int*>(columns_.data());
     auto* const keys = reinterpret_cast<Key*>(indices + 2 * column);
@@ -184,7 +191,7 @@ class PointStore {
     int* const starts = tables_.data();
     int* const extras = starts + tiles + 1;
     auto const all = over(tiles + 1, threads);
-    parallel_for("berth::spread::starts", all, FindStarts<Key>{keys, list_.size, starts});
+    parallel_for("berth::spread::starts", all, FindStarts<Key>{keys, list_.size, shape.grid.planes, starts});
     int total = 0;
     if (shape.by_pieces()) {
       parallel_for("berth::spread::extras", all,
@@ -201,6 +208,7 @@ class PointStore {
   Buffer<std::byte, Space> sort_storage_;
   Buffer<int, Space> tables_;
   BucketSort<Space, Real> bucket_sort_;
+  SegmentList<Space> segments_;
   PointList<Real> list_;
   Bins bins_;
   std::int64_t sorts_ = 0;

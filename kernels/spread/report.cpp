@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <berth/kernels/spread/choice.hpp>
+#include <berth/kernels/spread/colours.hpp>
 #include <berth/kernels/spread/report.hpp>
 
 namespace berth {
@@ -28,6 +29,7 @@ SpreadReport detail::spread::make_report(Problem const& problem, Choice const& c
                       .launch = launch,
                       .uses = problem.uses};
   for (Region const& region : problem.regions) report.occupied += region.volume;
+  if (choice.shape.coloured) report.colours = Colouring::of(choice.shape)->colours();
   return report;
 }
 
@@ -67,6 +69,7 @@ std::ostream& operator<<(std::ostream& out, SpreadReport const& report) {
     }
   }
   if (report.method != SpreadMethod::Atomic) row("tile") << box(report.tile) << '\n';
+  if (report.colours > 0) row("colours") << report.colours << ", which take turns\n";
   row("subproblem") << "at most " << report.subproblem_size << " points\n";
   row("memory") << report.memory_bytes << " B\n";
   return out << text.str() << report.launch;

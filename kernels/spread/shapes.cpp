@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <berth/kernels/spread/box_shapes.hpp>
+#include <berth/kernels/spread/colours.hpp>
 #include <berth/kernels/spread/shapes.hpp>
 
 namespace berth::detail::spread {
@@ -88,7 +89,7 @@ ScratchNeeds size_rows(Problem const& problem, LaunchRequest const& request, Sha
 
 bool fit_owners(Problem const& problem, Shape& shape) {
   GridLayout const& grid = shape.grid;
-  bool const slides = shape.method == SpreadMethod::OutputDriven;
+  bool const slides = !shape.gathers();
   int const last = grid.dimensions - 1;
   PerAxis<int> spans{};
   for (int d = 0; d <= last; ++d) spans[d] = grid.axes[d].tile + (slides ? grid.width - 1 : 0);
@@ -106,6 +107,7 @@ bool fit_owners(Problem const& problem, Shape& shape) {
   shape.team_size = extend::round_up(threads, problem.device.warp_size);
   if (shape.team_size > max_team) return false;
   shape.record = lay_out_record(problem, spans);
+  if (shape.coloured && !Colouring::of(shape)) return false;
   if (slides) return fit_scratch(problem, {.tag_bytes = 4}, shape);
   int const table = shape.team_size * static_cast<int>(sizeof(SourceEntry));
   return fit_scratch(problem, {.extra = table, .tag_bytes = 4, .least_batch = shape.team_size},
@@ -158,6 +160,23 @@ std::vector<PerAxis<int>> sliding_tiles(Problem const& problem) {
     if (best[0] > 0) tiles.push_back(best);
   }
   return tiles;
+}
+
+std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod method) {
+  using Tiles = std::vector<PerAxis<int>>;
+  auto const by_dimensions = [&](Tiles const& line, Tiles const& plane, Tiles const& box) {
+    return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
+  };
+  if (method == SpreadMethod::Atomic) return {{max_tile, max_tile, max_tile}};
+  if (problem.gpu && problem.boxed(method)) return {usual_box_tile(problem)};
+  if (!problem.gpu)
+    return by_dimensions({{max_tile, 1, 1}}, {{64, 32, 1}, {256, 64, 1}},
+                         {{32, 8, 8}, {64, 16, 16}});
+  if (method == SpreadMethod::OutputDriven) return sliding_tiles(problem);
+  if (method == SpreadMethod::BlockGather) {
+    return by_dimensions({{32, 1, 1}}, {{32, 8, 1}, {32, 16, 1}}, {{8, 8, 8}, {16, 8, 8}});
+  }
+  return by_dimensions({{max_tile, 1, 1}}, {{32, 32, 1}}, {{8, 8, 8}});
 }
 
 /// The spreading team, with room for the sums of some points. None if that does not fit, or if too
@@ -238,14 +257,15 @@ GridLayout lay_out(Axis const* axes, int dimensions, int width, bool lowered) {
   return grid;
 }
 
-std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAxis<int> const& tile,
+std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, Tiling const& tiling,
                               LaunchRequest const& request) {
   Shape shape{.method = method,
               .grid = problem.grid,
               .boxed = problem.boxed(method),
               .in_place = problem.in_place(method),
-              .binned = problem.binned(method)};
-  if (!cut(shape, tile, problem.slides(method))) return std::nullopt;
+              .binned = problem.binned(method),
+              .coloured = tiling.coloured};
+  if (!cut(shape, tiling.tile, problem.slides(method, tiling.coloured))) return std::nullopt;
   if (shape.boxed || (shape.in_place && shape.binned)) shape.box = box_of(problem, shape.grid);
   if (!(problem.gpu ? fit_gpu(problem, request, shape) : fit_host(problem, shape))) {
     return std::nullopt;
@@ -254,39 +274,35 @@ std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAx
   return shape;
 }
 
-std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod method) {
-  using Tiles = std::vector<PerAxis<int>>;
-  auto const by_dimensions = [&](Tiles const& line, Tiles const& plane, Tiles const& box) {
-    return std::array{line, plane, box}.at(static_cast<std::size_t>(problem.grid.dimensions - 1));
-  };
-  if (method == SpreadMethod::Atomic) return {{max_tile, max_tile, max_tile}};
-  if (problem.gpu && problem.boxed(method)) return {usual_box_tile(problem)};
-  if (!problem.gpu)
-    return by_dimensions({{max_tile, 1, 1}}, {{64, 32, 1}, {256, 64, 1}},
-                         {{32, 8, 8}, {64, 16, 16}});
-  if (method == SpreadMethod::OutputDriven) return sliding_tiles(problem);
-  if (method == SpreadMethod::BlockGather) {
-    return by_dimensions({{32, 1, 1}}, {{32, 8, 1}, {32, 16, 1}}, {{8, 8, 8}, {16, 8, 8}});
+std::vector<Tiling> usual_tilings(Problem const& problem, SpreadMethod method) {
+  std::vector<Tiling> tilings;
+  for (PerAxis<int> const& tile : usual_tiles(problem, method)) tilings.push_back({tile});
+  if (method == SpreadMethod::BlockGather && problem.slides(method, true)) {
+    for (PerAxis<int> const& tile : sliding_tiles(problem)) tilings.push_back({tile, true});
   }
-  return by_dimensions({{max_tile, 1, 1}}, {{32, 32, 1}}, {{8, 8, 8}});
+  return tilings;
 }
 
 int least_chunk(Problem const& problem, Shape const& shape) {
   if (shape.method != SpreadMethod::BlockGather) return 1;
-  // The extra tiles of split pieces may take 3 bytes a point, or 2 MiB if that is more.
+  if (shape.coloured) {
+    // Shorter segments would have so many carries that they need more rounds than this.
+    constexpr int most_rounds = 256;
+    return problem.points / most_carries(problem, shape) / most_rounds + 1;
+  }
   GridLayout const& grid = shape.grid;
   double candidates = problem.points;
   for (int d = 0; d < grid.dimensions; ++d) {
     candidates *= extend::divide_up(grid.width - 1, grid.axes[d].tile) + 1;
   }
-  double const budget = std::max(3.0 * problem.points, 2.0 * (1 << 20));
-  double const extras = budget / grid.tile_cells() / problem.cell_bytes();
+  double const extras = problem.partial_bytes() / grid.tile_cells() / problem.cell_bytes();
   return static_cast<int>(std::min(candidates / std::min(extras, 1e7), 1e9)) + 1;
 }
 
 int usual_chunk(Problem const& problem, Shape const& shape) {
-  if (shape.method == SpreadMethod::BlockGather) {
-    // The same on every device, since it sets the order of the additions, and so the result's bits.
+  // BlockGather's are the same on every device, since they set the order of the additions.
+  if (shape.coloured) return std::max(problem.points / usual_segments(problem, shape), short_segment);
+  if (shape.gathers()) {
     return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
   if (shape.boxed && problem.gpu) return shape.batch;

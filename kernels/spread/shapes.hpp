@@ -1,6 +1,7 @@
 // How each method cuts up the work: tiles, teams and scratch memory. Pure arithmetic.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -89,9 +90,11 @@ struct Problem {
   }
   [[nodiscard]] int cell_bytes() const { return real_bytes * parts; }
   /// Whether the method's teams move through a tile plane by plane.
-  [[nodiscard]] bool slides(SpreadMethod method) const {
-    return gpu && method == SpreadMethod::OutputDriven && grid.dimensions > 1;
+  [[nodiscard]] bool slides(SpreadMethod method, bool coloured = false) const {
+    return gpu && (coloured || method == SpreadMethod::OutputDriven) && grid.dimensions > 1;
   }
+  /// What BlockGather may take for the sums that its teams store apart from the grid.
+  [[nodiscard]] double partial_bytes() const { return std::max(3.0 * points, 2.0 * (1 << 20)); }
   [[nodiscard]] double window_nodes(ComponentsShape const& components) const {
     return components.nodes > 0 ? components.nodes : std::pow(grid.width, grid.dimensions);
   }
@@ -161,6 +164,7 @@ struct Shape {
   bool boxed = false;
   bool in_place = false;
   bool binned = false;
+  bool coloured = false;  ///< Whether BlockGather takes its form for dense points; see colours.hpp.
   bool by_points = false;  ///< Whether an interpolation gives each point to one thread.
   /// A list of the points in one cell of a box is cut at every so many; 0 for never.
   int list_length = 0;
@@ -177,8 +181,10 @@ struct Shape {
   int tags = 0;   ///< Integers for each record.
   int extra = 0;  ///< Subproblem's tile, BlockGather's sources, or an interpolation's sums.
 
-  /// Whether a team takes a piece of one tile, and not a chunk of the points.
-  [[nodiscard]] bool by_pieces() const { return boxed || method == SpreadMethod::BlockGather; }
+  /// Whether a team collects the points that reach its tile, and stores that.
+  [[nodiscard]] bool gathers() const { return method == SpreadMethod::BlockGather && !coloured; }
+  /// Whether a team takes a piece of one tile, and not a chunk or a segment of the points.
+  [[nodiscard]] bool by_pieces() const { return boxed || gathers(); }
   /// Whether one launch spreads all components. Else a thread has room for the cells of only one.
   [[nodiscard]] bool all_components(bool gpu) const {
     return method == SpreadMethod::Atomic || method == SpreadMethod::SortedAtomic || boxed ||
@@ -189,12 +195,18 @@ struct Shape {
 /// The layout of a grid with these axes, which has one tile. The last two are a WindowTable's.
 GridLayout lay_out(Axis const* axes, int dimensions, int width, bool lowered = false);
 
-/// The shape of `method` with this tile, unless it does not fit. `request` may size its teams.
-std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, PerAxis<int> const& tile,
+/// A tile, and for BlockGather the form that works on it.
+struct Tiling {
+  PerAxis<int> tile;
+  bool coloured = false;
+};
+
+/// The shape of `method` with this tiling, unless it does not fit. `request` may size its teams.
+std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, Tiling const& tiling,
                               LaunchRequest const& request);
 
-/// The tiles that are worth trying for `method`.
-std::vector<PerAxis<int>> usual_tiles(Problem const& problem, SpreadMethod method);
+/// The tilings that are worth trying for `method`. The first is never coloured.
+std::vector<Tiling> usual_tilings(Problem const& problem, SpreadMethod method);
 
 /// The points of a subproblem if no property says otherwise.
 int usual_chunk(Problem const& problem, Shape const& shape);

@@ -6,8 +6,11 @@
 //
 // A team takes a fixed number of consecutive points, whichever tiles they are in. So crowded tiles
 // are split, empty ones cost nothing, and all teams have the same work.
+//
+// BlockGather in colours does the same with its segments; see colours.hpp.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <berth/kernels/spread/records.hpp>
@@ -59,7 +62,18 @@ struct Sliding : Records<J> {
   }
 };
 
-template <class J, int Depth>
+/// For OutputDriven, a team has neither a segment nor a carry.
+struct Uncoloured {};
+
+/// For BlockGather in colours, each team has one of both, and no other team adds to its planes.
+template <class Value>
+struct Coloured {
+  Segment const* segments;
+  Value* carries;
+};
+
+/// The two forms are kernels of their own, since a segment would cost OutputDriven registers.
+template <class J, int Depth, class Form = Uncoloured>
 struct Slide : Sliding<J, Depth> {
   using K = typename J::Kind;
   using Real = typename K::Real;
@@ -76,6 +90,10 @@ struct Slide : Sliding<J, Depth> {
     Sums patch{};
   };
 
+  static constexpr bool coloured = !std::same_as<Form, Uncoloured>;
+
+  Form form{};
+
   BERTH_FUNCTION void operator()(TeamMember const& member) const {
     constexpr std::uint32_t no_key = ~0U;
     Shape const& plan = this->shape;
@@ -87,7 +105,7 @@ struct Slide : Sliding<J, Depth> {
     int const y = layout.rows[1] + (this->owns_cells(cursor) ? cursor.y : 0);
     auto* const keys = scratch_at<std::uint32_t>(member, plan.tags);
 
-    auto const [first, last] = this->chunk_of(member);
+    auto const [first, last] =  points_of(member);
     this->enter(cursor, this->points.keys[first]);
     for (int begin = first; begin < last; begin += plan.batch) {
       int const count = last - begin < plan.batch ? last - begin : plan.batch;
@@ -109,10 +127,22 @@ struct Slide : Sliding<J, Depth> {
       }
       member.team_barrier();
     }
-    release(cursor, plan.grid.width);
+    if constexpr (coloured) {
+      store_carry(cursor, member.league_rank());
+    } else {
+      release(cursor, plan.grid.width);
+    }
   }
 
  private:
+  [[nodiscard]] BERTH_INLINE_FUNCTION Chunk points_of(TeamMember const& member) const {
+    if constexpr (coloured) {
+      return form.segments[member.league_rank()].points;
+    } else {
+      return this->chunk_of(member);
+    }
+  }
+
   /// Returns the point's key.
   BERTH_INLINE_FUNCTION std::uint32_t stage(Real* record, int point) const {
     std::uint32_t const key = this->points.keys[point];
@@ -140,15 +170,49 @@ struct Slide : Sliding<J, Depth> {
     BERTH_NO_UNROLL
     for (int left = K::dimensions == 1 ? 1 : planes; left > 0; --left) {
       int const node = K::dimensions == 1 ? 0 : grid.axes[K::last].node(cursor.place++);
-      BERTH_UNROLL
-      for (int row = 0; row < Sums::rows; ++row) {
-        if (node >= 0 && cursor.columns[row] != nullptr && !is_zero(sums[0][row])) {
-          add_to_grid(cursor.columns[row] + node * stride, sums[0][row]);
-        }
-      }
+      add_plane(cursor, node, stride);
       BERTH_UNROLL
       for (int i = 1; i < Depth; ++i) sums[i - 1] = sums[i];
       sums[Depth - 1] = {};
+    }
+  }
+
+  /// Adds the first plane to the grid's plane `node`, which is negative if there is none.
+  BERTH_INLINE_FUNCTION void add_plane(Cursor const& cursor, int node, std::int64_t stride) const {
+    auto const& plane = cursor.patch.sums[0];
+    auto const each_cell = [&](auto const& visit) {
+      BERTH_UNROLL
+      for (int row = 0; row < Sums::rows; ++row) {
+        if (node >= 0 && cursor.columns[row] != nullptr && !is_zero(plane[row])) {
+          visit(cursor.columns[row] + node * stride, row);
+        }
+      }
+    };
+    if constexpr (coloured) {
+      // An atomic addition would not wait for memory, but would flush subnormal numbers to zero.
+      FixedArray<Value, Sums::rows> before{};
+      each_cell([&](Value const* cell, int row) { before[row] = *cell; });
+      each_cell([&](Value* cell, int row) {
+        before[row] += plane[row];
+        *cell = before[row];
+      });
+    } else {
+      each_cell([&](Value* cell, int row) { add_to_grid(cell, plane[row]); });
+    }
+  }
+
+  BERTH_INLINE_FUNCTION void store_carry(Cursor const& cursor, int segment) const {
+    if (!this->owns_cells(cursor)) return;
+    PerAxis<int> const& spans = this->shape.record.spans;
+    int const width = this->shape.grid.width;
+    int const plane = spans[0] * (K::dimensions == 3 ? spans[1] : 1);
+    // A round's carries have fewer than 2^31 cells.
+    int cell = segment * width * plane + cursor.y * spans[0] + cursor.x;
+    BERTH_UNROLL
+    for (int i = 0; i < Depth; ++i, cell += plane) {
+      for (int row = 0; row < Sums::rows; ++row) {
+        if (i < width) form.carries[cell + row * spans[0]] = cursor.patch.sums[i][row];
+      }
     }
   }
 };
