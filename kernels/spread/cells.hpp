@@ -58,6 +58,13 @@ BERTH_INLINE_FUNCTION void add_parts(FixedArray<Real, Parts, Alignment>* sum,
   for (int part = 0; part < Parts; ++part) atomic_add(&(*sum)[part], cell[part]);
 }
 
+/// Asks for a cell of the grid to be brought into the device's cache, and does not wait for it.
+BERTH_INLINE_FUNCTION void prefetch([[maybe_unused]] void const* cell) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(cell)));
+#endif
+}
+
 /// Adds atomically to a cell that is not in scratch memory.
 template <class Real, int Parts, std::size_t Alignment>
 BERTH_INLINE_FUNCTION void add_to_grid(FixedArray<Real, Parts, Alignment>* sum,

@@ -80,7 +80,8 @@ std::optional<Candidate> best_among(Problem const& problem, SpreadMethod method,
     for (Tiling const& usual : tilings) {
       Tiling tiling = usual;
       for (int d = 0; d < 3 && method != SpreadMethod::Atomic; ++d) {
-        if (int const cells = asked.at(static_cast<std::size_t>(d)); cells > 0) tiling.tile[d] = cells;
+        if (int const cells = asked.at(static_cast<std::size_t>(d)); cells > 0)
+          tiling.tile[d] = cells;
       }
       auto const shape = shrink_to_fit(problem, method, tiling, request);
       if (!shape) continue;
@@ -93,8 +94,8 @@ std::optional<Candidate> best_among(Problem const& problem, SpreadMethod method,
   return best;
 }
 
-/// The tiling sets the result's bits, so it must not depend on the machine, as the estimates do. For
-/// every GPU it is the one that suits the GPU that those were fitted on.
+/// The tiling sets the result's bits, so it must not depend on the machine, as the estimates do.
+/// For every GPU it is the one that suits the GPU that those were fitted on.
 Tiling deterministic_tiling(Problem problem, SpreadMethod method, LaunchRequest const& request) {
   if (problem.gpu) {
     problem.device = known_device("h200");

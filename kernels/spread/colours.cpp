@@ -42,14 +42,14 @@ int carry_cells(Shape const& shape) {
 }
 
 int most_carries(Problem const& problem, Shape const& shape) {
-  return static_cast<int>(problem.partial_bytes() / carry_cells(shape) / problem.cell_bytes());
+  return static_cast<int>(problem.partial_bytes(true) / carry_cells(shape) / problem.cell_bytes());
 }
 
 int usual_segments(Problem const& problem, Shape const& shape) {
-  constexpr int threads = 1 << 18;  // About twice what a large GPU holds of this kernel.
-  int const owners = carry_cells(shape) / shape.grid.width /
-                     (shape.grid.dimensions == 3 ? rows_per_thread : 1);
-  // Each tile ends in a short segment, and those should fit the same round.
+  constexpr int threads = 96 << 10;  // Most of what a large GPU holds of this kernel.
+  int const owners =
+      carry_cells(shape) / shape.grid.width / (shape.grid.dimensions == 3 ? rows_per_thread : 1);
+  // Rounding gives the tiles some more, which should still fit one round.
   return std::min(threads / extend::round_up(owners, 32), most_carries(problem, shape) / 4 * 3);
 }
 

@@ -71,7 +71,8 @@ struct Round {
   int size;
 };
 
-/// The cells of a carry, which has a plane for each node of a window along the last axis.
+/// The cells of a carry, which has a plane for each node of a window along the last axis. That
+/// of a place is number `place % width`, and so the same in all carries that cover the place.
 int carry_cells(Shape const& shape);
 
 // The next two set the order of the additions, so they are the same on every device.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <berth/kernels/spread/colours.hpp>
 #include <berth/kernels/spread/costs.hpp>
 #include <berth/kernels/spread/prices.hpp>
 
@@ -162,7 +163,7 @@ class GpuModel {
 
   [[nodiscard]] Load load_of(RegionCounts const& counts) const {
     if (shape_.gathers()) return gather(counts);
-    Load load = shape_.method == SpreadMethod::OutputDriven || shape_.coloured ? slide(counts) : scatter(counts);
+    Load load = shape_.method == SpreadMethod::OutputDriven ? slide(counts) : scatter(counts);
     double const teams = std::max(counts.teams(), 1.0);
     load.instructions += counts.teams() * warps_ * per_team;
     load.lone_ns +=
@@ -196,7 +197,9 @@ class GpuModel {
     double const per_line = counts.density * section;
     double const lines = counts.cells / section;
     double const covered = taken(per_line * depth);
-    double const planes = lines * covered + counts.teams() * depth * covered;
+    // The planes beyond a tile's end matter only if it is short, as in a thin grid.
+    double const beyond = (depth - 1) * std::max(1.0 / grid.planes - 1.0 / 16, 0.0);
+    double const planes = lines * covered + (counts.teams() * depth + lines * beyond) * covered;
     double const entered = lines * taken(per_line) * (grid.dimensions == 1 ? 1 : 1 - covered);
 
     double const row = shape_.record.spans[0];
@@ -234,6 +237,50 @@ class GpuModel {
   double products_;  ///< Instructions that add one point to a thread's cells.
   double record_;    ///< Instructions that stage one point.
 };
+
+/// BlockGather in colours does the work of OutputDriven, in rounds that each wait for their
+/// segments. So Auto never takes it where OutputDriven is allowed.
+double coloured_nanoseconds(Problem const& problem, Shape const& shape) {
+  Shape sliding = shape;
+  sliding.method = SpreadMethod::OutputDriven;
+  sliding.coloured = false;
+  sliding.chunk = usual_chunk(problem, sliding);
+  double const work = GpuModel(problem, sliding).nanoseconds();
+  if (problem.regions.empty()) return work + round_ns;
+
+  // The colours that have points, and those among which most points are shared.
+  GridLayout const& grid = shape.grid;
+  Colouring const colouring = *Colouring::of(shape);
+  double occupied = 0;
+  double tiles = 0;
+  for (Region const& region : problem.regions) {
+    RegionCounts const counts(problem, shape, region);
+    occupied += region.volume;
+    tiles += counts.tiles() * taken(counts.points / counts.tiles());
+  }
+  double used = 1;
+  double shared = 1;
+  for (int d = 0; d + 1 < grid.dimensions; ++d) {
+    double const reached = grid.axes[d].tiles * std::pow(occupied, 1.0 / grid.dimensions) + 1;
+    used *= std::min<double>(d == 0 ? colouring.x.colours : colouring.y.colours, reached);
+    shared *= extend::divide_up(shape.record.spans[d], grid.axes[d].tile);
+  }
+  double const share = problem.points / std::min(shared, used) / usual_segments(problem, shape);
+  double const longest = std::min(std::max(share, 1.0 * short_segment), 1.0 * shape.chunk);
+  double const segments = std::max(problem.points / longest, tiles);
+  double const rounds = std::max(used, segments / most_carries(problem, shape));
+
+  double const points = problem.points / segments;
+  double const plane_points =
+      problem.density() * problem.crowding() * grid.tile_cells() / grid.planes;
+  double const planes = std::min({points / plane_points, points * grid.width, 1.0 * grid.planes});
+  double const cells = shape.depth * (grid.dimensions == 3 ? rows_per_thread : 1);
+  double const segment_ns =
+      points * (segment_point_ns + cells * problem.cell_bytes() * segment_byte_ns) +
+      planes * segment_plane_ns;
+  return rounds * round_ns + segments * carry_cells(shape) * problem.cell_bytes() * carry_byte_ns +
+         std::hypot(work, rounds * segment_ns);
+}
 
 double host_nanoseconds(Problem const& problem, Shape const& shape) {
   GridLayout const& grid = shape.grid;
@@ -273,6 +320,7 @@ double host_nanoseconds(Problem const& problem, Shape const& shape) {
 }  // namespace
 
 double estimate_one_window(Problem const& problem, Shape const& shape) {
+  if (shape.coloured) return 1e-9 * coloured_nanoseconds(problem, shape);
   return 1e-9 *
          (problem.gpu ? GpuModel(problem, shape).nanoseconds() : host_nanoseconds(problem, shape));
 }

@@ -160,8 +160,8 @@ class Engine {
 
     [[nodiscard]] LaunchPlan plan(LaunchRequest const& request) const {
       choice = choose(problem, request);
-      LaunchPlan planned =
-          engine.plan_spreading(reading, choice.shape, league_of(choice.shape, problem.points, 0), request);
+      LaunchPlan planned = engine.plan_spreading(
+          reading, choice.shape, league_of(choice.shape, problem.points, 0), request);
       report_choice(choice, planned);
       chosen_for = planned.request;
       return planned;
@@ -204,9 +204,11 @@ class Engine {
         Transfer<Value, Values> const each = engine.batch_of(transfer, batch);
         if (shape.coloured) {
           SegmentList<Space> const& list = engine.store_.segments();
-          for (auto const [first, size] : list.rounds()) launch(plan, each, size, list.data() + first);
+          for (auto const [first, size] : list.rounds())
+            launch(plan, each, size, list.data() + first);
         } else {
-          launch(plan, each, league_of(shape, engine.points(), engine.store_.bins().extras), nullptr);
+          launch(plan, each, league_of(shape, engine.points(), engine.store_.bins().extras),
+                 nullptr);
         }
       }
     }
@@ -218,19 +220,21 @@ class Engine {
       Bins const& bins = engine.store_.bins();
       Value const* const extras = engine.extras_.data();
       auto const policy = prefer(engine.teams(shape, league), extend::SameSettings(plan.request));
-      engine.dispatch(reading, plan, segments).spreaders(shape, each, adds, [&](auto const& kernel, int c) {
-        parallel_for(spread_label, policy, kernel);
-        if (shape.gathers() && bins.extras > 0) {
-          parallel_for("berth::spread::add_extras",
-                       engine.over(std::int64_t{bins.extras} * shape.grid.tile_cells()),
-                       AddExtras<Value>{shape.grid, bins, extras, each.grids[c]});
-        }
-        if constexpr (has_colours) {
-          if (!shape.coloured) return;
-          parallel_for("berth::spread::add_carries", engine.over(league * carry_cells(shape)),
-                       AddCarries<Value>::of(shape, segments, static_cast<int>(league), extras, each.grids[c]));
-        }
-      });
+      engine.dispatch(reading, plan, segments)
+          .spreaders(shape, each, adds, [&](auto const& kernel, int c) {
+            parallel_for(spread_label, policy, kernel);
+            if (shape.gathers() && bins.extras > 0) {
+              parallel_for("berth::spread::add_extras",
+                           engine.over(std::int64_t{bins.extras} * shape.grid.tile_cells()),
+                           AddExtras<Value>{shape.grid, bins, extras, each.grids[c]});
+            }
+            if constexpr (has_colours) {
+              if (!shape.coloured) return;
+              parallel_for("berth::spread::add_carries", engine.over(league * carry_cells(shape)),
+                           AddCarries<Value>::of(shape, segments, static_cast<int>(league), extras,
+                                                 each.grids[c]));
+            }
+          });
     }
   };
 
@@ -273,8 +277,9 @@ class Engine {
           interpolation_shape(engine.problem_, engine.choice_.shape, request, Values::outputs);
       LaunchPlan planned;
       engine.dispatch(reading, planned).interpolator(shape, transfer, [&](auto const& kernel) {
-        planned = extend::plan_part(with_schedule(request),
-                                    engine.teams(shape, league_of(shape, engine.points(), 0)), kernel);
+        planned =
+            extend::plan_part(with_schedule(request),
+                              engine.teams(shape, league_of(shape, engine.points(), 0)), kernel);
       });
       return planned;
     }
@@ -283,8 +288,7 @@ class Engine {
       Shape const& shape =
           Values::outputs > Values::components ? engine.gradient_ : engine.interpolation_;
       std::int64_t const league = league_of(shape, engine.points(), engine.store_.bins().extras);
-      auto const policy = prefer(engine.teams(shape, league),
-                                 extend::SameSettings(plan.request));
+      auto const policy = prefer(engine.teams(shape, league), extend::SameSettings(plan.request));
       for (std::int64_t batch = 0; batch < batches; ++batch) {
         engine.dispatch(reading, plan)
             .interpolator(shape, engine.batch_of(transfer, batch), [&](auto const& kernel) {
@@ -295,10 +299,11 @@ class Engine {
   };
 
   template <class Reading>
-  [[nodiscard]] Dispatch<Space, K, Reading> dispatch(Reading const& reading,
-                                                     LaunchPlan const& plan, Segment const* segments = nullptr) const {
+  [[nodiscard]] Dispatch<Space, K, Reading> dispatch(Reading const& reading, LaunchPlan const& plan,
+                                                     Segment const* segments = nullptr) const {
     return {reading, store_.list(),          store_.bins(),  window_,
-            table_,  table_on_space_.data(), extras_.data(), has_one_thread(plan.request), segments};
+            table_,  table_on_space_.data(), extras_.data(), has_one_thread(plan.request),
+            segments};
   }
 
   /// The space's threads may have changed since the launch was planned.
@@ -451,14 +456,15 @@ class Engine {
   }
 
   template <class Reading>
-  [[nodiscard]] LaunchPlan plan_spreading(Reading const& reading, Shape const& shape, std::int64_t league, LaunchRequest const& request) const {
+  [[nodiscard]] LaunchPlan plan_spreading(Reading const& reading, Shape const& shape,
+                                          std::int64_t league, LaunchRequest const& request) const {
     LaunchPlan plan;
     dispatch(reading, plan)
-        .spreaders(
-            shape, ArrayTransfer<K::Counts::spread>{}, false, [&](auto const& kernel, int c) {
-              if (c > 0) return;
-              plan = extend::plan_part(with_schedule(request), teams(shape, league), kernel);
-            });
+        .spreaders(shape, ArrayTransfer<K::Counts::spread>{}, false,
+                   [&](auto const& kernel, int c) {
+                     if (c > 0) return;
+                     plan = extend::plan_part(with_schedule(request), teams(shape, league), kernel);
+                   });
     return plan;
   }
 
@@ -508,7 +514,8 @@ class Engine {
       static_cast<void>(extend::plan_part({}, over(0), ClearStrided<Value>{}));
       static_cast<void>(extend::plan_part({}, over(0), AddExtras<Value>{}));
       if constexpr (has_colours) {
-        if (choice_.shape.coloured) static_cast<void>(extend::plan_part({}, over(0), AddCarries<Value>{}));
+        if (choice_.shape.coloured)
+          static_cast<void>(extend::plan_part({}, over(0), AddCarries<Value>{}));
       }
     } else {
       parallel_for("berth::spread::prepare",

@@ -191,7 +191,8 @@ class PointStore {
     int* const starts = tables_.data();
     int* const extras = starts + tiles + 1;
     auto const all = over(tiles + 1, threads);
-    parallel_for("berth::spread::starts", all, FindStarts<Key>{keys, list_.size, shape.grid.planes, starts});
+    parallel_for("berth::spread::starts", all,
+                 FindStarts<Key>{keys, list_.size, shape.grid.planes, starts});
     int total = 0;
     if (shape.by_pieces()) {
       parallel_for("berth::spread::extras", all,

@@ -31,7 +31,7 @@ struct SpreadReport {
   int uses = 0;                   ///< As told to `move_points`; 0 for fixed points.
   std::int64_t sorts = 0;         ///< That the plan has made.
   double strays = 0;  ///< The share of a sample of moving points that has left its tile.
-  int colours = 0;  ///< Of the tiles, if BlockGather takes them colour by colour.
+  int colours = 0;    ///< Of the tiles, if BlockGather takes them colour by colour.
 
   [[nodiscard]] std::optional<Outcome> outcome(std::string_view property) const {
     return launch.outcome(property);

@@ -45,8 +45,11 @@ struct CountSegments {
   BERTH_FUNCTION void operator()(int slot) const {
     auto const [first, last] = tiles.points_in(slot);
     int const share = colour_points[slot / tiles.colouring.slots_per_colour()] / usual_segments;
-    int const wanted = share < short_segment ? short_segment : share;
-    counts[slot] = extend::divide_up(last - first, wanted < longest ? wanted : longest);
+    int const length = share < short_segment ? short_segment : share;
+    int const points = last - first;
+    int const wanted = points / length + (points % length > length / 4 ? 1 : 0);
+    int const fewest = extend::divide_up(points, longest);
+    counts[slot] = wanted > fewest ? wanted : fewest;
   }
 };
 
@@ -69,9 +72,9 @@ struct ListSegments {
     int const slot = last_at_most(before, colouring.slots(), item);
     Chunk const all = tiles.points_in(slot);
     auto const first_of = [&](int segment) {
-      return all.first + static_cast<int>(std::int64_t{all.last - all.first} *
-                                          (segment - before[slot]) /
-                                          (before[slot + 1] - before[slot]));
+      return all.first +
+             static_cast<int>(std::int64_t{all.last - all.first} * (segment - before[slot]) /
+                              (before[slot + 1] - before[slot]));
     };
     Chunk const own{first_of(item), first_of(item + 1)};
     std::uint32_t key = keys[own.last - 1];
@@ -139,7 +142,8 @@ class SegmentList {
   std::vector<Round> rounds_;
 };
 
-/// Runs over the cells of a round's carries. Of those that lie on one node, the first adds them all.
+/// Runs over the cells of a round's carries. Of those that lie on one node, the first adds them
+/// all.
 template <class Value>
 struct AddCarries {
   GridLayout grid;
@@ -178,7 +182,7 @@ struct AddCarries {
     bool const volume = grid.dimensions == 3;
     int const period = volume ? period_of(grid.axes[2]) : period_of(grid.axes[1]);
     bool const wraps = period > 0 && place >= period;
-    if (wraps && covers(first_reaching(column, place - period), column, place - period)) return;
+    if (wraps && covers(first_from(0, column, 0), column, place - period)) return;
 
     PerAxis<int> const corner = grid.corner(static_cast<std::uint32_t>(column));
     std::int64_t const index = grid.index(
@@ -187,7 +191,8 @@ struct AddCarries {
     int const cell = x + y * static_cast<int>(by_row.divisor());
     Value sum = sum_from(own, column, place, cell);
     if (period > 0 && place < grid.width - 1) {
-      sum += sum_from(first_reaching(column, place + period), column, place + period, cell);
+      int const first = first_from(own, column, place + period - grid.width + 1);
+      sum += sum_from(first, column, place + period, cell);
     }
     if (!is_zero(sum)) out.nodes[index] += sum;
   }
@@ -202,42 +207,46 @@ struct AddCarries {
     return segments[segment].place <= place && place < segments[segment].place + grid.width;
   }
 
-  /// The first segment whose carry ends after this place of the column, or lies in a later column.
-  [[nodiscard]] BERTH_INLINE_FUNCTION int first_reaching(int column, int place) const {
-    int low = 0;
-    for (int high = count; low < high;) {
-      int const middle = low + (high - low) / 2;
-      Segment const& segment = segments[middle];
-      if (segment.column == column ? segment.place + grid.width <= place
-                                   : segment.column < column) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
+  /// The first segment from `low` on whose carry starts at this place of the column, or later.
+  [[nodiscard]] BERTH_INLINE_FUNCTION int first_from(int low, int column, int place) const {
+    auto const is_before = [&](int segment) {
+      if (segment >= count) return false;
+      Segment const& other = segments[segment];
+      return other.column == column ? other.place < place : other.column < column;
+    };
+    // It is seldom far, so the steps grow before they shrink.
+    int step = 1;
+    BERTH_NO_UNROLL
+    for (; is_before(low + step - 1); step *= 2) low += step;
+    BERTH_NO_UNROLL
+    for (step /= 2; step > 0; step /= 2) low += is_before(low + step - 1) ? step : 0;
     return low;
   }
 
-  /// Of a cell at this place, over the carries from `first` on that cover it.
+  /// Of a cell at this place, over the carries that cover it. `first` is the first that can.
   [[nodiscard]] BERTH_INLINE_FUNCTION Value sum_from(int first, int column, int place,
                                                      int cell) const {
-    auto const read = [&](int segment) {
-      std::int64_t const plane = std::int64_t{segment} * grid.width + place - segments[segment].place;
-      return Value(carries[plane * static_cast<int>(by_row.divisor() * by_rows.divisor()) + cell]);
-    };
+    auto const plane = static_cast<int>(by_row.divisor() * by_rows.divisor());
+    std::int64_t const stride = std::int64_t{plane} * grid.width;
+    Value const* next = carries + first * stride + (place % grid.width * plane + cell);
     // Where points crowd, thousands cover one place, so several are on their way at a time.
-    constexpr int at_once = 8;
+    constexpr int at_once = sizeof(Value) > 8 ? 8 : 16;
+    int left = first_from(first, column, place + 1) - first;
     Value sum{};
-    BERTH_NO_UNROLL
-    for (; covers(first + at_once - 1, column, place); first += at_once) {
-      FixedArray<Value, at_once> cells;
-      BERTH_UNROLL
-      for (int i = 0; i < at_once; ++i) cells[i] = read(first + i);
+    if (left >= at_once) {
+      FixedArray<Value, at_once> cells{};
+      BERTH_NO_UNROLL
+      for (; left >= at_once; left -= at_once) {
+        BERTH_UNROLL
+        for (int i = 0; i < at_once; ++i, next += stride) {
+          sum += cells[i];
+          cells[i] = *next;
+        }
+      }
       BERTH_UNROLL
       for (int i = 0; i < at_once; ++i) sum += cells[i];
     }
-    BERTH_NO_UNROLL
-    for (; covers(first, column, place); ++first) sum += read(first);
+    for (; left > 0; --left, next += stride) sum += Value(*next);
     return sum;
   }
 };

@@ -235,6 +235,51 @@ int wave(Problem const& problem, Shape const& shape) {
   return problem.device.multiprocessors * (resident_threads / shape.team_size);
 }
 
+/// For the methods that add atomically: few enough points to share out, and enough to pay for a
+/// team.
+int balanced_chunk(Problem const& problem, Shape const& shape) {
+  if (shape.boxed && problem.gpu) return shape.batch;
+  int const share = problem.points / wave(problem, shape);
+  // Each piece of a tile clears and adds a whole box.
+  if (shape.boxed) return std::clamp(share / 4, 1 << 10, 1 << 16);
+  if (!problem.gpu) return std::clamp(share / 16, 256, 1 << 14);
+
+  // A team ends by adding all its cells to the grid, so it needs enough points to pay for that.
+  // With too many, those cells leave the cache before the neighbouring teams add to them.
+  GridLayout const& grid = shape.grid;
+  double const density = problem.density() * problem.crowding();
+  double least = 1.0 * shape.team_size / grid.width;
+  double most = 8.0 * shape.batch;
+  if (shape.method == SpreadMethod::Subproblem) {
+    least = std::min(density * grid.tile_cells(), 1.0 * shape.batch);
+    most = std::min(most, 4 * density * grid.tile_cells());
+  } else if (shape.method == SpreadMethod::OutputDriven) {
+    double const plane_points = density * grid.tile_cells() / grid.planes;
+    // Where points crowd, the teams' atomic additions to the same cells are serialised.
+    double const fair = std::max(2 * grid.width * plane_points, std::sqrt(problem.spot / 2));
+    least = std::min({fair, most, 1.0 * std::max(share, shape.batch)});
+    if (grid.dimensions == 3) most = std::clamp(48 * plane_points, 1.0 * shape.batch, most);
+  }
+  double const wanted = share < shape.batch ? share : std::max(share / 4, shape.batch);
+  int const chunk = std::max(static_cast<int>(std::max(std::min(wanted, most), least)), 1);
+  return chunk < shape.batch ? chunk : chunk - chunk % shape.batch;
+}
+
+/// Around a periodic axis that is shorter than a window, several cells of an OutputDriven team are
+/// the same node. At a crowded spot, all teams' additions to it then queue. This many points take a
+/// team about as long as that queue. 0 if the cells hardly fold.
+int uncontended_chunk(Problem const& problem, Shape const& shape) {
+  if (!problem.gpu || shape.method != SpreadMethod::OutputDriven) return 0;
+  GridLayout const& grid = shape.grid;
+  double folds = 1;
+  for (int d = 0; d < grid.dimensions; ++d) {
+    int const span = d > 0 && d == grid.dimensions - 1 ? grid.width : shape.record.spans[d];
+    if (grid.axes[d].periodic()) folds *= std::max(1.0 * span / grid.axes[d].nodes, 1.0);
+  }
+  if (folds <= 3) return 0;
+  return static_cast<int>(std::sqrt(problem.spot * folds / 8)) / shape.batch * shape.batch;
+}
+
 }  // namespace
 
 GridLayout lay_out(Axis const* axes, int dimensions, int width, bool lowered) {
@@ -295,48 +340,28 @@ int least_chunk(Problem const& problem, Shape const& shape) {
   for (int d = 0; d < grid.dimensions; ++d) {
     candidates *= extend::divide_up(grid.width - 1, grid.axes[d].tile) + 1;
   }
-  double const extras = problem.partial_bytes() / grid.tile_cells() / problem.cell_bytes();
+  double const extras = problem.partial_bytes(false) / grid.tile_cells() / problem.cell_bytes();
   return static_cast<int>(std::min(candidates / std::min(extras, 1e7), 1e9)) + 1;
 }
 
 int usual_chunk(Problem const& problem, Shape const& shape) {
   // BlockGather's are the same on every device, since they set the order of the additions.
-  if (shape.coloured) return std::max(problem.points / usual_segments(problem, shape), short_segment);
+  if (shape.coloured)
+    return std::max(problem.points / usual_segments(problem, shape), short_segment);
   if (shape.gathers()) {
     return std::max(least_chunk(problem, shape), problem.gpu ? 256 : 1 << 12);
   }
-  if (shape.boxed && problem.gpu) return shape.batch;
-  int const share = problem.points / wave(problem, shape);
-  // Each piece of a tile clears and adds a whole box.
-  if (shape.boxed) return std::clamp(share / 4, 1 << 10, 1 << 16);
-  if (!problem.gpu) return std::clamp(share / 16, 256, 1 << 14);
-
-  // A team ends by adding all its cells to the grid, so it needs enough points to pay for that.
-  // With too many, those cells leave the cache before the neighbouring teams add to them.
-  GridLayout const& grid = shape.grid;
-  double const density = problem.density() * problem.crowding();
-  double least = 1.0 * shape.team_size / grid.width;
-  double most = 8.0 * shape.batch;
-  if (shape.method == SpreadMethod::Subproblem) {
-    least = std::min(density * grid.tile_cells(), 1.0 * shape.batch);
-    most = std::min(most, 4 * density * grid.tile_cells());
-  } else if (shape.method == SpreadMethod::OutputDriven) {
-    double const plane_points = density * grid.tile_cells() / grid.planes;
-    // Where points crowd, the teams' atomic additions to the same cells are serialised.
-    double const fair = std::max(2 * grid.width * plane_points, std::sqrt(problem.spot / 2));
-    least = std::min({fair, most, 1.0 * std::max(share, shape.batch)});
-    if (grid.dimensions == 3) most = std::clamp(48 * plane_points, 1.0 * shape.batch, most);
-  }
-  double const wanted = share < shape.batch ? share : std::max(share / 4, shape.batch);
-  int const chunk = std::max(static_cast<int>(std::max(std::min(wanted, most), least)), 1);
-  return chunk < shape.batch ? chunk : chunk - chunk % shape.batch;
+  return std::max(balanced_chunk(problem, shape), uncontended_chunk(problem, shape));
 }
 
 Shape interpolation_shape(Problem const& problem, Shape const& spreading,
                           LaunchRequest const& request, int outputs) {
   if (spreading.boxed && problem.gpu) return box_interpolation_shape(problem, spreading, request);
   if (problem.slides(spreading.method) && outputs == 1 && request.block_size == 0) {
-    if (auto const sliding = sliding_interpolation(problem, spreading)) return *sliding;
+    Shape same = spreading;
+    // It adds nothing to the grid, so its teams do not queue.
+    if (same.chunk == usual_chunk(problem, same)) same.chunk = balanced_chunk(problem, same);
+    if (auto const sliding = sliding_interpolation(problem, same)) return *sliding;
     if (auto const by_points = interpolation_by_points(problem, spreading.grid)) return *by_points;
   }
   Shape shape{.grid = spreading.grid, .in_place = spreading.in_place};

@@ -93,8 +93,11 @@ struct Problem {
   [[nodiscard]] bool slides(SpreadMethod method, bool coloured = false) const {
     return gpu && (coloured || method == SpreadMethod::OutputDriven) && grid.dimensions > 1;
   }
-  /// What BlockGather may take for the sums that its teams store apart from the grid.
-  [[nodiscard]] double partial_bytes() const { return std::max(3.0 * points, 2.0 * (1 << 20)); }
+  /// What BlockGather may take for the sums that its teams store apart from the grid. In colours,
+  /// all teams do that, and too few would leave the device idle.
+  [[nodiscard]] double partial_bytes(bool coloured) const {
+    return std::max(3.0 * points, (coloured ? 8.0 : 2.0) * (1 << 20));
+  }
   [[nodiscard]] double window_nodes(ComponentsShape const& components) const {
     return components.nodes > 0 ? components.nodes : std::pow(grid.width, grid.dimensions);
   }

@@ -105,7 +105,7 @@ struct Slide : Sliding<J, Depth> {
     int const y = layout.rows[1] + (this->owns_cells(cursor) ? cursor.y : 0);
     auto* const keys = scratch_at<std::uint32_t>(member, plan.tags);
 
-    auto const [first, last] =  points_of(member);
+    auto const [first, last] = points_of(member);
     this->enter(cursor, this->points.keys[first]);
     for (int begin = first; begin < last; begin += plan.batch) {
       int const count = last - begin < plan.batch ? last - begin : plan.batch;
@@ -189,7 +189,14 @@ struct Slide : Sliding<J, Depth> {
       }
     };
     if constexpr (coloured) {
-      // An atomic addition would not wait for memory, but would flush subnormal numbers to zero.
+      // Unlike an atomic addition, a plain one waits for memory, so the next plane is called for.
+      bool const has_next = node >= 0 && node + 1 < this->shape.grid.axes[K::last].nodes;
+      BERTH_UNROLL
+      for (int row = 0; row < Sums::rows; ++row) {
+        if (has_next && cursor.columns[row] != nullptr) {
+          prefetch(cursor.columns[row] + (node + 1) * stride);
+        }
+      }
       FixedArray<Value, Sums::rows> before{};
       each_cell([&](Value const* cell, int row) { before[row] = *cell; });
       each_cell([&](Value* cell, int row) {
@@ -207,11 +214,13 @@ struct Slide : Sliding<J, Depth> {
     int const width = this->shape.grid.width;
     int const plane = spans[0] * (K::dimensions == 3 ? spans[1] : 1);
     // A round's carries have fewer than 2^31 cells.
-    int cell = segment * width * plane + cursor.y * spans[0] + cursor.x;
+    int const first = segment * width * plane + cursor.y * spans[0] + cursor.x;
+    int slot = cursor.place % width;
     BERTH_UNROLL
-    for (int i = 0; i < Depth; ++i, cell += plane) {
+    for (int i = 0; i < Depth; ++i, slot = slot + 1 < width ? slot + 1 : 0) {
       for (int row = 0; row < Sums::rows; ++row) {
-        if (i < width) form.carries[cell + row * spans[0]] = cursor.patch.sums[i][row];
+        int const cell = first + slot * plane + row * spans[0];
+        if (i < width) form.carries[cell] = cursor.patch.sums[i][row];
       }
     }
   }

@@ -12,6 +12,11 @@
 
 namespace berth::bench {
 
+struct SpreadHints {
+  SpreadMethod method{};
+  bool deterministic = false;
+};
+
 class BerthSpreading : public Spreading {
  public:
   [[nodiscard]] virtual SpreadReport report() const = 0;
@@ -23,9 +28,8 @@ class TypedSpreading final : public BerthSpreading {
 
  public:
   TypedSpreading(Space const& space, SpreadProblem const& problem, bool interpolates,
-                 SpreadMethod method)
-      : plan_(prefer(SpreadPolicy(space, Axis::periodic(problem.nodes + 0 * int{Axes})...), method),
-              ExpSemicircle<Real>(problem.tolerance())),
+                 SpreadHints hints)
+      : plan_(plan_for(space, problem, hints)),
         points_(static_cast<std::size_t>(problem.points)),
         interpolates_(interpolates) {}
 
@@ -46,7 +50,17 @@ class TypedSpreading final : public BerthSpreading {
   [[nodiscard]] SpreadReport report() const override { return explain(plan_); }
 
  private:
-  SpreadPlan<Value, sizeof...(Axes), Space> plan_;
+  using Plan = SpreadPlan<Value, sizeof...(Axes), Space>;
+
+  static Plan plan_for(Space const& space, SpreadProblem const& problem, SpreadHints hints) {
+    auto const policy =
+        prefer(SpreadPolicy(space, Axis::periodic(problem.nodes + 0 * int{Axes})...), hints.method);
+    ExpSemicircle<Real> const window(problem.tolerance());
+    return hints.deterministic ? Plan(prefer(policy, Deterministic{}), window)
+                               : Plan(policy, window);
+  }
+
+  Plan plan_;
   std::size_t points_;
   bool interpolates_;
 };
@@ -63,9 +77,9 @@ std::unique_ptr<BerthSpreading> make_typed_spreading(Space const& space,
 
 template <class Space>
 std::unique_ptr<BerthSpreading> make_berth(Space const& space, SpreadProblem const& problem,
-                                           bool interpolates, SpreadMethod method) {
-  return problem.single ? make_typed_spreading<float>(space, problem, interpolates, method)
-                        : make_typed_spreading<double>(space, problem, interpolates, method);
+                                           bool interpolates, SpreadHints hints) {
+  return problem.single ? make_typed_spreading<float>(space, problem, interpolates, hints)
+                        : make_typed_spreading<double>(space, problem, interpolates, hints);
 }
 
 }  // namespace berth::bench

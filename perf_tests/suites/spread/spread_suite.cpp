@@ -59,18 +59,21 @@ class SpreadBench {
   }
 
   void enter_berth(bool interpolates) {
-    auto const enter = [&](std::string const& name, SpreadMethod method) {
+    auto const enter = [&](std::string const& name, SpreadHints hints) {
       entrants_.push_back({name, [=, this](SpreadProblem const& problem) {
-                             return make_berth(space_, problem, interpolates, method);
+                             return make_berth(space_, problem, interpolates, hints);
                            }});
     };
-    enter("berth", SpreadMethod::Auto);
+    enter("berth", {});
     if (interpolates || !harness_.options().variants) return;
+    if (problem_.purpose != Purpose::map && problem_.purpose != Purpose::choice) {
+      enter("berth/Deterministic", {.deterministic = true});
+    }
     double const additions =
         static_cast<double>(problem_.points) * std::pow(problem_.width(), problem_.dimensions);
     for (SpreadMethod const method : spread_methods) {
       if (problem_.purpose == Purpose::scale && method != SpreadMethod::BlockGather) continue;
-      enter("berth/" + std::string(to_string(method)), method);
+      enter("berth/" + std::string(to_string(method)), {.method = method});
       bool const atomic = method == SpreadMethod::Atomic || method == SpreadMethod::SortedAtomic;
       if (!Space::is_gpu && atomic && additions > 1e7) {
         entrants_.back().unsupported = "left out: a host's atomics would take too long";

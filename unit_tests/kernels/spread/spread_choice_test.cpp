@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <berth/kernels/spread/colours.hpp>
+
 #include "support/spreading.hpp"
 
 namespace berth::test {
@@ -180,6 +182,105 @@ int tile_cells_for_moving_points(bool shuffled) {
 
 TEST(SpreadAuto, MovingPointsInNoOrderGetSmallerTiles) {
   EXPECT_LE(2 * tile_cells_for_moving_points(true), tile_cells_for_moving_points(false));
+}
+
+/// Complex floats with a window of 6 cells, uniform on the grid.
+detail::spread::Problem uniform_problem(std::vector<Axis> const& axes, int points,
+                                        DeviceFacts const& device = known_device("h200")) {
+  return {.grid = detail::spread::lay_out(axes.data(), static_cast<int>(axes.size()), 6),
+          .parts = 2,
+          .points = points,
+          .regions = {{1, 1}},
+          .gpu = true,
+          .device = device,
+          .max_scratch = device.max_shared_per_block};
+}
+
+detail::spread::Shape shape_for(detail::spread::Problem const& problem, bool deterministic) {
+  LaunchRequest request;
+  request.deterministic = deterministic;
+  return detail::spread::choose(problem, request).shape;
+}
+
+TEST(SpreadColours, AreTakenForManyDensePointsButNeverInPlaceOfOutputDriven) {
+  auto const dense = uniform_problem(cube(3, 128), 20'971'520);
+  EXPECT_TRUE(shape_for(dense, true).coloured);
+  EXPECT_EQ(shape_for(dense, true).method, SpreadMethod::BlockGather);
+  EXPECT_FALSE(shape_for(uniform_problem(cube(3, 512), 2'000'000), true).coloured);
+  EXPECT_FALSE(shape_for(uniform_problem(cube(3, 32), 10'000), true).coloured);
+  EXPECT_FALSE(shape_for(uniform_problem(cube(3, 5), 20'971'520), true).coloured);
+  for (int const dimensions : {2, 3}) {
+    for (int points = 1; points < 1 << 28; points *= 3) {
+      EXPECT_FALSE(shape_for(uniform_problem(cube(dimensions, 300), points), false).coloured);
+    }
+  }
+}
+
+TEST(SpreadColours, DeterministicMakesTheSameChoiceOnEveryGpu) {
+  auto const what_sets_the_bits = [](int points, DeviceFacts const& device) {
+    auto const problem = uniform_problem(cube(3, 100), points, device);
+    auto const shape = shape_for(problem, true);
+    auto const& axes = shape.grid.axes;
+    return std::array{axes[0].tile, axes[1].tile, axes[2].tile, shape.chunk,
+                      shape.coloured ? detail::spread::usual_segments(problem, shape) : 0};
+  };
+  for (int points = 1000; points < 1 << 28; points *= 2) {
+    for (DeviceFacts const& device : known_devices()) {
+      EXPECT_EQ(what_sets_the_bits(points, device),
+                what_sets_the_bits(points, known_device("h200")))
+          << device.name << ", " << points;
+    }
+  }
+}
+
+/// Expects each tile of a plane to have one slot, and no node to be reached twice in one colour.
+void expect_proper_colouring(Axis const& axis, int tile) {
+  auto const shape = detail::spread::shape_of(uniform_problem({axis, Axis::periodic(6)}, 1),
+                                              SpreadMethod::BlockGather, {{tile, 6, 1}, true}, {});
+  ASSERT_EQ(shape.has_value(), !axis.is_periodic() || axis.nodes() >= tile + 5);
+  if (!shape) return;
+  auto const colouring = *detail::spread::Colouring::of(*shape);
+  std::multiset<int> tiles;
+  std::set<std::pair<int, int>> reached;
+  for (int slot = 0; slot < colouring.slots(); ++slot) {
+    int const number = colouring.tile(slot);
+    if (number < 0) continue;
+    tiles.insert(number);
+    for (int place = number * tile; place < (number + 1) * tile + 5; ++place) {
+      int const node = shape->grid.axes[0].node(place);
+      EXPECT_TRUE(node < 0 || reached.emplace(slot / colouring.slots_per_colour(), node).second);
+    }
+  }
+  EXPECT_EQ(std::ssize(tiles), shape->grid.tiles());
+  for (int const number : tiles) EXPECT_EQ(tiles.count(number), 1U);
+}
+
+TEST(SpreadColours, NoTwoTilesOfAColourReachTheSameNode) {
+  for (int nodes = 2; nodes < 80; ++nodes) {
+    for (int tile = 1; tile <= std::min(nodes, 12); ++tile) {
+      SCOPED_TRACE(std::to_string(nodes) + " nodes, tiles of " + std::to_string(tile));
+      expect_proper_colouring(Axis::periodic(nodes), tile);
+      expect_proper_colouring(Axis::bounded(nodes, 0, 1), tile);
+    }
+  }
+}
+
+TEST(SpreadColours, AColourWithTooManySegmentsTakesEvenRounds) {
+  std::vector<std::array<int, 2>> rounds;
+  for (auto const [first, size] : detail::spread::cut_into_rounds(std::array{0, 10, 10, 31}, 10)) {
+    rounds.push_back({first, size});
+  }
+  EXPECT_EQ(rounds, (std::vector<std::array<int, 2>>{{0, 10}, {10, 7}, {17, 7}, {24, 7}}));
+}
+
+TEST(SpreadAuto, FewerTeamsAddToAGridThatTheWindowWrapsAround) {
+  auto const chunk_for = [](int nodes) {
+    auto problem = uniform_problem(cube(3, nodes), 1 << 18);
+    problem.spot = problem.points;
+    return shape_for(problem, false).chunk;
+  };
+  EXPECT_LE(chunk_for(8), 256);
+  EXPECT_GE(chunk_for(3), 512);
 }
 
 TEST(SpreadSurvey, SamplesOnePointOfEachStride) {

@@ -144,6 +144,34 @@ TYPED_TEST(Spread, DensePointsInAVolumeWithWideWindows) {
   }
 }
 
+// No team could gather a tile this long, so a GPU takes BlockGather's tiles colour by colour.
+TYPED_TEST(Spread, LongTilesAreSpreadInColours) {
+  for (Spreader const& each : spreaders(this->space())) {
+    if (each.dimensions == 1) continue;
+    bool const volume = each.dimensions == 3;
+    for (int const width : {3, 6, 7, 10, 13}) {
+      if (std::is_same_v<TypeParam, Recording> && volume && width > 7) break;
+      auto const axis = [](int nodes, bool periodic) {
+        return periodic ? Axis::periodic(nodes) : Axis::bounded(nodes, 0, 1);
+      };
+      // The last axis has one tile or several. Points crowd around the ends of every axis.
+      Scene scene{{axis(47, width != 6), axis(width < 7 ? 110 : 250, width != 7)}, width};
+      if (volume) {
+        scene.axes = {axis(37, width != 6), axis(26, width != 3),
+                      axis(width < 7 ? 43 : 100, width != 7)};
+      }
+      scene.tile = volume ? TileShape(11, 9, 48) : TileShape(20, 120);
+      scene.subproblem = SubproblemSize(width == 6 ? 3 : 50);
+      scene.vectors = width == 3 ? 2 : 1;
+      scene.add_points(150, -0.1, 1.1);
+      scene.add_points(150, -0.03, 0.03);
+      scene.add_points(150, 0.999, 1);
+      SpreadReport const report = Expected(each, scene).check(SpreadMethod::BlockGather);
+      EXPECT_EQ(report.colours > 1, TypeParam::is_gpu) << report;
+    }
+  }
+}
+
 // A GPU gives each of these points one thread, which reads 4, 5 or 6 rows at a time.
 TYPED_TEST(Spread, PointsWhoseWindowsOverlapAtEveryEdge) {
   for (Spreader const& each : spreaders(this->space())) {
@@ -318,6 +346,72 @@ TYPED_TEST(Spread, DeterministicGivesTheSameBitsWhateverTheLaunchHints) {
   EXPECT_EQ(bits(DesiredOccupancy{5}, Schedule{Dynamic{3}}, SpreadMethod::Atomic), first);
 }
 
+/// Of the type of `plane_plan`. A GPU spreads it in colours. It gives `plane` its points and grid.
+template <class Space, class... Properties>
+auto coloured_plan(Plane<Space>& plane, Properties const&... more) {
+  Space const space = plane.grid.space();
+  auto plan = make_spread_plan<double>(
+      prefer(SpreadPolicy(space, Axis::periodic(47, 0, 1), Axis::periodic(110, 0, 1)),
+             Deterministic{}, TileShape{20, 120}, more...),
+      BSpline<double>(4));
+  plan.set_points(plane.x.span(), plane.y.span());
+  plane.grid = Buffer<double, Space>(space, plan.nodes());
+  EXPECT_EQ(explain(plan).colours, Space::is_gpu ? 3 : 0);
+  return plan;
+}
+
+TYPED_TEST(Spread, ColoursGiveTheSameBitsWhateverTheLaunchHints) {
+  Plane plane(this->space(), GpuExecutionSpace<TypeParam> ? 200'000 : 3000);
+  auto const bits = [&](auto const&... hints) {
+    auto plan = coloured_plan(plane, hints...);
+    plane.expect_total(plan);
+    return plane.spread(plan);
+  };
+  auto const first = bits(ThreadCount(1));
+  EXPECT_EQ(bits(DesiredOccupancy{5}, Schedule{Dynamic{3}}, SpreadMethod::OutputDriven), first);
+  EXPECT_EQ(bits(ItemsPerThread{4}, BlockSize{64}), first);
+}
+
+TYPED_TEST(Spread, ColoursAddToAGridAndAllocateNothing) {
+  Plane plane(this->space(), 3000);
+  auto plan = coloured_plan(plane);
+  auto const once = plane.spread(plan);
+  auto const allocations =
+      allocations_during([&] { plan.spread_add(plane.strengths.span(), plane.grid.span()); });
+  EXPECT_TRUE(allocations == 0 || (std::is_same_v<TypeParam, Recording>));
+  auto const twice = plane.grid.to_host();
+  for (std::size_t i = 0; i < once.size(); ++i) EXPECT_NEAR(twice[i], 2 * once[i], 1e-13 * once[i]);
+
+  plan.set_points(plane.x.span().first(0), plane.y.span().first(0));
+  plan.spread(plane.strengths.span().first(0), plane.grid.span());
+  EXPECT_THAT(plane.grid.to_host(), ::testing::Each(0));
+}
+
+// With a window of two cells, a point on a node gives that node all of its strength.
+TYPED_TEST(Spread, ColoursKeepTheWholeRangeOfAFloat) {
+  using Value = std::complex<float>;
+  auto const space = this->space();
+  Axis const axis = Axis::periodic(128, 0, 128);
+  auto plan = make_spread_plan<Value>(
+      prefer(SpreadPolicy(space, axis, axis), Deterministic{}, TileShape{20, 128}),
+      BSpline<float>(2));
+  Buffer const x(space, std::vector<float>{5, 5, 5, 5, 50, 90});
+  Buffer const y(space, std::vector<float>{10, 10, 40, 70, 10, 10});
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  Buffer const strengths(
+      space, std::vector<Value>{0x1p-140F, 0x1p-141F, 3e38F, 1e-16F, infinity, std::nanf("")});
+  Buffer<Value, TypeParam> grid(space, plan.nodes());
+  plan.set_points(x.span(), y.span());
+  plan.spread(strengths.span(), grid.span());
+  EXPECT_EQ(explain(plan).colours > 1, TypeParam::is_gpu);
+  auto const nodes = grid.to_host();
+  EXPECT_EQ(nodes[5 + 128 * 10].real(), 0x3p-141F);
+  EXPECT_FLOAT_EQ(nodes[5 + 128 * 40].real(), 3e38F);
+  EXPECT_FLOAT_EQ(nodes[5 + 128 * 70].real(), 1e-16F);
+  EXPECT_EQ(nodes[50 + 128 * 10].real(), infinity);
+  EXPECT_TRUE(std::isnan(nodes[90 + 128 * 10].real()));
+}
+
 TYPED_TEST(Spread, SpreadingAndInterpolatingAllocateNothing) {
   if (std::is_same_v<TypeParam, Recording>) GTEST_SKIP() << "Recording keeps each plan";
   Plane plane(this->space(), 3000);
@@ -354,6 +448,48 @@ TYPED_TEST(Spread, SpreadingAndInterpolatingCanBeCaptured) {
     plan.interpolate(plane.grid.span(), plane.y.span());
     EXPECT_THAT(plane.y.to_host(), ::testing::Pointwise(::testing::DoubleNear(1e-9), replayed));
   }
+}
+
+TYPED_TEST(Spread, ColoursCanBeCaptured) {
+  auto const stream = new_stream();
+  Plane plane(Gpu(stream.get()), 50'000);
+  auto plan = coloured_plan(plane);
+  auto const graph =
+      capture(stream.get(), [&] { plan.spread(plane.strengths.span(), plane.grid.span()); });
+  check(GPU_API(GraphLaunch)(graph.get(), stream.get()));
+  auto const replayed = plane.grid.to_host();
+  EXPECT_EQ(plane.spread(plan), replayed);
+  plane.expect_total(plan);
+}
+
+// A subproblem of 16 points makes so many segments that a colour takes rounds.
+TYPED_TEST(Spread, DeterministicTakesColoursForManyDensePoints) {
+  using Value = std::complex<float>;
+  auto const space = this->space();
+  Scene scene{{Axis::periodic(41), Axis::periodic(32), Axis::bounded(300, 0, 1)}};
+  scene.add_points(1'000'000);
+  scene.add_points(500'000, 0.99, 1);
+  auto const along = [&](std::size_t d) { return coordinates<float>(space, scene, d); };
+  Buffer const strengths(space, narrowed<Value>(random_values(scene.points.size(), true, 1)));
+  auto const grid_with = [&](bool coloured, auto const&... hints) {
+    SpreadPolicy const policy(space, scene.axes[0], scene.axes[1], scene.axes[2]);
+    auto plan = make_spread_plan<Value>(prefer(policy, hints...), BSpline<float>(6));
+    plan.set_points(along(0).span(), along(1).span(), along(2).span());
+    EXPECT_EQ(explain(plan).colours > 0, coloured) << explain(plan);
+    Buffer<Value, TypeParam> grid(space, plan.nodes());
+    plan.spread(strengths.span(), grid.span());
+    return grid.to_host();
+  };
+  auto const usual = grid_with(false, SpreadMethod::Auto);
+  auto const expect_usual = [&](std::vector<Value> const& grid) {
+    for (std::size_t i = 0; i < grid.size(); ++i) {
+      ASSERT_LE(std::abs(grid[i] - usual[i]), 1e-3F + 1e-4F * std::abs(usual[i])) << i;
+    }
+  };
+  auto const first = grid_with(true, Deterministic{});
+  expect_usual(first);
+  EXPECT_TRUE(grid_with(true, Deterministic{}, DesiredOccupancy{10}) == first);
+  expect_usual(grid_with(true, Deterministic{}, TileShape{7, 5, 256}, SubproblemSize{16}));
 }
 
 #if BERTH_APPS_CUDA || BERTH_HIP_ON_NVIDIA
