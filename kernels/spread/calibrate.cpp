@@ -51,8 +51,9 @@ std::vector<MethodAndTile> usual_methods(Problem const& problem, Decision const&
     if (!open && method != usual.choice.shape.method) continue;
     methods.push_back({method});
     if (!tile_open) continue;
-    for (Tiling const& each : usual_tilings(problem, method))
+    for (Tiling const& each : usual_tilings(problem, method, usual.launch.request)) {
       methods.push_back({method, each.tile});
+    }
   }
   if (tile_open) add_neighbours(usual.choice.shape, methods);
   return methods;

@@ -101,7 +101,7 @@ Tiling deterministic_tiling(Problem problem, SpreadMethod method, LaunchRequest 
     problem.device = known_device("h200");
     problem.max_scratch = problem.device.max_shared_per_block;
   }
-  std::vector<Tiling> tilings = usual_tilings(problem, method);
+  std::vector<Tiling> tilings = usual_tilings(problem, method, request);
   // Of those that are not coloured, only the first is tried.
   tilings.erase(tilings.begin() + 1, std::ranges::find_if(tilings, &Tiling::coloured));
   auto const best = best_among(problem, method, tilings, request);
@@ -113,7 +113,7 @@ std::optional<Candidate> best_shape(Problem const& problem, SpreadMethod method,
   return best_among(problem, method,
                     request.deterministic
                         ? std::vector{deterministic_tiling(problem, method, request)}
-                        : usual_tilings(problem, method),
+                        : usual_tilings(problem, method, request),
                     request);
 }
 

@@ -196,10 +196,10 @@ class GpuModel {
     double const section = 1.0 * grid.tile_cells() / grid.planes;
     double const per_line = counts.density * section;
     double const lines = counts.cells / section;
-    double const covered = taken(per_line * depth);
     // The planes beyond a tile's end matter only if it is short, as in a thin grid.
-    double const beyond = (depth - 1) * std::max(1.0 / grid.planes - 1.0 / 16, 0.0);
-    double const planes = lines * covered + (counts.teams() * depth + lines * beyond) * covered;
+    double const stretch = 1 + (depth - 1) * std::max(1.0 / grid.planes - 1.0 / 16, 0.0);
+    double const covered = taken(per_line * depth / stretch);
+    double const planes = lines * stretch * covered + counts.teams() * depth * covered;
     double const entered = lines * taken(per_line) * (grid.dimensions == 1 ? 1 : 1 - covered);
 
     double const row = shape_.record.spans[0];
@@ -239,7 +239,7 @@ class GpuModel {
 };
 
 /// BlockGather in colours does the work of OutputDriven, in rounds that each wait for their
-/// segments. So Auto never takes it where OutputDriven is allowed.
+/// segments.
 double coloured_nanoseconds(Problem const& problem, Shape const& shape) {
   Shape sliding = shape;
   sliding.method = SpreadMethod::OutputDriven;

@@ -204,8 +204,9 @@ class Engine {
         Transfer<Value, Values> const each = engine.batch_of(transfer, batch);
         if (shape.coloured) {
           SegmentList<Space> const& list = engine.store_.segments();
-          for (auto const [first, size] : list.rounds())
+          for (auto const [first, size] : list.rounds()) {
             launch(plan, each, size, list.data() + first);
+          }
         } else {
           launch(plan, each, league_of(shape, engine.points(), engine.store_.bins().extras),
                  nullptr);

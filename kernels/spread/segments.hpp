@@ -189,12 +189,13 @@ struct AddCarries {
         {corner[0] + x, volume ? corner[1] + y : place, volume ? place : 0}, out.strides);
     if (index < 0) return;
     int const cell = x + y * static_cast<int>(by_row.divisor());
-    Value sum = sum_from(own, column, place, cell);
+    Value sum = out.nodes[index];
+    sum += sum_from(own, column, place, cell);
     if (period > 0 && place < grid.width - 1) {
       int const first = first_from(own, column, place + period - grid.width + 1);
       sum += sum_from(first, column, place + period, cell);
     }
-    if (!is_zero(sum)) out.nodes[index] += sum;
+    out.nodes[index] = sum;
   }
 
  private:
@@ -230,7 +231,7 @@ struct AddCarries {
     std::int64_t const stride = std::int64_t{plane} * grid.width;
     Value const* next = carries + first * stride + (place % grid.width * plane + cell);
     // Where points crowd, thousands cover one place, so several are on their way at a time.
-    constexpr int at_once = sizeof(Value) > 8 ? 8 : 16;
+    constexpr int at_once = sizeof(Value) > 8 ? 4 : 8;
     int left = first_from(first, column, place + 1) - first;
     Value sum{};
     if (left >= at_once) {
@@ -246,6 +247,7 @@ struct AddCarries {
       BERTH_UNROLL
       for (int i = 0; i < at_once; ++i) sum += cells[i];
     }
+    BERTH_NO_UNROLL
     for (; left > 0; --left, next += stride) sum += Value(*next);
     return sum;
   }

@@ -319,10 +319,12 @@ std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, Tilin
   return shape;
 }
 
-std::vector<Tiling> usual_tilings(Problem const& problem, SpreadMethod method) {
+std::vector<Tiling> usual_tilings(Problem const& problem, SpreadMethod method,
+                                  LaunchRequest const& request) {
   std::vector<Tiling> tilings;
   for (PerAxis<int> const& tile : usual_tiles(problem, method)) tilings.push_back({tile});
-  if (method == SpreadMethod::BlockGather && problem.slides(method, true)) {
+  bool const asked = request.deterministic || request.spread.method == method;
+  if (asked && method == SpreadMethod::BlockGather && problem.slides(method, true)) {
     for (PerAxis<int> const& tile : sliding_tiles(problem)) tilings.push_back({tile, true});
   }
   return tilings;

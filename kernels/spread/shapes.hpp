@@ -208,8 +208,10 @@ struct Tiling {
 std::optional<Shape> shape_of(Problem const& problem, SpreadMethod method, Tiling const& tiling,
                               LaunchRequest const& request);
 
-/// The tilings that are worth trying for `method`. The first is never coloured.
-std::vector<Tiling> usual_tilings(Problem const& problem, SpreadMethod method);
+/// The tilings that are worth trying for `method`. Coloured ones come last, and only if `request`
+/// rules out OutputDriven, which does the same work in one launch.
+std::vector<Tiling> usual_tilings(Problem const& problem, SpreadMethod method,
+                                  LaunchRequest const& request);
 
 /// The points of a subproblem if no property says otherwise.
 int usual_chunk(Problem const& problem, Shape const& shape);
