@@ -22,6 +22,12 @@ struct Candidate {
   Tiling usual{};  ///< What the shape was made from, before the request had its say.
 
   [[nodiscard]] auto rank() const { return std::tuple(tile.status, size.status, seconds); }
+
+  /// Colours can have far shorter subproblems, but that is no reason to take the slower form.
+  [[nodiscard]] bool beats(Candidate const& other) const {
+    if (shape.coloured == other.shape.coloured) return rank() < other.rank();
+    return std::tuple(tile.status, seconds) < std::tuple(other.tile.status, other.seconds);
+  }
 };
 
 /// The shape with `tiling`, or with the first smaller tile that fits.
@@ -87,7 +93,7 @@ std::optional<Candidate> best_among(Problem const& problem, SpreadMethod method,
       if (!shape) continue;
       Candidate candidate = judge(problem, *shape, request);
       candidate.usual = usual;
-      if (!best || candidate.rank() < best->rank()) best = candidate;
+      if (!best || candidate.beats(*best)) best = candidate;
     }
     if (best) break;
   }

@@ -23,10 +23,8 @@ std::optional<Colouring> Colouring::of(Shape const& shape) {
   GridLayout const& grid = shape.grid;
   PerAxis<int> const& spans = shape.record.spans;
   int const last = grid.dimensions - 1;
-  for (int d = 0; d <= last; ++d) {
-    if (grid.axes[d].periodic() && grid.axes[d].nodes < (d == last ? grid.width : spans[d])) {
-      return std::nullopt;
-    }
+  for (int d = 0; d < last; ++d) {
+    if (grid.axes[d].periodic() && grid.axes[d].nodes < spans[d]) return std::nullopt;
   }
   Colouring const colouring{.x = colours_along(grid.axes[0], spans[0]),
                             .y = last == 2 ? colours_along(grid.axes[1], spans[1]) : AxisColours{},
@@ -46,7 +44,8 @@ int most_carries(Problem const& problem, Shape const& shape) {
 }
 
 int usual_segments(Problem const& problem, Shape const& shape) {
-  constexpr int threads = 96 << 10;  // Most of what a large GPU holds of this kernel.
+  // Most of what a large GPU holds of this kernel.
+  int const threads = (problem.real_bytes == 4 ? 96 : 64) << 10;
   int const owners =
       carry_cells(shape) / shape.grid.width / (shape.grid.dimensions == 3 ? rows_per_thread : 1);
   // Rounding gives the tiles some more, which should still fit one round.

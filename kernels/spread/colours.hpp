@@ -45,7 +45,8 @@ struct Colouring {
   AxisColours y;  ///< Has one tile in two dimensions.
   int layers;     ///< The tiles along the last axis.
 
-  /// None if a tile would reach around a periodic axis to itself, or the colours are too many.
+  /// None if a team's cross-section would overlap itself around a periodic axis, or if the colours
+  /// are too many.
   static std::optional<Colouring> of(Shape const& shape);
 
   [[nodiscard]] BERTH_INLINE_FUNCTION int colours() const { return x.colours * y.colours; }

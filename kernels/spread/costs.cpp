@@ -278,7 +278,9 @@ double coloured_nanoseconds(Problem const& problem, Shape const& shape) {
   double const segment_ns =
       points * (segment_point_ns + cells * problem.cell_bytes() * segment_byte_ns) +
       planes * segment_plane_ns;
-  return rounds * round_ns + segments * carry_cells(shape) * problem.cell_bytes() * carry_byte_ns +
+  double const queued = std::min(segments / rounds, grid.width * plane_points / points);
+  return rounds * (round_ns + queued * queued_carry_ns) +
+         segments * carry_cells(shape) * problem.cell_bytes() * carry_byte_ns +
          std::hypot(work, rounds * segment_ns);
 }
 

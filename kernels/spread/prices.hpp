@@ -51,11 +51,12 @@ inline constexpr double queue_exponent = 0.474;
 inline constexpr double spot_share = 0.194;
 
 // Of BlockGather in colours, on the whole device. These were fitted on their own.
-inline constexpr double round_ns = 7500;
-inline constexpr double carry_byte_ns = 0.0025;
-inline constexpr double segment_point_ns = 3.3;
-inline constexpr double segment_byte_ns = 0.21;  ///< Of a thread's cells, for each point.
-inline constexpr double segment_plane_ns = 450;
+inline constexpr double round_ns = 9000;
+inline constexpr double carry_byte_ns = 0.000535;
+inline constexpr double queued_carry_ns = 10.2;  ///< For each of the carries on one node.
+inline constexpr double segment_point_ns = 9.5;
+inline constexpr double segment_byte_ns = 0.15;  ///< Of a thread's cells, for each point.
+inline constexpr double segment_plane_ns = 629;
 
 // Of one host thread.
 inline constexpr double host_point_ns = 19;

@@ -178,11 +178,13 @@ struct AddCarries {
     int const place = segments[own].place + plane;
     if (own > 0 && covers(own - 1, column, place)) return;
 
-    // At the end of a periodic axis, the carries reach around to its first nodes.
+    // The carries reach around a periodic axis, and around a short one many times. Of the places
+    // that are one node, the lowest that is covered takes the others along.
     bool const volume = grid.dimensions == 3;
     int const period = volume ? period_of(grid.axes[2]) : period_of(grid.axes[1]);
-    bool const wraps = period > 0 && place >= period;
-    if (wraps && covers(first_from(0, column, 0), column, place - period)) return;
+    if (period > 0 && place >= period) {
+      if (covers(first_from(0, column, 0), column, place - period)) return;
+    }
 
     PerAxis<int> const corner = grid.corner(static_cast<std::uint32_t>(column));
     std::int64_t const index = grid.index(
@@ -190,10 +192,11 @@ struct AddCarries {
     if (index < 0) return;
     int const cell = x + y * static_cast<int>(by_row.divisor());
     Value sum = out.nodes[index];
-    sum += sum_from(own, column, place, cell);
-    if (period > 0 && place < grid.width - 1) {
-      int const first = first_from(own, column, place + period - grid.width + 1);
-      sum += sum_from(first, column, place + period, cell);
+    BERTH_NO_UNROLL
+    for (int same = place, first = own;; same += period) {
+      sum += sum_from(first, column, same, cell);
+      if (period == 0 || same >= grid.width - 1) break;  // No carry reaches a period further.
+      first = first_from(first, column, same + period - grid.width + 1);
     }
     out.nodes[index] = sum;
   }

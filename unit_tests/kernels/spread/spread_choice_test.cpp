@@ -216,6 +216,15 @@ TEST(SpreadColours, AreTakenForManyDensePointsButNeverInPlaceOfOutputDriven) {
   }
 }
 
+TEST(SpreadColours, AreNotTakenForTheSakeOfASubproblemSize) {
+  LaunchRequest request;
+  request.deterministic = true;
+  request.spread.subproblem_size = 300;
+  auto const choice = detail::spread::choose(uniform_problem(cube(3, 512), 2'000'000), request);
+  EXPECT_FALSE(choice.shape.coloured);
+  EXPECT_EQ(choice.size.status, Status::clamped);
+}
+
 TEST(SpreadColours, DeterministicMakesTheSameChoiceOnEveryGpu) {
   auto const what_sets_the_bits = [](int points, DeviceFacts const& device) {
     auto const problem = uniform_problem(cube(3, 100), points, device);

@@ -462,34 +462,44 @@ TYPED_TEST(Spread, ColoursCanBeCaptured) {
   plane.expect_total(plan);
 }
 
-// A subproblem of 16 points makes so many segments that a colour takes rounds.
-TYPED_TEST(Spread, DeterministicTakesColoursForManyDensePoints) {
+/// Expects colours to give what Auto does, for many points of which a third crowd in a corner.
+void check_colours_against_auto(Gpu const& space, Axis const& last) {
   using Value = std::complex<float>;
-  auto const space = this->space();
-  Scene scene{{Axis::periodic(41), Axis::periodic(32), Axis::bounded(300, 0, 1)}};
+  Scene scene{{Axis::periodic(41), Axis::periodic(32), last}};
   scene.add_points(1'000'000);
   scene.add_points(500'000, 0.99, 1);
   auto const along = [&](std::size_t d) { return coordinates<float>(space, scene, d); };
   Buffer const strengths(space, narrowed<Value>(random_values(scene.points.size(), true, 1)));
   auto const grid_with = [&](bool coloured, auto const&... hints) {
-    SpreadPolicy const policy(space, scene.axes[0], scene.axes[1], scene.axes[2]);
+    SpreadPolicy const policy(space, scene.axes[0], scene.axes[1], last);
     auto plan = make_spread_plan<Value>(prefer(policy, hints...), BSpline<float>(6));
     plan.set_points(along(0).span(), along(1).span(), along(2).span());
     EXPECT_EQ(explain(plan).colours > 0, coloured) << explain(plan);
-    Buffer<Value, TypeParam> grid(space, plan.nodes());
+    Buffer<Value, Gpu> grid(space, plan.nodes());
     plan.spread(strengths.span(), grid.span());
     return grid.to_host();
   };
   auto const usual = grid_with(false, SpreadMethod::Auto);
+  float largest = 0;
+  for (Value const& node : usual) largest = std::max(largest, std::abs(node));
   auto const expect_usual = [&](std::vector<Value> const& grid) {
     for (std::size_t i = 0; i < grid.size(); ++i) {
-      ASSERT_LE(std::abs(grid[i] - usual[i]), 1e-3F + 1e-4F * std::abs(usual[i])) << i;
+      ASSERT_LE(std::abs(grid[i] - usual[i]), 3e-5F * largest) << i << " of " << grid.size();
     }
   };
   auto const first = grid_with(true, Deterministic{});
   expect_usual(first);
   EXPECT_TRUE(grid_with(true, Deterministic{}, DesiredOccupancy{10}) == first);
-  expect_usual(grid_with(true, Deterministic{}, TileShape{7, 5, 256}, SubproblemSize{16}));
+  // The segments are so many that a colour takes several rounds.
+  expect_usual(grid_with(true, Deterministic{}, TileShape{7, 5, 256}, SubproblemSize{64}));
+}
+
+TYPED_TEST(Spread, DeterministicTakesColoursForManyDensePoints) {
+  check_colours_against_auto(this->space(), Axis::bounded(300, 0, 1));
+  // The windows go round these up to six times.
+  for (int const nodes : {1, 2, 5, 6}) {
+    check_colours_against_auto(this->space(), Axis::periodic(nodes));
+  }
 }
 
 #if BERTH_APPS_CUDA || BERTH_HIP_ON_NVIDIA
