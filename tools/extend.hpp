@@ -10,3 +10,4 @@
 #include <berth/tools/extend/operation.hpp>
 #include <berth/tools/extend/policy.hpp>
 #include <berth/tools/extend/tuning.hpp>
+#include <berth/tools/extend/workspace.hpp>

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include <berth/backends/gpu/pattern_launch.hpp>
+#include <berth/backends/gpu/team_workspace.hpp>
 
 namespace berth::detail {
 namespace {
@@ -72,7 +73,7 @@ void wait_for(GpuRuntime& runtime, Workspace const& workspace, Stream stream) {
 struct Temporary {
   std::int64_t bytes;
   int offset;  ///< Of what follows the counters.
-  bool clean;  ///< As in a Workspace.
+  Zeroed zeroed;
 };
 
 void launch_with_workspace(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream stream,
@@ -90,8 +91,8 @@ void launch_with_workspace(GpuRuntime& runtime, WorkspacePool& pool, int device,
     fail("a result in host memory cannot be captured in a graph; put it in device memory");
   }
   auto lease = pool.take(
-      runtime, {.bytes = bytes, .clean = temporary.clean, .pinned_bytes = id ? results.bytes() : 0},
-      id);
+      runtime,
+      {.bytes = bytes, .zeroed = temporary.zeroed, .pinned_bytes = id ? results.bytes() : 0}, id);
   if (bytes > 0) {
     auto const offset = static_cast<std::size_t>(temporary.offset);
     combining.counters = reinterpret_cast<Counters*>(lease->memory);
@@ -124,7 +125,7 @@ void launch_pattern(GpuRuntime& runtime, WorkspacePool& pool, int device, Stream
                     LaunchPlan const& plan, Combining& combining, std::span<Target> targets,
                     FunctionRef<void()> launch) {
   Temporary const temporary{plan.temporary_bytes, partials_offset(plan.request),
-                            plan.request.pattern == Pattern::scan};
+                            plan.request.pattern == Pattern::scan ? Zeroed::all : Zeroed::counters};
   launch_with_workspace(runtime, pool, device, stream, temporary, combining, targets, launch);
 }
 
@@ -133,10 +134,20 @@ void launch_with_level1(GpuRuntime& runtime, WorkspacePool& pool, int device, St
   auto const slices = plan.grid_size * level1_slice(plan.request, plan.team_size);
   Combining lent;
   launch_with_workspace(runtime, pool, device, stream,
-                        {level1_alignment + slices, level1_alignment, false}, lent, {}, [&] {
+                        {level1_alignment + slices, level1_alignment, Zeroed::counters}, lent, {},
+                        [&] {
                           level1 = Level1Memory{lent.memory, lent.done, lent.stamp};
                           launch();
                         });
+}
+
+void launch_with_team_workspace(GpuLauncher const& launcher, Queue queue, std::int64_t bytes,
+                                Combining& lent, FunctionRef<void()> launch) {
+  Temporary const temporary{team_memory_offset + bytes, team_memory_offset, Zeroed::team_counters};
+  launcher.with_runtime(queue.device, [&](GpuRuntime& runtime) {
+    launch_with_workspace(runtime, launcher.workspaces(queue.device), queue.device, queue.stream,
+                          temporary, lent, {}, launch);
+  });
 }
 
 }  // namespace berth::detail

@@ -23,7 +23,7 @@ std::size_t size_class(std::size_t bytes) {
 /// Whether the workspace can serve without freeing anything.
 bool fits(Workspace const& workspace, WorkspacePool::Need const& need) {
   return (workspace.bytes == 0 || need.bytes == 0 ||
-          (workspace.bytes >= need.bytes && workspace.clean == need.clean)) &&
+          (workspace.bytes >= need.bytes && workspace.zeroed == need.zeroed)) &&
          (workspace.pinned == nullptr || workspace.pinned_bytes >= need.pinned_bytes);
 }
 
@@ -80,7 +80,7 @@ WorkspacePool::Lease WorkspacePool::find_or_add(Need const& need,
     if (workspace.stream != stream && !workspace.idle()) continue;
     if (fits(workspace, need)) {
       if (best == free.end() || rank(workspace) < rank(**best)) best = each;
-    } else if (stream && workspace.clean == need.clean && size(workspace) >= worth_freeing) {
+    } else if (stream && workspace.zeroed == need.zeroed && size(workspace) >= worth_freeing) {
       if (outgrown == free.end() || size(workspace) > size(**outgrown)) outgrown = each;
     }
   }
@@ -114,7 +114,7 @@ WorkspacePool::Lease WorkspacePool::take(GpuRuntime& runtime, Need const& need,
     }
     lease->memory = static_cast<std::byte*>(memory);
     lease->bytes = bytes;
-    lease->clean = need.clean;
+    lease->zeroed = need.zeroed;
   }
   if (lease->pinned_bytes < need.pinned_bytes) {
     constexpr std::size_t page = 4096;

@@ -12,6 +12,10 @@
 
 namespace berth::detail {
 
+/// What a kernel finds zeroed in its workspace, and leaves so: only the Counters at its start,
+/// those of a TeamWorkspace too, or all of it.
+enum class Zeroed : std::uint8_t { counters, team_counters, all };
+
 /// Device memory for one launch at a time, and pinned host memory that its kernel can write.
 struct Workspace {
   /// The pinned memory begins with the completion flag, which holds the stamp of the last kernel
@@ -20,7 +24,7 @@ struct Workspace {
 
   std::byte* memory = nullptr;
   std::size_t bytes = 0;
-  bool clean = false;  ///< Whether its kernels leave all of it zeroed, not only the counters.
+  Zeroed zeroed = Zeroed::counters;
   std::byte* pinned = nullptr;
   std::size_t pinned_bytes = 0;
   std::uint64_t stamp = 0;   ///< The sequence number of the last kernel launched with it.
@@ -38,7 +42,7 @@ class WorkspacePool {
  public:
   struct Need {
     std::size_t bytes = 0;
-    bool clean = false;
+    Zeroed zeroed = Zeroed::counters;
     std::size_t pinned_bytes = 0;
   };
 

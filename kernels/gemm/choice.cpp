@@ -5,12 +5,16 @@
 
 #include <berth/kernels/gemm/choice.hpp>
 #include <berth/kernels/gemm/host_kernel.hpp>
+#include <berth/kernels/gemm/tile_cost.hpp>
 
 namespace berth::detail::gemm {
 namespace {
 
 constexpr int least_stages = 3;
 constexpr int most_stages = 5;
+constexpr int most_parts = extend::TeamWorkspace::counters;
+constexpr int most_workspace_bytes = 32 << 20;
+constexpr double never = std::numeric_limits<double>::max();
 constexpr int most_block_columns = 1 << 30;
 
 /// `usual` first, then each of the others once.
@@ -46,6 +50,17 @@ std::int64_t even_depth(int k, int most) {
   return share_of(k, extend::divide_up(std::max(k, 1), most), 1);
 }
 
+/// A level of the tree costs a round trip to memory, in which a team could have read many sums. So
+/// the tree is as flat as that allows, and then as narrow as it can be.
+int fan_in_for(int parts, Tile const& tile, int tile_bytes) {
+  int const widest = tile.is_dot() ? 1024 : std::clamp((256 << 10) / tile_bytes, 8, 32);
+  int const levels = levels_of(parts, widest);
+  if (levels == 1) return parts;
+  int fan_in = 2;
+  while (levels_of(parts, fan_in) > levels) ++fan_in;
+  return fan_in;
+}
+
 std::string size_class(std::int64_t size) {
   auto const bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
   return std::to_string(extend::round_up(size, std::int64_t{1} << std::max(bits - 3, 0)));
@@ -64,46 +79,104 @@ Tile const& TileChooser::tile(int index) const {
   return tiles_[static_cast<std::size_t>(index)];
 }
 
-// The time is that of the multiprocessor which gets the most tiles.
-TileChoice TileChooser::usual() const {
-  TileChoice best{.tile = static_cast<int>(tiles_.size()) - 1, .stages = least_stages, .band = 1};
-  double least = std::numeric_limits<double>::infinity();
-  for (int index = 0; index < std::ssize(tiles_); ++index) {
-    Tile const& each = tile(index);
-    auto const teams = each.teams_for(sizes_.rows, sizes_.columns);
-    auto const turns = extend::divide_up<std::int64_t>(teams, multiprocessors_);
-    // With one warp for each scheduler, nothing fills the waits.
-    double const delay = turns == 1 && each.members() <= 128 ? 1.15 : 1;
-    double const time = delay * static_cast<double>(turns) * each.rows * each.columns / each.speed;
-    if (time >= least || !fits({index, least_stages, 1})) continue;
-    least = time;
-    // A team that has its multiprocessor to itself must hide the memory's latency on its own.
-    bool const deeper = turns == 1 && fits({index, least_stages + 1, 1});
-    best = TileChoice{index, deeper ? least_stages + 1 : least_stages, turns > 1 ? 8 : 1};
+TileChooser::Estimate TileChooser::whole(int index) const {
+  TileChoice const choice{.tile = index, .stages = least_stages, .band = 1};
+  if (!fits(choice)) return {choice, never};
+  return {choice, TileCost(sizes_, tile(index), multiprocessors_).of(split(choice))};
+}
+
+// It tries the splits that give a quarter or a half of the multiprocessors a part, and those that
+// give each from one to five.
+TileChooser::Estimate TileChooser::in_parts(int index, Estimate best) const {
+  TileCost const cost(sizes_, tile(index), multiprocessors_);
+  TileChoice choice{.tile = index, .stages = least_stages, .band = 1};
+  if (cost.least_in_parts() >= best.time || !fits(choice)) return best;
+  auto const last_round =
+      static_cast<int>(tile(index).teams_for(sizes_.rows, sizes_.columns) % multiprocessors_);
+  if (last_round == 0) return best;
+  for (int const quarters : {1, 2, 4, 8, 12, 16, 20}) {
+    int const parts = std::min(quarters * multiprocessors_ / (4 * last_round), most_parts);
+    if (parts <= choice.parts) continue;
+    choice.parts = parts;
+    Split const made = split(choice);
+    double const time = cost.of(made);
+    if (time < best.time) best = Estimate{{index, least_stages, 1, made.parts}, time};
   }
   return best;
 }
 
+TileChooser::Estimate TileChooser::fastest() const {
+  auto const count = static_cast<int>(tiles_.size());
+  Estimate best = whole(count - 1);
+  for (int index = 0; index < count - 1; ++index) {
+    if (Estimate const each = whole(index); each.time < best.time) best = each;
+  }
+  for (int index = count - 1; index >= 0; --index) best = in_parts(index, best);
+  return best;
+}
+
+TileChoice TileChooser::usual() const {
+  TileChoice choice = fastest().choice;
+  // A team that has its multiprocessor to itself must hide the memory's latency on its own.
+  bool const alone = split(choice).teams() <= multiprocessors_;
+  if (alone && fits({choice.tile, least_stages + 1, 1})) ++choice.stages;
+  // The order of the tiles matters only if they do not all run at once.
+  if (tile(choice.tile).teams_for(sizes_.rows, sizes_.columns) > multiprocessors_) choice.band = 8;
+  return choice;
+}
+
+// Splits and the dot tile are listed only where they have a chance, since each value multiplies the
+// candidates.
 std::vector<Parameter> TileChooser::parameters() const {
   TileChoice const first = usual();
+  double const limit = 1.3 * fastest().time;
   std::vector<std::int64_t> tiles;
-  tiles.reserve(tiles_.size());
-  for (int index = 0; index < std::ssize(tiles_); ++index) tiles.push_back(index);
-  // The order of the tiles matters only if they do not all run at once.
+  std::vector<std::int64_t> parts{1};
+  for (int index = 0; index < std::ssize(tiles_); ++index) {
+    Estimate const best = in_parts(index, whole(index));
+    if (!tile(index).is_dot() || best.time < 2 * limit) tiles.push_back(index);
+    if (best.time < limit) parts.push_back(best.choice.parts);
+  }
+  if (first.parts > 1) {
+    parts.insert(parts.end(), {first.parts / 2, std::min(2 * first.parts, most_parts)});
+  }
   std::vector<std::int64_t> bands;
   if (first.band > 1) bands = {1, 4, 16};
   return {parameter("tile", first.tile, tiles), parameter("stages", first.stages, {3, 4, 5}),
-          parameter("band", first.band, bands)};
+          parameter("band", first.band, bands), parameter("parts", first.parts, parts)};
 }
 
 TileChoice TileChooser::read(Parameters const& parameters) const {
+  bool const has_parts = std::ranges::count(parameters, "parts", &Parameters::Named::first) > 0;
   return {read_value(parameters, "tile", 0, static_cast<int>(tiles_.size()) - 1),
           read_value(parameters, "stages", least_stages, most_stages),
-          read_value(parameters, "band", 1, 1024)};
+          read_value(parameters, "band", 1, 1024),
+          has_parts ? read_value(parameters, "parts", 1, most_parts) : 1};
 }
 
 bool TileChooser::fits(TileChoice choice) const {
-  return tile(choice.tile).scratch_elements(choice.stages) * sizes_.element_bytes <= max_scratch_;
+  return tile(choice.tile).scratch_bytes(choice.stages, sizes_.element_bytes) <= max_scratch_;
+}
+
+Split TileChooser::split(TileChoice choice) const {
+  Tile const& each = tile(choice.tile);
+  std::int64_t const tiles = each.teams_for(sizes_.rows, sizes_.columns);
+  Split made{.whole_tiles = tiles};
+  if (choice.parts == 1) return made;
+  auto const last_round = static_cast<int>(tiles % multiprocessors_);
+  int const tile_bytes = each.rows * each.columns * sizes_.element_bytes;
+  int const slots = std::min(most_parts, most_workspace_bytes / tile_bytes);
+  int const slabs = extend::divide_up(sizes_.k, each.depth);
+  int const parts = last_round == 0 ? 1 : std::min({choice.parts, slots / last_round, slabs});
+  if (parts <= 1) return made;
+
+  int const slabs_each = extend::divide_up(slabs, parts);
+  made.whole_tiles -= last_round;
+  made.tiles = last_round;
+  made.parts = extend::divide_up(slabs, slabs_each);
+  made.steps = slabs_each * each.depth;
+  made.fan_in = fan_in_for(made.parts, each, tile_bytes);
+  return made;
 }
 
 int BlockChooser::row_unit() const {

@@ -9,6 +9,7 @@
 #include <berth/extend.hpp>
 #include <berth/kernels/gemm/product.hpp>
 #include <berth/kernels/gemm/tiles.hpp>
+#include <berth/kernels/gemm/work.hpp>
 
 namespace berth::detail::gemm {
 
@@ -18,17 +19,21 @@ struct Sizes {
   int columns;
   int k;
   int element_bytes;
+  bool left_along_k = false;
+  bool right_along_k = true;
 };
 
 template <class Real>
 Sizes sizes_of(Product<Real> const& product) {
-  return {product.left.lines, product.right.lines, product.k, sizeof(Real)};
+  return {product.left.lines, product.right.lines,  product.k,
+          sizeof(Real),       product.left.along_k, product.right.along_k};
 }
 
 struct TileChoice {
   int tile;  ///< Its place in `tiles_of`.
   int stages;
   int band;
+  int parts = 1;  ///< The most that a tile is split into.
 };
 
 /// The choices on a GPU.
@@ -41,9 +46,20 @@ class TileChooser {
   /// Throws Error if a parameter is missing or out of range.
   [[nodiscard]] TileChoice read(Parameters const& parameters) const;
   [[nodiscard]] bool fits(TileChoice choice) const;
+  /// It has fewer parts than the choice if k or the workspace has no room for them.
+  [[nodiscard]] Split split(TileChoice choice) const;
 
  private:
+  struct Estimate {
+    TileChoice choice;
+    double time;
+  };
+
   [[nodiscard]] Tile const& tile(int index) const;
+  [[nodiscard]] Estimate whole(int index) const;
+  /// The fastest of `best` and the splits of this tile.
+  [[nodiscard]] Estimate in_parts(int index, Estimate best) const;
+  [[nodiscard]] Estimate fastest() const;
 
   Sizes sizes_;
   std::span<Tile const> tiles_;

@@ -77,7 +77,7 @@ BERTH_INLINE_FUNCTION void end_copy_group() {
 #endif
 }
 
-/// Waits for this thread's groups of copies, except the latest `pending`, which is 0 to 2.
+/// Waits for this thread's groups of copies, except the latest `pending`, or the latest 2 if more.
 BERTH_INLINE_FUNCTION void await_copies([[maybe_unused]] int pending) {
 #if BERTH_GEMM_ASYNC_COPIES
   asm volatile(

@@ -36,6 +36,7 @@ struct TileLaunch {
   Space const& space;
   Product<Real> const& product;
   TileChoice choice;
+  Split split;
   Tuning const& tuning;
 
   template <class Index>
@@ -43,12 +44,16 @@ struct TileLaunch {
     constexpr Tile tile = tiles_of<Real>()[Index::value];
     using Kernel = TileKernel<Real, tile.rows, tile.columns, tile.depth, tile.member_rows,
                               tile.member_columns, tile.slices>;
-    TeamPolicy<Space> teams(space, tile.teams_for(product.left.lines, product.right.lines),
-                            tile.members());
-    teams.set_scratch_size(0, PerTeam(tile.scratch_elements(choice.stages) * int{sizeof(Real)}));
+    TeamPolicy<Space> teams(space, split.teams(), tile.members());
+    teams.set_scratch_size(0, PerTeam(tile.scratch_bytes(choice.stages, sizeof(Real))));
+    TileOrder const order(extend::divide_up(product.left.lines, tile.rows),
+                          extend::divide_up(product.right.lines, tile.columns), choice.band);
     // Bounds that are only preferred would compile each kernel twice.
-    return std::pair{prefer(require(teams, LaunchBounds<tile.members(), tile.resident>{}), tuning),
-                     Kernel{product, choice.stages, choice.band}};
+    auto const bounded = require(teams, LaunchBounds<tile.members(), tile.resident>{});
+    return std::pair{
+        prefer(bounded, tuning),
+        extend::LoopWithWorkspace("gemm", bounded, Kernel{product, choice.stages, order, split},
+                                  split.slots() * tile.rows * tile.columns * int{sizeof(Real)})};
   }
 
   template <std::size_t... Indices>
@@ -57,11 +62,12 @@ struct TileLaunch {
   }
 };
 
-/// A variant of such pairs.
+/// A variant of pairs of a policy and an operation.
 template <class Space, class Real>
 auto launch_for(Space const& space, Product<Real> const& product, TileChoice choice,
                 Tuning const& tuning) {
-  return TileLaunch<Space, Real>{space, product, choice, tuning}.among(
+  Split const split = chooser_for(space, product).split(choice);
+  return TileLaunch<Space, Real>{space, product, choice, split, tuning}.among(
       std::make_index_sequence<tiles_of<Real>().size()>{});
 }
 
@@ -98,8 +104,13 @@ void Engine<Space, Real>::run(Space const& space, Product<Real> const& product,
   if (product.changes_nothing()) return;
   Factory const factory(
       [&](Parameters const& parameters) { return prepare(space, product, parameters, tuning); });
-  factory(tuning.parameters(),
-          [&](auto const& teams, auto const& kernel) { parallel_for("gemm", teams, kernel); });
+  factory(tuning.parameters(), [&](auto const& teams, auto const& work) {
+    if constexpr (Space::is_gpu) {
+      extend::launch("gemm", teams, work);
+    } else {
+      parallel_for("gemm", teams, work);
+    }
+  });
 }
 
 template <class Space, class Real>

@@ -14,8 +14,9 @@ namespace berth::detail::gemm {
 template <class Real, int Lines, int Depth, int Pitch, int Members>
 class SlabLoader {
  public:
-  BERTH_INLINE_FUNCTION SlabLoader(Factor<Real> const& factor, int first_line, int rank)
-      : factor_(factor), first_line_(first_line), rank_(rank) {
+  BERTH_INLINE_FUNCTION SlabLoader(Factor<Real> const& factor, int first_line, int first_step,
+                                   int rank)
+      : factor_(factor), rank_(rank) {
     int line = rank % lanes_across;
     int step = rank / lanes_across;
     if (factor.lines < Lines) {
@@ -29,15 +30,14 @@ class SlabLoader {
       line = rank % (Lines / packet) * packet;
       step = rank / (Lines / packet);
     }
-    from_ = factor.data + offset(first_line + line, step);
+    from_ = factor.data + offset(first_line, first_step) + offset(line, step);
     to_ = step * Pitch + line;
   }
 
-  /// Starts to copy the slab that begins at step `first`, where the factor has `steps` left.
-  /// Zeros make up what it lacks. Slabs are copied in order.
-  BERTH_INLINE_FUNCTION void copy(Real* slab, int first, int steps) {
+  /// Starts to copy the next slab, where `steps` are left. Zeros make up what the factor lacks.
+  BERTH_INLINE_FUNCTION void copy(Real* slab, int steps) {
     if (steps < Depth || route_ == Route::checked) {
-      copy_checked(slab, first, steps);
+      copy_checked(slab, steps);
     } else if (route_ == Route::along_k) {
       copy_runs<true, 1, lanes_along_k>(slab + to_);
     } else if (route_ == Route::packets) {
@@ -79,22 +79,32 @@ class SlabLoader {
     from_ += AlongK ? Depth : Depth * leading;
   }
 
-  BERTH_INLINE_FUNCTION void copy_checked(Real* slab, int first, int steps) const {
+  /// A member keeps its place in a run, and goes from run to run.
+  BERTH_INLINE_FUNCTION void copy_checked(Real* slab, int steps) {
+    static_assert(Members % Lines == 0 && Members % Depth == 0);
+    bool const along_k = factor_.along_k;
+    int const line = along_k ? rank_ / Depth : rank_ % Lines;
+    int const step = along_k ? rank_ % Depth : rank_ / Lines;
+    int const runs_at_once = along_k ? Members / Depth : Members / Lines;
+    int runs_left = along_k ? factor_.lines - line : steps - step;
+    if (along_k ? step >= steps : line >= factor_.lines) runs_left = 0;
+    std::int64_t from = offset(line - to_ % Pitch, step - to_ / Pitch);
+    int to = step * Pitch + line;
     BERTH_NO_UNROLL
-    for (auto i = static_cast<unsigned>(rank_); i < Lines * Depth; i += Members) {
-      auto const line = static_cast<int>(factor_.along_k ? i / Depth : i % Lines);
-      auto const step = static_cast<int>(factor_.along_k ? i % Depth : i / Lines);
-      if (step < steps && line < factor_.lines) {
-        start_copy<1>(slab, step * Pitch + line,
-                      factor_.data + offset(first_line_ + line, first + step));
+    for (int i = 0; i < Lines * Depth; i += Members) {
+      if (runs_left > 0) {
+        start_copy<1>(slab, to, from_ + from);
       } else {
-        slab[step * Pitch + line] = 0;
+        slab[to] = 0;
       }
+      runs_left -= runs_at_once;
+      from += std::int64_t{runs_at_once} * factor_.leading;
+      to += along_k ? runs_at_once : runs_at_once * Pitch;
     }
+    from_ += offset(0, Depth);
   }
 
   Factor<Real> const& factor_;
-  int first_line_;
   int rank_;
   Route route_ = Route::across;
   Real const* from_;  ///< This member's first element of the next slab.

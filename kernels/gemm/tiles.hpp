@@ -14,6 +14,16 @@ namespace berth::detail::gemm {
 /// step to other banks.
 inline constexpr int step_padding = 4;
 
+/// The same for a column of a tile's sums.
+BERTH_FUNCTION constexpr int sums_padding(int element_bytes) {
+  return element_bytes == sizeof(double) ? 2 : 0;
+}
+
+/// The room for a factor's slab that keeps the factor's order, with that padding after each run.
+BERTH_FUNCTION constexpr int stored_slab_elements(int lines, int depth) {
+  return lines * depth + step_padding * (lines > depth ? lines : depth);
+}
+
 struct Tile {
   int rows;
   int columns;
@@ -22,7 +32,8 @@ struct Tile {
   int member_columns;
   int slices;    ///< The parts of a team. Each adds a share of a slab's steps, for the whole tile.
   int resident;  ///< So many must fit a multiprocessor, which bounds the registers.
-  int speed;     ///< In percent of the best tile's, on an H100 or H200 that is full.
+  int speed;     ///< For the cost model: the multiply-adds per nanosecond of a full multiprocessor,
+  int alone;     ///< and the percent by which a team is slower that has it to itself.
 
   [[nodiscard]] constexpr int members() const {
     return rows / member_rows * (columns / member_columns) * slices;
@@ -33,23 +44,33 @@ struct Tile {
            extend::divide_up(all_columns, columns);
   }
 
+  /// Whether each member sums the whole tile, over steps of its own, and without slabs in scratch.
+  [[nodiscard]] constexpr bool is_dot() const { return slices == members(); }
+
   /// The scratch holds a ring of `stages` slabs, and in the end the sums.
-  [[nodiscard]] constexpr int scratch_elements(int stages) const {
-    return std::max(stages * depth * (rows + columns + step_padding), slices * rows * columns);
+  [[nodiscard]] constexpr int scratch_bytes(int stages, int element_bytes) const {
+    if (is_dot()) return slices * (rows * columns + 1) * element_bytes;
+    int const slab = element_bytes == sizeof(double)
+                         ? stored_slab_elements(rows, depth) + stored_slab_elements(columns, depth)
+                         : depth * (rows + columns + step_padding);
+    int const sums = slices * (rows + sums_padding(element_bytes)) * columns;
+    return std::max(stages * slab, sums) * element_bytes;
   }
 };
 
-inline constexpr std::array<Tile, 6> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 100},
-                                                  {128, 128, 16, 8, 8, 1, 2, 98},
-                                                  {128, 64, 32, 8, 8, 2, 2, 96},
-                                                  {64, 64, 32, 8, 8, 2, 3, 92},
-                                                  {64, 32, 32, 8, 4, 4, 2, 72},
-                                                  {32, 16, 32, 4, 4, 4, 2, 53}}};
+inline constexpr std::array<Tile, 7> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 207, 23},
+                                                  {128, 128, 16, 8, 8, 1, 2, 190, 14},
+                                                  {128, 64, 32, 8, 8, 2, 2, 180, 4},
+                                                  {64, 64, 32, 8, 8, 2, 3, 167, 20},
+                                                  {64, 32, 32, 8, 4, 4, 2, 148, 34},
+                                                  {32, 16, 32, 4, 4, 4, 5, 100, 88},
+                                                  {4, 4, 1024, 4, 4, 256, 3, 21, 13}}};
 
-inline constexpr std::array<Tile, 4> double_tiles{{{128, 64, 16, 8, 8, 1, 2, 100},
-                                                   {64, 64, 16, 4, 8, 1, 3, 95},
-                                                   {64, 32, 32, 4, 8, 2, 3, 75},
-                                                   {32, 16, 32, 2, 4, 2, 2, 42}}};
+inline constexpr std::array<Tile, 5> double_tiles{{{128, 64, 16, 8, 8, 1, 2, 269, 35},
+                                                   {64, 64, 16, 4, 8, 1, 3, 235, 32},
+                                                   {64, 32, 32, 4, 8, 2, 2, 194, 12},
+                                                   {32, 16, 32, 2, 4, 2, 4, 98, 18},
+                                                   {4, 4, 512, 4, 4, 256, 2, 14, 29}}};
 
 template <class Real>
 constexpr auto const& tiles_of() {

@@ -92,6 +92,12 @@ std::vector<GemmShape> gemm_shapes(bool on_gpu) {
   shapes.push_back({.m = 1024, .n = 1024, .k = 1024, .layout = MatrixLayout::row_major});
   shapes.push_back({2048, 2048, 64});
   shapes.push_back({64, 64, 16'384});
+  if (!on_gpu) return shapes;
+  // Sides at which the tiles do not fill their last round, and more of a small C with a long k.
+  for (std::int64_t const side : {768, 1536, 3072}) shapes.push_back({side, side, side});
+  for (std::int64_t const side : {1, 16, 128, 256}) shapes.push_back({side, side, 16'384});
+  shapes.push_back({32, 1024, 16'384});
+  shapes.push_back({1, 1, 1 << 20});
   return shapes;
 }
 

@@ -142,6 +142,55 @@ TEST(GemmChoice, FillsEveryKnownGpuAndFitsIt) {
   }
 }
 
+detail::gemm::Split usual_split(int m, int n, int k, int element_bytes) {
+  detail::gemm::TileChooser const chooser({m, n, k, element_bytes}, known_device("h200"));
+  return chooser.split(chooser.usual());
+}
+
+TEST(GemmChoice, SplitsKOnlyWhereMultiprocessorsWouldIdle) {
+  for (int const bytes : {4, 8}) {
+    for (int const side : {1, 16, 64, 128, 256}) {
+      EXPECT_GE(usual_split(side, side, 1 << 18, bytes).teams(), 120) << side;
+    }
+    for (int const side : {64, 256, 512, 1024, 2048}) {
+      EXPECT_EQ(usual_split(side, side, side, bytes).parts, 1) << side;
+    }
+  }
+  auto const uneven = usual_split(1536, 1536, 1536, sizeof(double));
+  EXPECT_GT(uneven.parts, 1);
+  EXPECT_GT(uneven.whole_tiles, uneven.tiles);
+}
+
+TEST(GemmChoice, HasNoMorePartsThanKAndTheWorkspaceAllow) {
+  auto const split = [](int side, int k) {
+    return detail::gemm::TileChooser({side, side, k, sizeof(float)}, known_device("h200"))
+        .split({.tile = 5, .stages = 3, .band = 1, .parts = 2048});
+  };
+  EXPECT_EQ(split(16, 0).parts, 1);
+  EXPECT_EQ(split(16, 32).parts, 1);
+  EXPECT_EQ(split(16, 65).parts, 3);
+  auto const longest = split(64, 2'147'483'647);
+  EXPECT_EQ(longest.slots(), extend::TeamWorkspace::counters);
+  EXPECT_EQ(longest.steps, 1 << 23);
+}
+
+TEST(GemmChoice, OfATuningWithoutPartsIsWhole) {
+  detail::gemm::TileChooser const chooser({64, 64, 16'384, sizeof(float)}, known_device("h200"));
+  EXPECT_EQ(chooser.read(Parameters({{"tile", 5}, {"stages", 4}, {"band", 1}})).parts, 1);
+  EXPECT_FAILS(chooser.read(Parameters({{"tile", 5}, {"stages", 4}, {"band", 1}, {"parts", 0}})),
+               "'parts' must be from 1 to 2048");
+}
+
+TEST(GemmPlan, ShowsThePartsAndTheirWorkspace) {
+  Recording const space(known_device("h200"));
+  ExactProduct<float> const product(GemmCase{.shape = {32, 32, 160}});
+  EXPECT_TRUE(product.comes_out(
+      space, gemm_tuning({{"tile", 5}, {"stages", 3}, {"band", 1}, {"parts", 5}})));
+  ASSERT_EQ(space.launches().size(), 1);
+  EXPECT_EQ(space.launches()[0].grid_size, 2 * 5);
+  EXPECT_EQ(space.launches()[0].temporary_bytes, 5 * 32 * 32 * sizeof(float));
+}
+
 TEST(GemmChoice, GivesEveryThreadABlockOnceThatPays) {
   auto const teams = [](int m, int n, int k) {
     auto const choice = detail::gemm::BlockChooser({m, n, k, sizeof(double)}, 16).usual();

@@ -4,10 +4,15 @@
 #include <limits>
 #include <optional>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "kernels/gemm/exact.hpp"
 #include "support/spaces.hpp"
+
+#if BERTH_GPU_COMPILER
+#include "backends/gpu/streams.hpp"
+#endif
 
 namespace berth::test {
 namespace {
@@ -44,14 +49,19 @@ TYPED_TEST(Gemm, ReadsNothingThatAZeroLeavesOut) {
 
 /// Settings that reach every kernel of the space.
 template <class Real, class Space>
-std::vector<Tuning> all_gemm_kernels(Space const& space) {
+std::vector<Tuning> all_gemm_kernels(Space const& space, [[maybe_unused]] GemmShape const& shape,
+                                     [[maybe_unused]] int parts = 1) {
   std::vector<Tuning> tunings;
   if constexpr (Space::is_gpu) {
     detail::gemm::TileChooser const chooser({1, 1, 1, sizeof(Real)}, space.facts());
     for (int tile = 0; tile < std::ssize(detail::gemm::tiles_of<Real>()); ++tile) {
+      // The dot tile is for a small C. On Recording, a thousand of its teams take seconds.
+      auto const& each = detail::gemm::tiles_of<Real>().at(static_cast<std::size_t>(tile));
+      if (each.is_dot() && shape.m * shape.n > 1000) continue;
       int const stages = chooser.fits({tile, 3 + tile % 3, 1}) ? 3 + tile % 3 : 3;
       if (!chooser.fits({tile, stages, 1})) continue;
-      tunings.push_back(gemm_tuning({{"tile", tile}, {"stages", stages}, {"band", 1 + tile % 4}}));
+      tunings.push_back(gemm_tuning(
+          {{"tile", tile}, {"stages", stages}, {"band", 1 + tile % 4}, {"parts", parts}}));
     }
   } else {
     tunings.push_back(gemm_tuning({{"rows", 1}, {"columns", 7}, {"depth", 5}}));
@@ -66,9 +76,10 @@ void expect_all_kernels_exact(Space const& space) {
   for (GemmCase const& given : {GemmCase{shape_in_form(132, 136, 197, 2, 4), 0, 2, -1},
                                 GemmCase{shape_in_form(131, 129, 70, 1, 1), 1, 1, 0},
                                 GemmCase{shape_in_form(129, 131, 64, 2, 4), 0, 1, 1},
+                                GemmCase{shape_in_form(130, 70, 86, 1, 4), 0, 1, 0},
                                 GemmCase{shape_in_form(5, 9, 33, 0), 3, -1, 2}}) {
     ExactProduct<Real> const product(given);
-    for (Tuning const& tuning : all_gemm_kernels<Real>(space)) {
+    for (Tuning const& tuning : all_gemm_kernels<Real>(space, given.shape)) {
       EXPECT_TRUE(product.comes_out(space, tuning)) << tuning.parameters().begin()->second;
     }
   }
@@ -79,15 +90,82 @@ TYPED_TEST(Gemm, IsExactWithEveryKernel) {
   expect_all_kernels_exact<double>(this->space());
 }
 
+template <class Real, class Space>
+void expect_exact_in_parts(Space const& space) {
+  // Trees of one level and of several, with a short last part and a short last group.
+  for (auto const& [given, parts] :
+       {std::pair{GemmCase{shape_in_form(34, 6, 1094, 0, 4), 0, 2, -1}, 35},
+        {GemmCase{shape_in_form(3, 5, 2101, 3, 1), 1, 1, 0}, 2},
+        {GemmCase{shape_in_form(130, 66, 98, 2, 4), 0, -1, 1}, 3}}) {
+    ExactProduct<Real> const product(given);
+    for (Tuning const& tuning : all_gemm_kernels<Real>(space, given.shape, parts)) {
+      EXPECT_TRUE(product.comes_out(space, tuning)) << tuning.parameters().begin()->second;
+    }
+  }
+}
+
+TYPED_TEST(Gemm, IsExactWithKSplitAmongTeams) {
+  expect_exact_in_parts<float>(this->space());
+  expect_exact_in_parts<double>(this->space());
+  expect_exact(this->space(), {.shape = {1, 1, 100'003}, .alpha = 2, .beta = 1});
+  expect_exact(this->space(), {.shape = {16, 16, 4096}});
+}
+
+TYPED_TEST(Gemm, IsExactWhenOnlyTheLastTilesAreSplit) {
+  if constexpr (TypeParam::is_gpu) {
+    // Two tiles of 32 by 16 more than there are multiprocessors.
+    int const n = 16 * this->space().facts().multiprocessors + 17;
+    ExactProduct<double> const product({shape_in_form(32, n, 70, 0), 0, 2, -1});
+    EXPECT_TRUE(product.comes_out(
+        this->space(), gemm_tuning({{"tile", 3}, {"stages", 3}, {"band", 4}, {"parts", 3}})));
+  }
+}
+
+template <class Real>
+void use_every_bit(ExactProduct<Real>& product) {
+  std::mt19937_64 random(2024);
+  std::uniform_real_distribution<Real> uniform(-1, 1);
+  for (Real& value : product.a.elements) value = uniform(random);
+  for (Real& value : product.b.elements) value = uniform(random);
+}
+
+#if BERTH_GPU_COMPILER
+
+// The parts end in another order each time, and launches that overlap need workspaces of their own.
+TYPED_TEST(Gemm, InPartsHasTheSameBitsOnAnyStreamAndInAGraph) {
+  ExactProduct<float> product(GemmCase{.shape = {64, 64, 16'384}});
+  use_every_bit(product);
+  auto const expected = product.computed(this->space());
+  Buffer a(this->space(), product.a.elements);
+  Buffer b(this->space(), product.b.elements);
+  std::array const streams{new_stream(), new_stream(), new_stream()};
+  std::vector<Buffer<float, Gpu>> results;
+  results.reserve(streams.size());
+  for (auto const& stream : streams) results.emplace_back(Gpu(stream.get()), product.c.elements);
+  auto const multiply = [&](Buffer<float, Gpu>& c) {
+    gemm(c.space(), product.shape, 1, product.a.in(a.data()), product.b.in(b.data()), 0,
+         product.c.in(c.data()));
+  };
+  auto const graph = capture(streams[0].get(), [&] { multiply(results[0]); });
+  for (int round = 0; round < 10; ++round) {
+    for (auto& c : results) c.copy_from(product.c.elements);
+    for (int turn = 0; turn < 5; ++turn) {
+      check(GPU_API(GraphLaunch)(graph.get(), streams[0].get()));
+      multiply(results[1]);
+      multiply(results[2]);
+    }
+    for (auto const& c : results) ASSERT_EQ(c.to_host(), expected);
+  }
+}
+
+#endif
+
 /// With factors that use every bit. The tolerance is too tight for arithmetic of less than full
 /// precision, such as TF32.
 template <class Real, class Space>
 void expect_full_precision(Space const& space, GemmShape const& shape) {
   ExactProduct<Real> product({shape});
-  std::mt19937_64 random(2024);
-  std::uniform_real_distribution<Real> uniform(-1, 1);
-  for (Real& value : product.a.elements) value = uniform(random);
-  for (Real& value : product.b.elements) value = uniform(random);
+  use_every_bit(product);
   product.c.elements = product.computed(space);
 
   Real const tolerance = std::numeric_limits<Real>::epsilon() * static_cast<Real>(shape.k + 8);
