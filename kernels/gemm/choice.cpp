@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <initializer_list>
 #include <limits>
 
@@ -56,7 +58,7 @@ int fan_in_for(int parts, Tile const& tile, int tile_bytes) {
   int const widest = tile.is_dot() ? 1024 : std::clamp((256 << 10) / tile_bytes, 8, 32);
   int const levels = levels_of(parts, widest);
   if (levels == 1) return parts;
-  int fan_in = 2;
+  auto fan_in = std::max(static_cast<int>(levels == 2 ? std::sqrt(parts) : 2), 2);
   while (levels_of(parts, fan_in) > levels) ++fan_in;
   return fan_in;
 }
@@ -101,6 +103,7 @@ TileChooser::Estimate TileChooser::in_parts(int index, Estimate best) const {
     Split const made = split(choice);
     double const time = cost.of(made);
     if (time < best.time) best = Estimate{{index, least_stages, 1, made.parts}, time};
+    if (made.steps <= tile(index).depth) break;
   }
   return best;
 }
@@ -111,17 +114,44 @@ TileChooser::Estimate TileChooser::fastest() const {
   for (int index = 0; index < count - 1; ++index) {
     if (Estimate const each = whole(index); each.time < best.time) best = each;
   }
+  if (best.time <= TileCost::level) return best;
   for (int index = count - 1; index >= 0; --index) best = in_parts(index, best);
   return best;
 }
 
+// Weighing the splits takes longer than a launch, so each thread remembers its latest answers.
 TileChoice TileChooser::usual() const {
+  struct Known {
+    Sizes sizes{};
+    int multiprocessors = 0;
+    int max_scratch = 0;
+    TileChoice choice{};
+  };
+  thread_local std::array<Known, 8> latest;
+  thread_local std::size_t oldest = 0;
+  for (Known const& known : latest) {
+    if (known.sizes == sizes_ && known.multiprocessors == multiprocessors_ && known.max_scratch == max_scratch_) {
+      return known.choice;
+    }
+  }
+  Known& known = latest.at(oldest++ % latest.size());
+  known = Known{sizes_, multiprocessors_, max_scratch_, choose()};
+  return known.choice;
+}
+
+TileChoice TileChooser::choose() const {
   TileChoice choice = fastest().choice;
-  // A team that has its multiprocessor to itself must hide the memory's latency on its own.
-  bool const alone = split(choice).teams() <= multiprocessors_;
-  if (alone && fits({choice.tile, least_stages + 1, 1})) ++choice.stages;
+  Tile const& chosen = tile(choice.tile);
+  // A further stage hides the memory's latency for a team that has its multiprocessor to itself, or
+  // whose slabs are soon used up. It must not cost a resident team.
+  auto const together = std::clamp<std::int64_t>(
+      extend::divide_up<std::int64_t>(split(choice).teams(), multiprocessors_), 1, chosen.resident);
+  if ((together == 1 || chosen.rows * chosen.columns < 1024) &&
+      together * chosen.scratch_bytes(least_stages + 1, sizes_.element_bytes) <= max_scratch_) {
+    ++choice.stages;
+  }
   // The order of the tiles matters only if they do not all run at once.
-  if (tile(choice.tile).teams_for(sizes_.rows, sizes_.columns) > multiprocessors_) choice.band = 8;
+  if (chosen.teams_for(sizes_.rows, sizes_.columns) > multiprocessors_) choice.band = 8;
   return choice;
 }
 
@@ -142,7 +172,7 @@ std::vector<Parameter> TileChooser::parameters() const {
   }
   std::vector<std::int64_t> bands;
   if (first.band > 1) bands = {1, 4, 16};
-  return {parameter("tile", first.tile, tiles), parameter("stages", first.stages, {3, 4, 5}),
+  return {parameter("tile", first.tile, tiles), parameter("stages", first.stages, {3, 4}),
           parameter("band", first.band, bands), parameter("parts", first.parts, parts)};
 }
 

@@ -21,6 +21,8 @@ struct Sizes {
   int element_bytes;
   bool left_along_k = false;
   bool right_along_k = true;
+
+  friend bool operator==(Sizes const&, Sizes const&) = default;
 };
 
 template <class Real>
@@ -60,6 +62,7 @@ class TileChooser {
   /// The fastest of `best` and the splits of this tile.
   [[nodiscard]] Estimate in_parts(int index, Estimate best) const;
   [[nodiscard]] Estimate fastest() const;
+  [[nodiscard]] TileChoice choose() const;
 
   Sizes sizes_;
   std::span<Tile const> tiles_;

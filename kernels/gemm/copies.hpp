@@ -89,6 +89,21 @@ BERTH_INLINE_FUNCTION void await_copies([[maybe_unused]] int pending) {
 #endif
 }
 
+/// Waits until the team has the oldest of the `stages - 1` slabs whose copies it has started.
+BERTH_INLINE_FUNCTION void await_slab(TeamMember const& member, int stages) {
+  await_copies(stages - 2);
+  member.team_barrier();
+}
+
+/// Returns `value`. What follows from it is then computed here, and not earlier, where it would hold
+/// registers all through the main loop.
+BERTH_INLINE_FUNCTION int afresh(int value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /// `a b + c`, in one instruction on a GPU whatever the compiler's flags.
 template <class Real>
 BERTH_INLINE_FUNCTION Real multiply_add(Real a, Real b, Real c) {

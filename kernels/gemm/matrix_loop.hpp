@@ -165,8 +165,7 @@ class MatrixLoop {
       into.left.read(rows, slab + turn * stride * left_step, row_bytes, left_step);
       into.right.read(columns, slab + turn * stride * right_step, column_bytes, right_step);
     };
-    await_copies(stages - 2);
-    member.team_barrier();
+    await_slab(member, stages);
     read(0, 0);
 
     int free = last;
@@ -181,8 +180,7 @@ class MatrixLoop {
         operands[turn % 2].add_to(sums);
       }
       end_copy_group();
-      await_copies(stages - 2);
-      member.team_barrier();
+      await_slab(member, stages);
       free = slab;
       slab = slab == last ? 0 : slab + slab_bytes;
       read(slab, 0);

@@ -105,8 +105,18 @@ class ScalarLoop {
             rank / (members / Slices), rank % 32};
   }
 
-  /// Slabs are copied `stages - 1` ahead of the arithmetic, and steps are read one ahead. So a
-  /// barrier waits for two slabs: the last step of one reads the first of the next.
+  /// Starting copies keeps a warp from its arithmetic. So in a large team half of the members copy
+  /// later in the slab, and each half has the arithmetic units while the other copies.
+  static BERTH_INLINE_FUNCTION bool copies_after(int step, int rank) {
+    if constexpr (members < 256 || steps < 16) {
+      return step == 0;
+    } else {
+      return (step == 0 && rank < members / 2) || (step == steps / 2 && rank >= members / 2);
+    }
+  }
+
+  /// Slabs are copied `stages - 1` ahead of the arithmetic, and steps are read one ahead. The
+  /// barrier comes before a slab's last step, which reads the first of the next.
   static BERTH_INLINE_FUNCTION void accumulate(TeamMember const& member, int rank,
                                                Product<Real> const& product, TeamWork const& work,
                                                int stages, Real* scratch, MySums& sums) {
@@ -131,8 +141,7 @@ class ScalarLoop {
     Real const* const slice = scratch + position.slice * steps * pitch;
     Real const* const rows = slice + (position.row + Step::row_of(position.lane));
     Real const* const columns = slice + (Rows + position.column + Step::column_of(position.lane));
-    await_copies(stages - 3);
-    member.team_barrier();
+    await_slab(member, stages);
     Step even;
     even.read(rows, columns);
 
@@ -140,7 +149,6 @@ class ScalarLoop {
     int slab = 0;
     BERTH_NO_UNROLL
     for (int left_to_add = work.steps; left_to_add > 0; left_to_add -= Depth) {
-      copy(free);
       int const next = slab == last ? 0 : slab + slab_size;
       int at = slab;
       BERTH_UNROLL
@@ -149,14 +157,16 @@ class ScalarLoop {
         odd.read(rows + (at + pitch), columns + (at + pitch));
         even.add_to(sums);
         at = step + 2 < steps ? at + 2 * pitch : next;
+        if (step + 2 == steps) await_slab(member, stages);
         even.read(rows + at, columns + at);
         odd.add_to(sums);
+        if (copies_after(step, rank)) copy(free);
       }
       free = slab;
       slab = next;
-      await_copies(stages - 3);
-      member.team_barrier();
     }
+    // The last read was for no slab, and must be over before the sums take its place.
+    member.team_barrier();
   }
 
   static BERTH_INLINE_FUNCTION void store_to_scratch(MySums const& sums, Real alpha, int rank,

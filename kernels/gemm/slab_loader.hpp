@@ -82,13 +82,15 @@ class SlabLoader {
   /// A member keeps its place in a run, and goes from run to run.
   BERTH_INLINE_FUNCTION void copy_checked(Real* slab, int steps) {
     static_assert(Members % Lines == 0 && Members % Depth == 0);
+    int const rank = afresh(rank_);
     bool const along_k = factor_.along_k;
-    int const line = along_k ? rank_ / Depth : rank_ % Lines;
-    int const step = along_k ? rank_ % Depth : rank_ / Lines;
+    int const line = along_k ? rank / Depth : rank % Lines;
+    int const step = along_k ? rank % Depth : rank / Lines;
     int const runs_at_once = along_k ? Members / Depth : Members / Lines;
     int runs_left = along_k ? factor_.lines - line : steps - step;
     if (along_k ? step >= steps : line >= factor_.lines) runs_left = 0;
-    std::int64_t from = offset(line - to_ % Pitch, step - to_ / Pitch);
+    int const own = afresh(to_);
+    std::int64_t from = offset(line - own % Pitch, step - own / Pitch);
     int to = step * Pitch + line;
     BERTH_NO_UNROLL
     for (int i = 0; i < Lines * Depth; i += Members) {

@@ -55,7 +55,7 @@ class RunCopier {
           place * int{sizeof(double)};
     to_stride_ = runs_at_once * Slab::run_bytes(along_k);
 
-    int const lines = std::min(std::max(factor.lines - first_line - line, 0), int{Lines});
+    int const lines = std::min(std::max(factor.lines - first_line - line, 0), Lines);
     copies_ = along_k ? (lines + at_once / Depth - 1) / (at_once / Depth) : lines * most_copies;
     BERTH_UNROLL
     for (int i = 0; i < most_copies; ++i) {

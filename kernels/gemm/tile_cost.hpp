@@ -41,7 +41,7 @@ class TileCost {
     double const lonely = 1 / (together * together);
     auto const k = static_cast<double>(extend::round_up<std::int64_t>(sizes_.k, tile_.depth));
     double const steps = with_idling(whole) * k + with_idling(parts) * split.steps;
-    double const start_and_end = 250 + tile_bytes() / 21;
+    double const start_and_end = 200 + tile_bytes() / 24 + per_step() * tile_.depth / 4;
     double const loops =
         steps * per_step() * (1 + lonely * tile_.alone / 100) + (whole + parts) * start_and_end;
 

@@ -23,7 +23,7 @@ class TileSums {
   /// Adds up the parts of a split tile, and returns whether this team now has the total. Each team
   /// leaves its sums in the workspace. The last of a group to do so adds the group's, in the order
   /// of k, and goes on to the next level of the tree. So the bits do not depend on who is last.
-  BERTH_INLINE_FUNCTION bool add_parts(TeamMember const& member, TeamWork const& work,
+  [[nodiscard]] BERTH_INLINE_FUNCTION bool add_parts(TeamMember const& member, TeamWork const& work,
                                        Split const& split,
                                        extend::TeamWorkspace const& workspace) const {
     int const first_slot = work.split_tile * split.parts;
@@ -49,7 +49,7 @@ class TileSums {
     int const row = rank_ % lanes * packet;
     int const begin = work.own_row - work.row - row;
     int const end = product.left.lines - work.row - row;
-    int const columns = std::min(product.right.lines - work.column, int{Columns});
+    int const columns = std::min(product.right.lines - work.column, Columns);
     bool const whole = begin <= 0 && end >= packet && in_packets(product.c + work.row, product.ldc);
     Real* const first = product.c + (std::int64_t{work.column} * product.ldc + work.row + row);
     BERTH_NO_UNROLL

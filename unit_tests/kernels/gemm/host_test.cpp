@@ -188,7 +188,7 @@ TEST(GemmPlan, ShowsThePartsAndTheirWorkspace) {
       space, gemm_tuning({{"tile", 5}, {"stages", 3}, {"band", 1}, {"parts", 5}})));
   ASSERT_EQ(space.launches().size(), 1);
   EXPECT_EQ(space.launches()[0].grid_size, 2 * 5);
-  EXPECT_EQ(space.launches()[0].temporary_bytes, 5 * 32 * 32 * sizeof(float));
+  EXPECT_EQ(space.launches()[0].temporary_bytes, sizeof(float) * 32 * 32 * 5);
 }
 
 TEST(GemmChoice, GivesEveryThreadABlockOnceThatPays) {
