@@ -130,7 +130,8 @@ TileChoice TileChooser::usual() const {
   thread_local std::array<Known, 8> latest;
   thread_local std::size_t oldest = 0;
   for (Known const& known : latest) {
-    if (known.sizes == sizes_ && known.multiprocessors == multiprocessors_ && known.max_scratch == max_scratch_) {
+    if (known.sizes == sizes_ && known.multiprocessors == multiprocessors_ &&
+        known.max_scratch == max_scratch_) {
       return known.choice;
     }
   }

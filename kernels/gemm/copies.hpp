@@ -95,8 +95,8 @@ BERTH_INLINE_FUNCTION void await_slab(TeamMember const& member, int stages) {
   member.team_barrier();
 }
 
-/// Returns `value`. What follows from it is then computed here, and not earlier, where it would hold
-/// registers all through the main loop.
+/// Returns `value`. What follows from it is then computed here, and not earlier, where it would
+/// hold registers all through the main loop.
 BERTH_INLINE_FUNCTION int afresh(int value) {
 #if defined(__CUDA_ARCH__)
   asm volatile("" : "+r"(value));

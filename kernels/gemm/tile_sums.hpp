@@ -24,8 +24,8 @@ class TileSums {
   /// leaves its sums in the workspace. The last of a group to do so adds the group's, in the order
   /// of k, and goes on to the next level of the tree. So the bits do not depend on who is last.
   [[nodiscard]] BERTH_INLINE_FUNCTION bool add_parts(TeamMember const& member, TeamWork const& work,
-                                       Split const& split,
-                                       extend::TeamWorkspace const& workspace) const {
+                                                     Split const& split,
+                                                     extend::TeamWorkspace const& workspace) const {
     int const first_slot = work.split_tile * split.parts;
     auto* const slots =
         static_cast<Packet<Real>*>(workspace.memory()) + std::int64_t{first_slot} * size;
