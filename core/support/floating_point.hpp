@@ -57,6 +57,11 @@ struct Encoding {
   static constexpr Bits sign = Bits{1} << (8 * sizeof(Real) - 1);
   static constexpr Bits least_normal = Bits{1} << fraction_bits;
   static constexpr Bits infinity = sign - least_normal;
+
+  /// For the exponent of a normal number.
+  static BERTH_INLINE_FUNCTION Real power_of_two(int exponent) {
+    return same_bits<Real>(static_cast<Bits>(exponent + bias) << fraction_bits);
+  }
 };
 
 template <class Real>

@@ -36,7 +36,7 @@ class FixedPointSum {
   BERTH_INLINE_FUNCTION void add(double value, unsigned scale) const {
     if (value == 0) return;
     if (scale != infinite) {
-      auto const units = llrint(value * power_of_two(unit_bias - static_cast<int>(scale)));
+      auto const units = llrint(value * Double::power_of_two(unit_bias - static_cast<int>(scale)));
       atomic_add(word_, static_cast<std::uint64_t>(units) << scale_bits);
     } else if (!extend::is_finite(value)) {
       std::uint64_t const sign = extend::is_negative(value) ? negative : positive;
@@ -45,9 +45,11 @@ class FixedPointSum {
   }
 
   /// Replaces the number by the nearest double.
-  BERTH_INLINE_FUNCTION void to_double() const { *word_ = extend::FloatBits<double>::of(value()); }
+  BERTH_INLINE_FUNCTION void to_double() const { *word_ = Double::of(value()); }
 
  private:
+  using Double = extend::FloatBits<double>;
+
   static constexpr int scale_bits = 9;
   /// A sum is below 2^(scale - 127), and has 54 bits. So a unit is 2^(scale - unit_bias).
   static constexpr int unit_bias = 127 + 63 - scale_bits;
@@ -56,16 +58,11 @@ class FixedPointSum {
   static constexpr std::uint64_t positive = 1U << scale_bits;
   static constexpr std::uint64_t negative = 2U << scale_bits;
 
-  static BERTH_INLINE_FUNCTION double power_of_two(int exponent) {
-    using Bits = extend::FloatBits<double>;
-    return Bits::to_real(static_cast<std::uint64_t>(exponent + 1023) << Bits::fraction_bits);
-  }
-
   [[nodiscard]] BERTH_INLINE_FUNCTION double value() const {
     std::uint64_t const word = *word_;
     if ((word & infinite) != infinite) {
       return static_cast<double>(static_cast<std::int64_t>(word) >> scale_bits) *
-             power_of_two(static_cast<int>(word & infinite) - unit_bias);
+             Double::power_of_two(static_cast<int>(word & infinite) - unit_bias);
     }
     if ((word & negative) == 0) return extend::positive_infinity<double>();
     return (word & positive) != 0 ? extend::quiet_nan<double>()

@@ -44,7 +44,8 @@ using detail::quiet_nan;
 using detail::opaque;
 
 /// The IEEE 754 encoding of a float or a double. It has the unsigned type `Bits`, the numbers
-/// `fraction_bits` and `bias`, and the encodings `sign`, `least_normal` and `infinity`.
+/// `fraction_bits` and `bias`, the encodings `sign`, `least_normal` and `infinity`, and
+/// `power_of_two(exponent)`.
 template <std::floating_point Real>
 struct FloatBits : detail::Encoding<Real> {
   using Bits = typename detail::Encoding<Real>::Bits;

@@ -121,14 +121,11 @@ class ExactSum {
     if (atomic_load(scale) < least) atomic_max(scale, least);
   }
 
-  static BERTH_INLINE_FUNCTION double power_of_two(int exponent) {
-    return same_bits<double>(static_cast<std::uint64_t>(exponent + bias) << 52);
-  }
-
   static BERTH_INLINE_FUNCTION Digits cut(double number, int scale) {
     // No one double has every factor that is needed.
     int const shift = bias + digit_bits - scale;
-    double rest = opaque(number * power_of_two(shift >> 1)) * power_of_two(shift - (shift >> 1));
+    double rest = opaque(number * Encoding<double>::power_of_two(shift >> 1)) *
+                  Encoding<double>::power_of_two(shift - (shift >> 1));
     Digits digits{};
     BERTH_DETAIL_UNROLLED
     for (int i = sum_digits - 1; i >= 0; --i) {
