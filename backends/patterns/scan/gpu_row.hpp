@@ -31,7 +31,8 @@ struct ScanRow {
   /// their final calls. With few items a lane, that would be a large part of all calls.
   __device__ __forceinline__ void collect(unsigned tiles_back) const {
     if (sizeof(Element) <= 32 && tiles_back > 0 && work.steps > 1 && work.lanes == Warp::size) {
-      prefetch(advance(begin, this_lane() * work.steps - std::uint64_t{tiles_back} * work.chunk));
+      unsigned const item = this_lane() * work.steps;
+      prefetch(advance(begin, item - std::uint64_t{tiles_back} * work.chunk));
     }
     for_items_of_lane([&](auto size, unsigned item) {
       Element found[size()];
