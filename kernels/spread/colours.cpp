@@ -19,19 +19,22 @@ AxisColours colours_along(AxisLayout const& axis, int span) {
 
 }  // namespace
 
-std::optional<Colouring> Colouring::of(Shape const& shape) {
+bool Colouring::is_possible(Shape const& shape) {
+  GridLayout const& grid = shape.grid;
+  for (int d = 0; d < grid.dimensions - 1; ++d) {
+    if (grid.axes[d].periodic() && grid.axes[d].nodes < shape.record.spans[d]) return false;
+  }
+  // There are fewer than four slots for each tile.
+  return of(shape).colours() <= most_colours && grid.tiles() <= 1 << 28;
+}
+
+Colouring Colouring::of(Shape const& shape) {
   GridLayout const& grid = shape.grid;
   PerAxis<int> const& spans = shape.record.spans;
   int const last = grid.dimensions - 1;
-  for (int d = 0; d < last; ++d) {
-    if (grid.axes[d].periodic() && grid.axes[d].nodes < spans[d]) return std::nullopt;
-  }
-  Colouring const colouring{.x = colours_along(grid.axes[0], spans[0]),
-                            .y = last == 2 ? colours_along(grid.axes[1], spans[1]) : AxisColours{},
-                            .layers = grid.axes[last].tiles};
-  // There are fewer than four slots for each tile.
-  if (colouring.colours() > most_colours || grid.tiles() > 1 << 28) return std::nullopt;
-  return colouring;
+  return {.x = colours_along(grid.axes[0], spans[0]),
+          .y = last == 2 ? colours_along(grid.axes[1], spans[1]) : AxisColours{},
+          .layers = grid.axes[last].tiles};
 }
 
 int carry_cells(Shape const& shape) {

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -45,9 +44,10 @@ struct Colouring {
   AxisColours y;  ///< Has one tile in two dimensions.
   int layers;     ///< The tiles along the last axis.
 
-  /// None if a team's cross-section would overlap itself around a periodic axis, or if the colours
+  /// False if a team's cross-section would overlap itself around a periodic axis, or if the colours
   /// are too many.
-  static std::optional<Colouring> of(Shape const& shape);
+  static bool is_possible(Shape const& shape);
+  static Colouring of(Shape const& shape);
 
   [[nodiscard]] BERTH_INLINE_FUNCTION int colours() const { return x.colours * y.colours; }
   [[nodiscard]] BERTH_INLINE_FUNCTION int columns() const { return x.tiles * y.tiles; }

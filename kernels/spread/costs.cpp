@@ -250,7 +250,7 @@ double coloured_nanoseconds(Problem const& problem, Shape const& shape) {
 
   // The colours that have points, and those among which most points are shared.
   GridLayout const& grid = shape.grid;
-  Colouring const colouring = *Colouring::of(shape);
+  Colouring const colouring = Colouring::of(shape);
   double occupied = 0;
   double tiles = 0;
   for (Region const& region : problem.regions) {

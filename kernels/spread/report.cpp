@@ -29,7 +29,7 @@ SpreadReport detail::spread::make_report(Problem const& problem, Choice const& c
                       .launch = launch,
                       .uses = problem.uses};
   for (Region const& region : problem.regions) report.occupied += region.volume;
-  if (choice.shape.coloured) report.colours = Colouring::of(choice.shape)->colours();
+  if (choice.shape.coloured) report.colours = Colouring::of(choice.shape).colours();
   return report;
 }
 

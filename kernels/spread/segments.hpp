@@ -111,7 +111,7 @@ class SegmentList {
   void cut(Problem const& problem, Shape const& shape, std::uint32_t const* keys,
            int const* starts) {
     auto const over = [&](int size) { return RangePolicy(colours_.space(), 0, size); };
-    ColouredTiles const tiles{*Colouring::of(shape), starts};
+    ColouredTiles const tiles{Colouring::of(shape), starts};
     int const colours = tiles.colouring.colours();
     auto const slots = over(tiles.colouring.slots() + 1);
     rounds_.clear();

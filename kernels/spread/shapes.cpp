@@ -107,7 +107,7 @@ bool fit_owners(Problem const& problem, Shape& shape) {
   shape.team_size = extend::round_up(threads, problem.device.warp_size);
   if (shape.team_size > max_team) return false;
   shape.record = lay_out_record(problem, spans);
-  if (shape.coloured && !Colouring::of(shape)) return false;
+  if (shape.coloured && !Colouring::is_possible(shape)) return false;
   if (slides) return fit_scratch(problem, {.tag_bytes = 4}, shape);
   int const table = shape.team_size * static_cast<int>(sizeof(SourceEntry));
   return fit_scratch(problem, {.extra = table, .tag_bytes = 4, .least_batch = shape.team_size},

@@ -248,7 +248,7 @@ void expect_proper_colouring(Axis const& axis, int tile) {
                                               SpreadMethod::BlockGather, {{tile, 6, 1}, true}, {});
   ASSERT_EQ(shape.has_value(), !axis.is_periodic() || axis.nodes() >= tile + 5);
   if (!shape) return;
-  auto const colouring = *detail::spread::Colouring::of(*shape);
+  auto const colouring = detail::spread::Colouring::of(*shape);
   std::multiset<int> tiles;
   std::set<std::pair<int, int>> reached;
   for (int slot = 0; slot < colouring.slots(); ++slot) {

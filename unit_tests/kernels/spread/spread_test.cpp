@@ -144,6 +144,25 @@ TYPED_TEST(Spread, DensePointsInAVolumeWithWideWindows) {
   }
 }
 
+/// The last axis has one tile or several. Points crowd around the ends of every axis.
+Scene scene_with_long_tiles(bool volume, int width) {
+  auto const axis = [](int nodes, bool periodic) {
+    return periodic ? Axis::periodic(nodes) : Axis::bounded(nodes, 0, 1);
+  };
+  Scene scene{{axis(47, width != 6), axis(width < 7 ? 110 : 250, width != 7)}, width};
+  if (volume) {
+    scene.axes = {axis(37, width != 6), axis(26, width != 3),
+                  axis(width < 7 ? 43 : 100, width != 7)};
+  }
+  scene.tile = volume ? TileShape(11, 9, 48) : TileShape(20, 120);
+  scene.subproblem = SubproblemSize(width == 6 ? 3 : 50);
+  scene.vectors = width == 3 ? 2 : 1;
+  scene.add_points(150, -0.1, 1.1);
+  scene.add_points(150, -0.03, 0.03);
+  scene.add_points(150, 0.999, 1);
+  return scene;
+}
+
 // No team could gather a tile this long, so a GPU takes BlockGather's tiles colour by colour.
 TYPED_TEST(Spread, LongTilesAreSpreadInColours) {
   for (Spreader const& each : spreaders(this->space())) {
@@ -151,21 +170,7 @@ TYPED_TEST(Spread, LongTilesAreSpreadInColours) {
     bool const volume = each.dimensions == 3;
     for (int const width : {3, 6, 7, 10, 13}) {
       if (std::is_same_v<TypeParam, Recording> && volume && width > 7) break;
-      auto const axis = [](int nodes, bool periodic) {
-        return periodic ? Axis::periodic(nodes) : Axis::bounded(nodes, 0, 1);
-      };
-      // The last axis has one tile or several. Points crowd around the ends of every axis.
-      Scene scene{{axis(47, width != 6), axis(width < 7 ? 110 : 250, width != 7)}, width};
-      if (volume) {
-        scene.axes = {axis(37, width != 6), axis(26, width != 3),
-                      axis(width < 7 ? 43 : 100, width != 7)};
-      }
-      scene.tile = volume ? TileShape(11, 9, 48) : TileShape(20, 120);
-      scene.subproblem = SubproblemSize(width == 6 ? 3 : 50);
-      scene.vectors = width == 3 ? 2 : 1;
-      scene.add_points(150, -0.1, 1.1);
-      scene.add_points(150, -0.03, 0.03);
-      scene.add_points(150, 0.999, 1);
+      Scene const scene = scene_with_long_tiles(volume, width);
       SpreadReport const report = Expected(each, scene).check(SpreadMethod::BlockGather);
       EXPECT_EQ(report.colours > 1, TypeParam::is_gpu) << report;
     }
