@@ -40,7 +40,11 @@ class TileCost {
     double const together = std::clamp<double>(whole + parts, 1, tile_.resident);
     double const lonely = 1 / (together * together);
     auto const k = static_cast<double>(extend::round_up<std::int64_t>(sizes_.k, tile_.depth));
-    double const steps = with_idling(whole) * k + with_idling(parts) * split.steps;
+    double steps = with_idling(whole) * k + with_idling(parts) * split.steps;
+    // One round of the largest tiles that starts together with parts takes as long as two rounds.
+    if (whole == 1 && parts > 0 && tile_.rows * tile_.columns >= 128 * 128) {
+      steps = std::max(steps, 2 * k);
+    }
     double const start_and_end = 200 + tile_bytes() / 24 + per_step() * tile_.depth / 4;
     double const loops =
         steps * per_step() * (1 + lonely * tile_.alone / 100) + (whole + parts) * start_and_end;

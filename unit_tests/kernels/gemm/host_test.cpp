@@ -161,6 +161,15 @@ TEST(GemmChoice, SplitsKOnlyWhereMultiprocessorsWouldIdle) {
   EXPECT_GT(uneven.whole_tiles, uneven.tiles);
 }
 
+// On an H200, 132 whole tiles and 132 parts of the 128 x 128 tile take as long as 264 whole ones.
+TEST(GemmChoice, DoesNotStartPartsBesideOneRoundOfTheLargestTiles) {
+  for (auto const& split : {usual_split(1536, 1536, 1536, sizeof(float)),
+                            usual_split(513, 4099, 4099, sizeof(float))}) {
+    EXPECT_GT(split.parts, 1);
+    EXPECT_GE(split.whole_tiles, 2 * 132);
+  }
+}
+
 TEST(GemmChoice, HasNoMorePartsThanKAndTheWorkspaceAllow) {
   auto const split = [](int side, int k) {
     return detail::gemm::TileChooser({side, side, k, sizeof(float)}, known_device("h200"))
