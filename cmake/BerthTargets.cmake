@@ -4,8 +4,8 @@
 function(berth_own_target target)
   set_target_properties(${target} PROPERTIES BERTH_GPU "${BERTH_APPS_GPU}"
     CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20 CUDA_EXTENSIONS OFF HIP_STANDARD 20 HIP_EXTENSIONS OFF)
-  # Under CMAKE_UNITY_BUILD, this combines only the files that berth_cxx_sources added, and so none
-  # of the library's.
+  # Under CMAKE_UNITY_BUILD, this combines only the files given to berth_group_by_folder. So a
+  # user's unity build leaves the library's files apart.
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(${target} PRIVATE
     BERTH_APPS_CUDA=$<STREQUAL:$<TARGET_PROPERTY:BERTH_GPU>,Cuda>
@@ -25,14 +25,23 @@ function(berth_own_target target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()
 
-# Adds plain C++ sources to a program or a test. Under CMAKE_UNITY_BUILD, each folder is one group.
+# Under CMAKE_UNITY_BUILD, compiles these sources of a target folder by folder. A relative path
+# starts in the folder that defines the target.
+function(berth_group_by_folder target)
+  get_target_property(root ${target} SOURCE_DIR)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${root})
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${root} OUTPUT_VARIABLE relative)
+    get_filename_component(folder ./${relative} DIRECTORY)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# Adds plain C++ sources to a program or a test, grouped by folder.
 function(berth_cxx_sources target)
   target_sources(${target} PRIVATE ${ARGN})
-  foreach(source IN LISTS ARGN)
-    get_filename_component(folder ./${source} DIRECTORY)
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  berth_group_by_folder(${target} ${ARGN})
 endfunction()
 
 # Adds C++ sources to a target so that they compile for `gpu`, which is Cuda or Hip. CMake gives a

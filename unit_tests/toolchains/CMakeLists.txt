@@ -10,17 +10,9 @@ set(BERTH_ENABLE_HIP OFF)
 find_package(nlohmann_json REQUIRED)
 add_subdirectory(../.. berth)
 
-# Under CMAKE_UNITY_BUILD, each folder of the library is compiled as one file.
 foreach(library berth_launch berth)
-  get_target_property(root ${library} SOURCE_DIR)
   get_target_property(sources ${library} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${root})
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${root} OUTPUT_VARIABLE relative)
-    cmake_path(GET relative PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER ./${folder} group)
-    set_source_files_properties(${source} TARGET_DIRECTORY ${library} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  berth_group_by_folder(${library} ${sources})
 endforeach()
 
 add_library(every_header OBJECT)
