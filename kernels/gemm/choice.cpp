@@ -55,7 +55,7 @@ std::int64_t even_depth(int k, int most) {
 /// A level of the tree costs a round trip to memory, in which a team could have read many sums. So
 /// the tree is as flat as that allows, and then as narrow as it can be.
 int fan_in_for(int parts, Tile const& tile, int tile_bytes) {
-  int const widest = tile.is_dot() ? 1024 : std::clamp((256 << 10) / tile_bytes, 8, 32);
+  int const widest = std::clamp((256 << 10) / tile_bytes, 8, tile.is_thin() ? 1024 : 32);
   int const levels = levels_of(parts, widest);
   if (levels == 1) return parts;
   auto fan_in = std::max(static_cast<int>(levels == 2 ? std::sqrt(parts) : 2), 2);
@@ -81,9 +81,17 @@ Tile const& TileChooser::tile(int index) const {
   return tiles_[static_cast<std::size_t>(index)];
 }
 
+bool TileChooser::is_candidate(int index) const {
+  Tile const& each = tile(index);
+  bool const longer_than_c = each.rows > std::max(sizes_.rows, each.member_rows) ||
+                             each.columns > std::max(sizes_.columns, each.member_columns);
+  return !(each.is_thin() && longer_than_c) &&
+         fits({.tile = index, .stages = least_stages, .band = 1});
+}
+
 TileChooser::Estimate TileChooser::whole(int index) const {
   TileChoice const choice{.tile = index, .stages = least_stages, .band = 1};
-  if (!fits(choice)) return {choice, never};
+  if (!is_candidate(index)) return {choice, never};
   return {choice, TileCost(sizes_, tile(index), multiprocessors_).of(split(choice))};
 }
 
@@ -92,7 +100,7 @@ TileChooser::Estimate TileChooser::whole(int index) const {
 TileChooser::Estimate TileChooser::in_parts(int index, Estimate best) const {
   TileCost const cost(sizes_, tile(index), multiprocessors_);
   TileChoice choice{.tile = index, .stages = least_stages, .band = 1};
-  if (cost.least_in_parts() >= best.time || !fits(choice)) return best;
+  if (cost.least_in_parts() >= best.time || !is_candidate(index)) return best;
   auto const last_round =
       static_cast<int>(tile(index).teams_for(sizes_.rows, sizes_.columns) % multiprocessors_);
   if (last_round == 0) return best;
@@ -156,7 +164,7 @@ TileChoice TileChooser::choose() const {
   return choice;
 }
 
-// Splits and the dot tile are listed only where they have a chance, since each value multiplies the
+// Splits and thin tiles are listed only where they have a chance, since each value multiplies the
 // candidates.
 std::vector<Parameter> TileChooser::parameters() const {
   TileChoice const first = usual();
@@ -165,7 +173,7 @@ std::vector<Parameter> TileChooser::parameters() const {
   std::vector<std::int64_t> parts{1};
   for (int index = 0; index < std::ssize(tiles_); ++index) {
     Estimate const best = in_parts(index, whole(index));
-    if (!tile(index).is_dot() || best.time < 2 * limit) tiles.push_back(index);
+    if (!tile(index).is_thin() || best.time < 2 * limit) tiles.push_back(index);
     if (best.time < limit) parts.push_back(best.choice.parts);
   }
   if (first.parts > 1) {

@@ -58,6 +58,8 @@ class TileChooser {
   };
 
   [[nodiscard]] Tile const& tile(int index) const;
+  /// Whether the cost model weighs the tile. It must fit, and a thin one be no longer than C.
+  [[nodiscard]] bool is_candidate(int index) const;
   [[nodiscard]] Estimate whole(int index) const;
   /// The fastest of `best` and the splits of this tile.
   [[nodiscard]] Estimate in_parts(int index, Estimate best) const;

@@ -45,7 +45,7 @@ class TileCost {
     if (whole == 1 && parts > 0 && tile_.rows * tile_.columns >= 128 * 128) {
       steps = std::max(steps, 2 * k);
     }
-    double const start_and_end = 200 + tile_bytes() / 24 + per_step() * tile_.depth / 4;
+    double const start_and_end = 200 + writing() + per_step() * tile_.depth / 4;
     double const loops =
         steps * per_step() * (1 + lonely * tile_.alone / 100) + (whole + parts) * start_and_end;
 
@@ -62,6 +62,13 @@ class TileCost {
  private:
   [[nodiscard]] double tile_bytes() const {
     return 1.0 * tile_.rows * tile_.columns * sizes_.element_bytes;
+  }
+
+  /// A tile of few rows writes a part of a sector for each column, if C has more rows.
+  [[nodiscard]] double writing() const {
+    bool const scattered =
+        tile_.is_thin() && tile_.columns > tile_.rows && sizes_.rows > tile_.rows;
+    return tile_bytes() / 24 + (scattered ? 1.8 * tile_.columns : 0);
   }
 
   [[nodiscard]] double busiest(std::int64_t teams) const {
@@ -82,6 +89,13 @@ class TileCost {
       if (sizes_.rows > tile_.rows && !sizes_.left_along_k) slowdown += 8.0 / sizes_.element_bytes;
       if (sizes_.columns > tile_.columns && !sizes_.right_along_k) {
         slowdown += 8.0 / sizes_.element_bytes;
+      }
+    } else if (tile_.is_thin()) {
+      // Too few slices to fill a sector of a line, so neighbours' loads are up to a cache line
+      // apart.
+      bool const along_k = tile_.rows > tile_.columns ? sizes_.left_along_k : sizes_.right_along_k;
+      if (along_k && tile_.slices * sizes_.element_bytes < 32) {
+        slowdown += 2 * std::min(sizes_.k * (sizes_.element_bytes / 128.0), 1.0) / tile_.slices;
       }
     } else if (sizes_.element_bytes == sizeof(float)) {
       // A factor that is smaller than the tile is copied with checks.

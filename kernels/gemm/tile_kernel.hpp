@@ -3,9 +3,9 @@
 
 #include <type_traits>
 
-#include <berth/kernels/gemm/dot_loop.hpp>
 #include <berth/kernels/gemm/matrix_loop.hpp>
 #include <berth/kernels/gemm/scalar_loop.hpp>
+#include <berth/kernels/gemm/thin_loop.hpp>
 #include <berth/kernels/gemm/tile_sums.hpp>
 
 namespace berth::detail::gemm {
@@ -15,8 +15,9 @@ namespace berth::detail::gemm {
 template <class Real, int Rows, int Columns, int Depth, int MemberRows, int MemberColumns,
           int Slices>
 constexpr auto main_loop_for() {
-  if constexpr (MemberRows == Rows && MemberColumns == Columns) {
-    return std::type_identity<DotLoop<Real, Rows, Columns, Depth, Slices>>{};
+  if constexpr (MemberRows == Rows || MemberColumns == Columns) {
+    return std::type_identity<
+        ThinLoop<Real, Rows, Columns, Depth, MemberRows, MemberColumns, Slices>>{};
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   } else if constexpr (std::is_same_v<Real, double>) {
     return std::type_identity<

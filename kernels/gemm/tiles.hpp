@@ -24,6 +24,12 @@ BERTH_FUNCTION constexpr int stored_slab_elements(int lines, int depth) {
   return lines * depth + step_padding * (lines > depth ? lines : depth);
 }
 
+/// A thin tile's members leave their sums in scratch, slice after slice. A slice has room for this
+/// many members, which puts the 32 of a warp on different banks even if they are of several slices.
+BERTH_FUNCTION constexpr int thin_slice_pitch(int members_of_slice, int slices) {
+  return members_of_slice + (slices > 1 ? 32 / slices : 0);
+}
+
 struct Tile {
   int rows;
   int columns;
@@ -44,12 +50,21 @@ struct Tile {
            extend::divide_up(all_columns, columns);
   }
 
-  /// Whether each member sums the whole tile, over steps of its own, and without slabs in scratch.
+  /// Whether each member spans the tile's short side, and reads the factors without slabs in
+  /// scratch.
+  [[nodiscard]] constexpr bool is_thin() const {
+    return rows == member_rows || columns == member_columns;
+  }
+
+  /// Whether the tile is thin both ways, so that it is little more than some dot products.
   [[nodiscard]] constexpr bool is_dot() const { return slices == members(); }
 
   /// The scratch holds a ring of `stages` slabs, and in the end the sums.
   [[nodiscard]] constexpr int scratch_bytes(int stages, int element_bytes) const {
-    if (is_dot()) return slices * (rows * columns + 1) * element_bytes;
+    if (is_thin()) {
+      return slices * thin_slice_pitch(members() / slices, slices) *
+             (member_rows * member_columns + 1) * element_bytes;
+    }
     int const slab = element_bytes == sizeof(double)
                          ? stored_slab_elements(rows, depth) + stored_slab_elements(columns, depth)
                          : depth * (rows + columns + step_padding);
@@ -58,19 +73,28 @@ struct Tile {
   }
 };
 
-inline constexpr std::array<Tile, 7> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 207, 23},
-                                                  {128, 128, 16, 8, 8, 1, 2, 206, 23},
-                                                  {128, 64, 32, 8, 8, 2, 2, 187, 6},
-                                                  {64, 64, 32, 8, 8, 2, 3, 167, 20},
-                                                  {64, 32, 32, 8, 4, 4, 2, 148, 34},
-                                                  {32, 16, 32, 4, 4, 4, 5, 100, 88},
-                                                  {4, 4, 1024, 4, 4, 256, 3, 21, 13}}};
+// Stored tunings name a tile by its place, so new ones go at the end.
+inline constexpr std::array<Tile, 11> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 207, 23},
+                                                   {128, 128, 16, 8, 8, 1, 2, 206, 23},
+                                                   {128, 64, 32, 8, 8, 2, 2, 187, 6},
+                                                   {64, 64, 32, 8, 8, 2, 3, 167, 20},
+                                                   {64, 32, 32, 8, 4, 4, 2, 148, 34},
+                                                   {32, 16, 32, 4, 4, 4, 5, 100, 88},
+                                                   {4, 4, 1024, 4, 4, 256, 3, 21, 13},
+                                                   {64, 4, 64, 4, 4, 16, 3, 24, 45},
+                                                   {4, 64, 64, 4, 4, 16, 3, 24, 45},
+                                                   {1024, 4, 4, 4, 4, 1, 3, 25, 37},
+                                                   {4, 1024, 4, 4, 4, 1, 3, 25, 37}}};
 
-inline constexpr std::array<Tile, 5> double_tiles{{{128, 64, 16, 8, 8, 1, 2, 269, 35},
+inline constexpr std::array<Tile, 9> double_tiles{{{128, 64, 16, 8, 8, 1, 2, 269, 35},
                                                    {64, 64, 16, 4, 8, 1, 3, 235, 32},
                                                    {64, 32, 32, 4, 8, 2, 2, 194, 12},
                                                    {32, 16, 32, 2, 4, 2, 4, 94, 18},
-                                                   {4, 4, 512, 4, 4, 256, 2, 14, 29}}};
+                                                   {4, 4, 512, 4, 4, 256, 2, 14, 29},
+                                                   {64, 4, 64, 4, 4, 16, 2, 16, 17},
+                                                   {4, 64, 64, 4, 4, 16, 2, 16, 17},
+                                                   {512, 4, 8, 4, 4, 2, 2, 20, 3},
+                                                   {4, 512, 8, 4, 4, 2, 2, 20, 3}}};
 
 template <class Real>
 constexpr auto const& tiles_of() {

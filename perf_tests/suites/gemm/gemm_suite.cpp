@@ -98,6 +98,10 @@ std::vector<GemmShape> gemm_shapes(bool on_gpu) {
   for (std::int64_t const side : {1, 16, 128, 256}) shapes.push_back({side, side, 16'384});
   shapes.push_back({32, 1024, 16'384});
   shapes.push_back({1, 1, 1 << 20});
+  // A thin C: a matrix times a vector, and a small matrix times many.
+  shapes.push_back({8192, 1, 8192});
+  shapes.push_back({.m = 8192, .n = 1, .k = 8192, .transpose_a = true});
+  for (std::int64_t const side : {3, 17}) shapes.push_back({side, 1 << 20, side});
   return shapes;
 }
 

@@ -170,6 +170,27 @@ TEST(GemmChoice, DoesNotStartPartsBesideOneRoundOfTheLargestTiles) {
   }
 }
 
+TEST(GemmChoice, LaysAThinTileAlongAThinC) {
+  for (int const bytes : {4, 8}) {
+    auto const tile_for = [&](int m, int n, int k) {
+      auto const index = static_cast<std::size_t>(
+          detail::gemm::TileChooser({m, n, k, bytes}, known_device("h200")).usual().tile);
+      return bytes == 4 ? detail::gemm::float_tiles.at(index)
+                        : detail::gemm::double_tiles.at(index);
+    };
+    for (int const k : {1, 3, 64}) {
+      for (int const few : {1, 3}) {
+        EXPECT_EQ(tile_for(1 << 20, few, k).columns, 4) << k;
+        EXPECT_GE(tile_for(1 << 20, few, k).rows, 64) << k;
+        EXPECT_EQ(tile_for(few, 1 << 20, k).rows, 4) << k;
+        EXPECT_GE(tile_for(few, 1 << 20, k).columns, 64) << k;
+      }
+    }
+    EXPECT_TRUE(tile_for(15, 1, 11'000).is_dot());
+    EXPECT_FALSE(tile_for(1024, 1024, 64).is_thin());
+  }
+}
+
 TEST(GemmChoice, HasNoMorePartsThanKAndTheWorkspaceAllow) {
   auto const split = [](int side, int k) {
     return detail::gemm::TileChooser({side, side, k, sizeof(float)}, known_device("h200"))

@@ -55,9 +55,11 @@ std::vector<Tuning> all_gemm_kernels(Space const& space, [[maybe_unused]] GemmSh
   if constexpr (Space::is_gpu) {
     detail::gemm::TileChooser const chooser({1, 1, 1, sizeof(Real)}, space.facts());
     for (int tile = 0; tile < std::ssize(detail::gemm::tiles_of<Real>()); ++tile) {
-      // The dot tile is for a small C. On Recording, a thousand of its teams take seconds.
+      // On Recording, a thousand teams of a thin tile take seconds.
       auto const& each = detail::gemm::tiles_of<Real>().at(static_cast<std::size_t>(tile));
-      if (each.is_dot() && shape.m * shape.n > 1000) continue;
+      if (each.is_thin() &&
+          each.teams_for(static_cast<int>(shape.m), static_cast<int>(shape.n)) > 32)
+        continue;
       int const stages = chooser.fits({tile, 3 + tile % 3, 1}) ? 3 + tile % 3 : 3;
       if (!chooser.fits({tile, stages, 1})) continue;
       tunings.push_back(gemm_tuning(
@@ -109,6 +111,36 @@ TYPED_TEST(Gemm, IsExactWithKSplitAmongTeams) {
   expect_exact_in_parts<double>(this->space());
   expect_exact(this->space(), {.shape = {1, 1, 100'003}, .alpha = 2, .beta = 1});
   expect_exact(this->space(), {.shape = {16, 16, 4096}});
+}
+
+/// Each thin tile gets a C that ends within its second tile, with both orders of both factors.
+template <class Real, class Space>
+void expect_thin_tiles_exact(Space const& space) {
+  int index = -1;
+  for (detail::gemm::Tile const& tile : detail::gemm::tiles_of<Real>()) {
+    ++index;
+    if (!tile.is_thin()) continue;
+    for (int form = 0; form < 4; ++form) {
+      auto const side = [&](int length) { return length > 4 ? length * 3 / 2 + 1 : 1 + 2 * form; };
+      GemmShape const shape = shape_in_form(side(tile.rows), side(tile.columns), 2 * tile.depth + 3,
+                                            static_cast<unsigned>(form), 1);
+      ExactProduct<Real> const product({shape, form % 2, 2, form < 2 ? 0 : -1.0});
+      Tuning const tuning =
+          gemm_tuning({{"tile", index}, {"stages", 3}, {"band", 2}, {"parts", 1 + form % 3}});
+      EXPECT_TRUE(product.comes_out(space, tuning)) << "tile " << index;
+    }
+  }
+}
+
+TYPED_TEST(Gemm, IsExactWithAThinC) {
+  if constexpr (TypeParam::is_gpu) {
+    expect_thin_tiles_exact<float>(this->space());
+    expect_thin_tiles_exact<double>(this->space());
+  }
+  for (unsigned const form : {0U, 1U, 4U}) {
+    expect_exact(this->space(), {shape_in_form(2100, 1, 70, form)});
+    expect_exact(this->space(), {shape_in_form(3, 2100, 3, form)});
+  }
 }
 
 TYPED_TEST(Gemm, IsExactWhenOnlyTheLastTilesAreSplit) {
