@@ -72,9 +72,12 @@ class MatrixLoop {
                                              int stages, double* scratch) {
     Sums sums = {};
     auto* const ring = reinterpret_cast<char*>(scratch);
+    // The largest tile has no registers to spare for the question, and is not for so thin a C.
+    bool const short_runs =
+        Rows < 128 && (has_short_runs(product.left) || has_short_runs(product.right));
     if (work.steps == 0) {
       // The factors may be null.
-    } else if (has_whole_packets(product.left, product.k) &&
+    } else if (!short_runs && has_whole_packets(product.left, product.k) &&
                has_whole_packets(product.right, product.k)) {
       accumulate<2>(member, rank, product, work, stages, ring, sums);
     } else {

@@ -74,7 +74,7 @@ struct Tile {
 };
 
 // Stored tunings name a tile by its place, so new ones go at the end.
-inline constexpr std::array<Tile, 11> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 207, 23},
+inline constexpr std::array<Tile, 13> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 207, 23},
                                                    {128, 128, 16, 8, 8, 1, 2, 206, 23},
                                                    {128, 64, 32, 8, 8, 2, 2, 187, 6},
                                                    {64, 64, 32, 8, 8, 2, 3, 167, 20},
@@ -84,7 +84,9 @@ inline constexpr std::array<Tile, 11> float_tiles{{{128, 128, 32, 8, 8, 1, 2, 20
                                                    {64, 4, 64, 4, 4, 16, 3, 24, 45},
                                                    {4, 64, 64, 4, 4, 16, 3, 24, 45},
                                                    {1024, 4, 4, 4, 4, 1, 3, 25, 37},
-                                                   {4, 1024, 4, 4, 4, 1, 3, 25, 37}}};
+                                                   {4, 1024, 4, 4, 4, 1, 3, 25, 37},
+                                                   {32, 128, 16, 4, 8, 1, 4, 130, 35},
+                                                   {128, 32, 16, 8, 4, 1, 4, 135, 125}}};
 
 inline constexpr std::array<Tile, 9> double_tiles{{{128, 64, 16, 8, 8, 1, 2, 269, 35},
                                                    {64, 64, 16, 4, 8, 1, 3, 235, 32},
