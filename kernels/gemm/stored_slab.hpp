@@ -117,10 +117,10 @@ __device__ __forceinline__ bool has_whole_packets(Factor<double> const& factor, 
   return in_packets(factor.data, factor.leading) && (factor.along_k ? k : factor.lines) % 2 == 0;
 }
 
-/// Packets bypass L1. From runs of only a few lines, all teams would then fetch the same parts of
-/// sectors from L2, which is slower than copying single elements.
+/// Whether a factor's runs are of a few lines, and end within a sector. Packets bypass L1, so all
+/// teams would fetch the same half sectors from L2, which is slower than copying single elements.
 __device__ __forceinline__ bool has_short_runs(Factor<double> const& factor) {
-  return !factor.along_k && factor.lines < 8;
+  return !factor.along_k && factor.lines < 8 && factor.lines % 4 != 0;
 }
 
 }  // namespace berth::detail::gemm
